@@ -1,0 +1,169 @@
+package engine
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	duck "github.com/duckdb/duckdb-go-bindings"
+	"github.com/stratad/stratad/internal/row"
+)
+
+// Conn is a connection, for one goroutine at a time.
+type Conn struct {
+	handle duck.Connection
+	zone   string // "" is UTC
+}
+
+// Error is a failure that DuckDB reported.
+type Error struct{ Message string }
+
+func (e *Error) Error() string { return e.Message }
+
+// Class returns DuckDB's name for the kind of failure, such as "Binder" or "Conversion".
+func (e *Error) Class() string {
+	class, _, _ := strings.Cut(e.Message, " Error: ")
+	return class
+}
+
+// ErrTooLarge is returned for a result past its limit.
+var ErrTooLarge = errors.New("the result is too large")
+
+const (
+	maxResultBytes = 1 << 30
+	streamRows     = 1 << 16
+	streamBytes    = 32 << 20
+)
+
+type zoneKey struct{}
+
+// WithZone makes statements that run under the returned context use a time zone other than UTC.
+func WithZone(ctx context.Context, zone string) context.Context {
+	return context.WithValue(ctx, zoneKey{}, zone)
+}
+
+// begin readies the connection for a statement, and interrupts it if ctx ends before end is called.
+func (c *Conn) begin(ctx context.Context) (end func(), err error) {
+	if err := context.Cause(ctx); err != nil {
+		return nil, err
+	}
+	if zone, _ := ctx.Value(zoneKey{}).(string); zone != c.zone {
+		if err := c.exec("SET SESSION TimeZone = " + Text(cmp.Or(zone, "UTC"))); err != nil {
+			return nil, err
+		}
+		c.zone = zone
+	}
+	ended, stopped := make(chan struct{}), make(chan struct{})
+	unwatch := context.AfterFunc(ctx, func() {
+		defer close(stopped)
+		// Each phase of a statement clears the interrupt, so one is not enough.
+		for {
+			duck.Interrupt(c.handle)
+			select {
+			case <-ended:
+				return
+			case <-time.After(2 * time.Millisecond):
+			}
+		}
+	})
+	return func() {
+		if close(ended); !unwatch() {
+			<-stopped
+		}
+	}, nil
+}
+
+// failure prefers the reason for an interrupt to DuckDB's report of it.
+func failure(ctx context.Context, err error) error {
+	if err != nil && ctx.Err() != nil {
+		return context.Cause(ctx)
+	}
+	return err
+}
+
+// Exec runs statements and discards their results.
+func (c *Conn) Exec(ctx context.Context, sql string) error {
+	end, err := c.begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer end()
+	return failure(ctx, c.exec(sql))
+}
+
+func (c *Conn) exec(sql string) error {
+	var result duck.Result
+	defer duck.DestroyResult(&result)
+	if duck.Query(c.handle, sql, &result) == duck.StateError {
+		return &Error{duck.ResultError(&result)}
+	}
+	return nil
+}
+
+// Query runs one statement and returns its rows, up to 1 GiB of them.
+func (c *Conn) Query(ctx context.Context, sql string) (*row.Batch, error) {
+	return c.read(ctx, sql, duck.ExecutePrepared, func(b *row.Batch) (*row.Batch, error) {
+		if b.Size() > maxResultBytes {
+			return nil, fmt.Errorf("%w: over %d bytes", ErrTooLarge, maxResultBytes)
+		}
+		return b, nil
+	})
+}
+
+// Stream runs one statement and hands its rows to fn in order, in batches of bounded size.
+func (c *Conn) Stream(ctx context.Context, sql string, fn func(*row.Batch) error) error {
+	last, err := c.read(ctx, sql, duck.ExecutePreparedStreaming, func(b *row.Batch) (*row.Batch, error) {
+		if b.Len() < streamRows && b.Size() < streamBytes {
+			return b, nil
+		}
+		return row.NewBatch(b.Schema), fn(b)
+	})
+	if err != nil || last.Len() == 0 {
+		return err
+	}
+	return fn(last)
+}
+
+// read calls next after each chunk, for the batch to go on with.
+func (c *Conn) read(ctx context.Context, sql string, execute func(duck.PreparedStatement, *duck.Result) duck.State,
+	next func(*row.Batch) (*row.Batch, error),
+) (batch *row.Batch, err error) {
+	err = c.prepared(ctx, sql, func(statement duck.PreparedStatement) error {
+		var result duck.Result
+		defer duck.DestroyResult(&result)
+		if execute(statement, &result) == duck.StateError {
+			return &Error{duck.ResultError(&result)}
+		}
+		schema, err := resultSchema(&result)
+		if err != nil {
+			return err
+		}
+		for batch = row.NewBatch(schema); readChunk(result, batch); {
+			if batch, err = next(batch); err != nil {
+				return err
+			}
+		}
+		if message := duck.ResultError(&result); message != "" {
+			return &Error{message}
+		}
+		return nil
+	})
+	return batch, err
+}
+
+func (c *Conn) prepared(ctx context.Context, sql string, use func(duck.PreparedStatement) error) error {
+	end, err := c.begin(ctx)
+	if err != nil {
+		return err
+	}
+	defer end()
+	var statement duck.PreparedStatement
+	defer duck.DestroyPrepare(&statement)
+	if duck.Prepare(c.handle, sql, &statement) == duck.StateError {
+		return failure(ctx, &Error{duck.PrepareError(statement)})
+	}
+	return failure(ctx, use(statement))
+}

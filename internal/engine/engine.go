@@ -1,0 +1,170 @@
+// Package engine runs SQL in embedded DuckDB, with column batches going in and out.
+//
+// It uses DuckDB's C API and not the database/sql driver, which passes values
+// one at a time. Instances are closed to files and extensions unless told otherwise,
+// but that is no sandbox alone: users' SQL must pass sqlast's checks first.
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strconv"
+	"strings"
+	"sync"
+
+	duck "github.com/duckdb/duckdb-go-bindings"
+	"github.com/stratad/stratad/internal/row"
+)
+
+// Options set up one instance. Zero values take DuckDB's defaults.
+type Options struct {
+	MemoryLimit int64
+	Threads     int
+	// SpillDir takes what does not fit in memory. Without one, such a query fails.
+	SpillDir string
+	// Setup runs before the instance is closed to files, so it can attach a database.
+	Setup []string
+	// ReadFiles leaves the file system open. Such an instance must not run users' SQL.
+	ReadFiles bool
+}
+
+// DB is one DuckDB instance. It is safe for concurrent use.
+type DB struct {
+	handle duck.Database
+	busy   sync.WaitGroup
+
+	mu     sync.Mutex
+	idle   []*Conn
+	closed bool
+}
+
+// ErrClosed is returned for work that starts after Close.
+var ErrClosed = errors.New("the SQL engine is closed")
+
+// Open starts an instance whose default database is in memory.
+func Open(o Options) (*DB, error) {
+	settings := map[string]string{
+		"autoinstall_known_extensions": "false",
+		"autoload_known_extensions":    "false",
+		"temp_directory":               o.SpillDir,
+	}
+	if o.MemoryLimit > 0 {
+		settings["memory_limit"] = fmt.Sprintf("%dB", o.MemoryLimit)
+	}
+	if o.Threads > 0 {
+		settings["threads"] = strconv.Itoa(o.Threads)
+	}
+	var config duck.Config
+	duck.CreateConfig(&config)
+	defer duck.DestroyConfig(&config)
+	for name, value := range settings {
+		if duck.SetConfig(config, name, value) == duck.StateError {
+			return nil, fmt.Errorf("DuckDB refused the setting %s = %q", name, value)
+		}
+	}
+	db := &DB{}
+	var message string
+	if duck.OpenExt("", &db.handle, config, &message) == duck.StateError {
+		return nil, errors.New(message)
+	}
+	if err := db.With(func(c *Conn) error { return c.setUp(o) }); err != nil {
+		db.Close()
+		return nil, err
+	}
+	return db, nil
+}
+
+func (c *Conn) setUp(o Options) error {
+	if err := c.registerInput(); err != nil {
+		return err
+	}
+	statements := append([]string{"SET GLOBAL TimeZone = 'UTC'"}, macros...)
+	statements = append(statements, o.Setup...)
+	if !o.ReadFiles {
+		statements = append(statements, "SET GLOBAL enable_external_access = false")
+	}
+	statements = append(statements, "SET GLOBAL allowed_configs = ['TimeZone']", "SET GLOBAL lock_configuration = true")
+	return c.Exec(context.Background(), strings.Join(statements, ";\n"))
+}
+
+// Close waits for running work and then frees the instance.
+func (db *DB) Close() {
+	db.mu.Lock()
+	db.closed = true
+	db.mu.Unlock()
+	db.busy.Wait()
+	for _, c := range db.idle {
+		duck.Disconnect(&c.handle)
+	}
+	db.idle = nil
+	duck.Close(&db.handle)
+}
+
+// With lends fn a connection of its own.
+func (db *DB) With(fn func(*Conn) error) error {
+	c, err := db.acquire()
+	if err != nil {
+		return err
+	}
+	defer db.release(c)
+	return fn(c)
+}
+
+func (db *DB) acquire() (*Conn, error) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	if db.closed {
+		return nil, ErrClosed
+	}
+	c := &Conn{}
+	if n := len(db.idle); n > 0 {
+		c, db.idle = db.idle[n-1], db.idle[:n-1]
+	} else if duck.Connect(db.handle, &c.handle) == duck.StateError {
+		return nil, errors.New("cannot connect to DuckDB")
+	}
+	db.busy.Add(1)
+	return c, nil
+}
+
+func (db *DB) release(c *Conn) {
+	db.mu.Lock()
+	defer db.mu.Unlock()
+	db.idle = append(db.idle, c)
+	db.busy.Done()
+}
+
+// Transact runs fn in one transaction, and commits it unless fn fails.
+func (db *DB) Transact(ctx context.Context, fn func(*Conn) error) error {
+	return db.With(func(c *Conn) error {
+		err := c.Exec(ctx, "BEGIN")
+		if err == nil {
+			err = fn(c)
+		}
+		if err == nil {
+			return c.Exec(context.WithoutCancel(ctx), "COMMIT")
+		}
+		// The failure may have ended the transaction already.
+		_ = c.Exec(context.WithoutCancel(ctx), "ROLLBACK")
+		return err
+	})
+}
+
+// Exec runs statements on any connection.
+func (db *DB) Exec(ctx context.Context, sql string) error {
+	return db.With(func(c *Conn) error { return c.Exec(ctx, sql) })
+}
+
+// Query runs one statement on any connection, as Conn.Query does.
+func (db *DB) Query(ctx context.Context, sql string) (result *row.Batch, err error) {
+	err = db.With(func(c *Conn) error {
+		result, err = c.Query(ctx, sql)
+		return err
+	})
+	return result, err
+}
+
+// Stream runs one statement on any connection, as Conn.Stream does.
+func (db *DB) Stream(ctx context.Context, sql string, fn func(*row.Batch) error) error {
+	return db.With(func(c *Conn) error { return c.Stream(ctx, sql, fn) })
+}

@@ -1,0 +1,112 @@
+package engine
+
+import (
+	"encoding/binary"
+	"unsafe"
+
+	duck "github.com/duckdb/duckdb-go-bindings"
+	"github.com/stratad/stratad/internal/row"
+)
+
+// duckString is duckdb_string_t. A string of up to 12 bytes lies in rest; a longer
+// one has its first 4 bytes there, and then its address.
+type duckString struct {
+	length uint32
+	rest   [12]byte
+}
+
+func (s *duckString) bytes() []byte {
+	if s.length <= uint32(len(s.rest)) {
+		return s.rest[:s.length]
+	}
+	return unsafe.Slice(*(**byte)(unsafe.Pointer(&s.rest[4])), s.length)
+}
+
+// set makes s stand for v, which must stay pinned while DuckDB may read it.
+func (s *duckString) set(v []byte) {
+	*s = duckString{length: uint32(len(v))}
+	if copy(s.rest[:], v) < len(v) {
+		binary.NativeEndian.PutUint64(s.rest[4:], uint64(uintptr(unsafe.Pointer(&v[0]))))
+	}
+}
+
+// validity has a bit set for each value that is not NULL. A nil one has no NULLs.
+type validity []uint64
+
+func validityOf(vector duck.Vector, n int) validity {
+	if p := duck.VectorGetValidity(vector); p != nil {
+		return unsafe.Slice((*uint64)(p), (n+63)/64)
+	}
+	return nil
+}
+
+func (v validity) null(i int) bool { return v != nil && v[i/64]>>(i%64)&1 == 0 }
+
+// readChunk appends the result's next chunk to batch, or reports that there is none.
+func readChunk(result duck.Result, batch *row.Batch) bool {
+	chunk := duck.FetchChunk(result)
+	if chunk.Ptr == nil {
+		return false
+	}
+	defer duck.DestroyDataChunk(&chunk)
+	n := int(duck.DataChunkGetSize(chunk))
+	for i := range batch.Columns {
+		readVector(duck.DataChunkGetVector(chunk, duck.IdxT(i)), n, &batch.Columns[i])
+	}
+	return true
+}
+
+func readVector(vector duck.Vector, n int, c *row.Column) {
+	valid, data, width := validityOf(vector, n), duck.VectorGetData(vector), c.Type.Width()
+	if had := c.Len(); had > 0 && cap(c.Data)-len(c.Data) < n*width {
+		c.Grow(had + n) // append alone grows large slices by only a quarter
+	}
+	if width == 0 {
+		values := unsafe.Slice((*duckString)(data), n)
+		for i := range values {
+			if valid.null(i) {
+				c.AppendNull()
+			} else {
+				c.AppendBytes(values[i].bytes())
+			}
+		}
+		return
+	}
+	from := c.Len()
+	c.Data = append(c.Data, unsafe.Slice((*byte)(data), n*width)...)
+	if c.Nulls != nil {
+		c.Nulls = append(c.Nulls, make([]bool, n)...)
+	}
+	for i := 0; valid != nil && i < n; i++ {
+		if valid.null(i) {
+			if c.Nulls == nil {
+				c.Nulls = make([]bool, from+n)
+			}
+			c.Nulls[from+i] = true
+			clear(c.Bytes(from + i))
+		}
+	}
+}
+
+// writeVector copies n values of c, starting at from, to the vector's positions starting at to.
+func writeVector(vector duck.Vector, to int, c *row.Column, from, n int) {
+	data := duck.VectorGetData(vector)
+	if width := c.Type.Width(); width > 0 {
+		copy(unsafe.Slice((*byte)(data), (to+n)*width)[to*width:], c.Data[from*width:])
+	} else {
+		values := unsafe.Slice((*duckString)(data), to+n)[to:]
+		for i := range values {
+			values[i].set(c.Bytes(from + i))
+		}
+	}
+	if c.Nulls == nil {
+		return
+	}
+	duck.VectorEnsureValidityWritable(vector)
+	valid := validityOf(vector, to+n)
+	for i, null := range c.Nulls[from : from+n] {
+		if null {
+			valid[(to+i)/64] &^= 1 << ((to + i) % 64)
+		}
+	}
+}

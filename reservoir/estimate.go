@@ -1,0 +1,123 @@
+package reservoir
+
+import (
+	"math"
+
+	"gonum.org/v1/gonum/stat/distuv"
+)
+
+// Spread gathers, cell by cell, how much an estimated sum Σ weight × y may vary.
+// For another statistic, such as an average, y is each row's influence on it.
+// The zero value is ready to use.
+type Spread struct {
+	variance float64
+	third    float64 // the estimate's third central moment
+	wobble   float64 // the variance of the variance
+	matching int64
+	weights  float64
+	squares  float64 // of the weights
+}
+
+// Add takes y for one cell's sampled rows that match the query. Its other sampled rows count as 0.
+func (s *Spread) Add(c *Cell, y []float64) {
+	n, w, matching := float64(c.Kept), c.Weight(), float64(len(y))
+	s.matching += int64(len(y))
+	s.weights += w * matching
+	s.squares += w * w * matching
+	if c.Whole() || c.Kept < 2 {
+		return
+	}
+	var mean float64
+	for _, v := range y {
+		mean += v
+	}
+	mean /= n
+	// Two passes, since sums of raw powers cancel when values are large and close together.
+	others := n - matching
+	m2, m3, m4 := others*mean*mean, -others*mean*mean*mean, others*mean*mean*mean*mean
+	for _, v := range y {
+		d := v - mean
+		m2, m3, m4 = m2+d*d, m3+d*d*d, m4+d*d*d*d
+	}
+	f := 1 - 1/w
+	s.variance += w * w * f * m2 * n / (n - 1)
+	s.third += w * w * w * f * m3
+	s.wobble += w * w * w * w * f * f * (m4 - m2*m2*(n-3)/(n*(n-1)))
+}
+
+// StandardError returns the estimate's standard error.
+func (s *Spread) StandardError() float64 { return math.Sqrt(s.variance) }
+
+// EffectiveSize returns how many rows of equal weight the matching rows are worth.
+func (s *Spread) EffectiveSize() float64 {
+	if s.matching == 0 {
+		return 0
+	}
+	return s.weights * s.weights / s.squares
+}
+
+func (s *Spread) degreesOfFreedom() float64 {
+	most := float64(s.matching - 1)
+	if s.wobble <= 0 {
+		return max(1, most)
+	}
+	return max(1, min(2*s.variance*s.variance/s.wobble, most))
+}
+
+// MinEffectiveSize is where intervals begin to hold. A count of rows is no
+// substitute: a few heavy rows among many light ones decide the estimate alone.
+const MinEffectiveSize = 20
+
+// Level makes intervals at one confidence. It is safe for concurrent use.
+type Level struct {
+	// logT holds Student's t by even steps of 1/df, from df = ∞ to 1.
+	// Inverting the distribution for each group would cost more than the rest of a query.
+	logT [65]float64
+}
+
+// NewLevel returns the level for a confidence between 0 and 1, both excluded.
+func NewLevel(confidence float64) *Level {
+	l, p := &Level{}, (1+confidence)/2
+	l.logT[0] = math.Log(distuv.UnitNormal.Quantile(p))
+	for i := 1; i < len(l.logT); i++ {
+		l.logT[i] = math.Log(distuv.StudentsT{Sigma: 1, Nu: float64(len(l.logT)-1) / float64(i)}.Quantile(p))
+	}
+	return l
+}
+
+func (l *Level) t(df float64) float64 {
+	at := float64(len(l.logT)-1) / df
+	i := min(int(at), len(l.logT)-2)
+	return math.Exp(l.logT[i] + (at-float64(i))*(l.logT[i+1]-l.logT[i]))
+}
+
+// Interval bounds an estimate, or reports that the sample is too thin to.
+//
+// It is Student's interval with degrees of freedom from the fourth moments, made longer
+// on the side that the skew points to. The textbook z interval covers far less than it
+// claims on skewed values. A sample in which all rows agree shows nothing of the rows
+// that it lacks, so a standard error near zero gives no bounds either.
+func (l *Level) Interval(estimate float64, s *Spread) (low, high float64, ok bool) {
+	se := s.StandardError()
+	if s.EffectiveSize() < MinEffectiveSize || !(se > 1e-7*math.Abs(estimate)) || math.IsNaN(s.wobble) || math.IsInf(s.wobble, 0) {
+		return 0, 0, false
+	}
+	z, half := math.Exp(l.logT[0]), l.t(s.degreesOfFreedom())*se
+	lean := s.third / s.variance * (2*z*z + 1) / 6
+	return estimate - half + min(lean, 0), estimate + half + max(lean, 0), true
+}
+
+// ShareInterval is Woodruff's interval for the quantile at p, as the shares at which to read
+// its ends. below and upTo are the spreads of the share of rows under, and at or under, the
+// estimate. Taking the wider of the two keeps the coverage where many values are tied.
+func (l *Level) ShareInterval(p float64, below, upTo *Spread) (low, high float64, ok bool) {
+	wider := upTo
+	if below.variance > upTo.variance {
+		wider = below
+	}
+	if size := wider.EffectiveSize(); size < MinEffectiveSize || size*min(p, 1-p) < 5 || wider.variance == 0 {
+		return 0, 0, false
+	}
+	half := l.t(wider.degreesOfFreedom()) * wider.StandardError()
+	return max(0, p-half), min(1, p+half), true
+}
