@@ -1,0 +1,101 @@
+package config
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stratad/stratad/qcs"
+	"github.com/stratad/stratad/reservoir"
+)
+
+// Sample defines a stratified sample of a table.
+type Sample struct {
+	Name, Table string
+	QCS         qcs.Set
+	Policy      reservoir.Policy
+	// Measures is empty if AutoMeasures is true: the daemon then chooses them.
+	Measures     []string
+	AutoMeasures bool
+	MaxStrata    int
+}
+
+// maxSampleRows keeps a sample's rows countable in 32 bits.
+const maxSampleRows = 1_000_000_000
+
+func readSample(s *section, c *Config) Sample {
+	table, sound := s.get("table").table(c)
+	sample := Sample{
+		Name:      s.get("name").name("by_origin"),
+		Table:     table.Name,
+		MaxStrata: int(s.get("max_strata").integer(100_000, 1, 10_000_000)),
+		Policy: reservoir.Policy{
+			Fraction:          s.get("fraction").required("0.01").fraction(),
+			MinRowsPerStratum: s.get("min_rows_per_stratum").integer(50, 0, maxSampleRows),
+			MaxRows:           s.get("max_rows").integer(10_000_000, 1, maxSampleRows),
+		},
+	}
+	most := sample.Policy.MaxRows
+	sample.Policy.MinRows = s.get("min_rows").integer(min(10_000, most), 0, most)
+	expressions, measures := s.get("qcs").required("[origin]"), s.get("measures")
+	if sound {
+		sample.QCS = expressions.qcs(table)
+		sample.Measures, sample.AutoMeasures = measures.measures(table), !measures.present()
+	}
+	return sample
+}
+
+func (v value) fraction() float64 {
+	f, err := strconv.ParseFloat(v.text("1"), 64)
+	if err != nil || !(f > 0 && f <= 1) {
+		v.fail(v.text("") + " is out of range; give a number above 0 and up to 1, such as 0.01 for 1%")
+	}
+	return f
+}
+
+// expressions returns a list of SQL expressions. Inside [], YAML splits
+// date_trunc('day', t) at its comma, so items are joined until their brackets balance.
+func (v value) expressions() []string {
+	var texts []string
+	open := false
+	for _, item := range v.list() {
+		text := item.text("")
+		if open {
+			if item.node != nil && item.node.Style != 0 {
+				v.fail("put an expression that has a comma in double quotes, such as \"date_trunc('day', date)\"")
+				return nil
+			}
+			text, texts = texts[len(texts)-1]+", "+text, texts[:len(texts)-1]
+		}
+		texts, open = append(texts, text), item.present() && item.node.Style == 0 && strings.Count(text, "(") > strings.Count(text, ")")
+	}
+	return texts
+}
+
+func (v value) qcs(t Table) qcs.Set {
+	set, err := qcs.Compile(v.ctx, v.db, t.Schema(), v.expressions())
+	if err != nil {
+		v.fail(err.Error())
+	}
+	return set
+}
+
+func (v value) measures(t Table) []string {
+	var names []string
+	for _, item := range v.list() {
+		switch f, ok := item.column(t); {
+		case !ok:
+		case !f.Type.Numeric():
+			item.fail(fmt.Sprintf("%s is not a number; name the numeric columns that queries sum or average", f.Name))
+		case slices.Contains(names, f.Name):
+			item.fail(f.Name + " is listed twice; remove one")
+		default:
+			names = append(names, f.Name)
+		}
+	}
+	if len(names) > reservoir.MaxMeasures {
+		v.fail(fmt.Sprintf("give up to %d; keep the most skewed", reservoir.MaxMeasures))
+	}
+	return names
+}

@@ -1,0 +1,63 @@
+package sqlast
+
+import (
+	"context"
+	"strings"
+	"sync"
+
+	"github.com/stratad/stratad/internal/engine"
+)
+
+// Class is what a function's result depends on. A later class takes in the earlier ones.
+type Class uint8
+
+// The classes.
+const (
+	// Scalar depends on its arguments alone.
+	Scalar Class = iota + 1
+	// Volatile also depends on the time, the connection or chance.
+	Volatile
+	// Aggregate depends on many rows.
+	Aggregate
+)
+
+// ClassOf returns the class of a function, by its lower-case name, or 0 if the engine lists none such.
+func ClassOf(name string) Class {
+	classes, _ := functionClasses() // Parse has reported any failure
+	return classes[name]
+}
+
+var functionClasses = sync.OnceValues(func() (map[string]Class, error) {
+	db, err := engine.Open(engine.Options{Threads: 1})
+	if err != nil {
+		return nil, err
+	}
+	defer db.Close()
+	functions, err := db.Query(context.Background(), `SELECT DISTINCT lower(function_name),
+		CASE WHEN function_type = 'aggregate' THEN 3 WHEN stability <> 'CONSISTENT' THEN 2 ELSE 1 END, coalesce(macro_definition, '')
+		FROM duckdb_functions() WHERE function_type IN ('scalar', 'aggregate', 'macro')`)
+	if err != nil {
+		return nil, err
+	}
+	// The catalog calls these consistent, but they read the clock or give many rows.
+	classes := map[string]Class{
+		"age": Volatile, "current_localtime": Volatile, "current_localtimestamp": Volatile, "current_timestamp": Volatile, "unnest": Aggregate,
+	}
+	// A macro takes the class of what it calls, which may be another macro.
+	for changed := true; changed; {
+		changed = false
+		for i := range functions.Len() {
+			name, class := functions.Columns[0].Text(i), Class(functions.Columns[1].Int64(i))
+			body, _ := tokenize(functions.Columns[2].Text(i))
+			for k, t := range body {
+				if t.IsName() && (t.Is("current_timestamp") || (k+1 < len(body) && body[k+1].Is("("))) {
+					class = max(class, classes[strings.ToLower(t.Value)])
+				}
+			}
+			if class > classes[name] {
+				classes[name], changed = class, true
+			}
+		}
+	}
+	return classes, nil
+})

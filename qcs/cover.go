@@ -1,0 +1,126 @@
+package qcs
+
+import (
+	"slices"
+
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sqlast"
+)
+
+// RowsColumn holds a cell's row count. With the columns of Set.Keys, and those that
+// row.StatName names, it makes up the relation of cells that Cover and Decide write SQL for.
+const RowsColumn = "#rows"
+
+// Cover rewrites an expression of a table's row as one of the row's cell,
+// if it has the same value for all the rows of a stratum.
+func (s Set) Cover(e *sqlast.Expr) (*sqlast.Expr, bool) {
+	covered := true
+	out := e.Replace(func(part *sqlast.Expr) *sqlast.Expr {
+		_, stand := s.standIn(part)
+		covered = covered && (stand != nil || part.Kind != sqlast.Column)
+		return stand
+	})
+	return out, covered
+}
+
+// standIn returns the key that settles e, and e in terms of the cell; or -1 and nil.
+func (s Set) standIn(e *sqlast.Expr) (int, *sqlast.Expr) {
+	for i, k := range s.keys {
+		if !k.opaque && k.Expr.Equal(e) {
+			return i, sqlast.Col(s.Keys()[i].Name)
+		}
+	}
+	if needed, ok := s.grainNeeded(e); ok {
+		if i := s.bucketing(func(given grain) bool { return given.within(needed) }); i >= 0 {
+			// Any of the cell's times gives the same result, and its totals have one.
+			return i, e.Replace(func(part *sqlast.Expr) *sqlast.Expr {
+				if part.Kind == sqlast.Column {
+					return stat(part, row.StatMin)
+				}
+				return nil
+			})
+		}
+	}
+	return -1, nil
+}
+
+// bucketing returns the first key that cuts time into buckets that suit, or -1.
+func (s Set) bucketing(suit func(grain) bool) int {
+	return slices.IndexFunc(s.keys, func(k key) bool {
+		given, ok := s.grainGiven(k.Expr)
+		return ok && !k.opaque && suit(given)
+	})
+}
+
+func stat(column *sqlast.Expr, which row.Stat) *sqlast.Expr {
+	return sqlast.Col(row.StatName(column.Name, which))
+}
+
+// Fit is how a QCS relates to the expressions that a query groups and filters by. Lower is better.
+type Fit uint8
+
+// The fits.
+const (
+	Equal Fit = iota
+	Superset
+	Subset
+	Overlap
+	Uniform
+	Disjoint
+)
+
+// Match is how well a QCS suits a query.
+type Match struct {
+	Fit Fit
+	// Common counts the QCS's expressions that the query uses.
+	Common int
+	// Wanted names the query's own QCS, and Missing the columns of it that this one lacks.
+	Wanted, Missing []string
+}
+
+// Match compares the set with a query's groups and filters.
+func (s Set) Match(expressions []*sqlast.Expr) Match {
+	var m Match
+	used := map[int]bool{}
+	note := func(list *[]string, name string) {
+		if !slices.Contains(*list, name) {
+			*list = append(*list, name)
+		}
+	}
+	for _, e := range expressions {
+		e.Replace(func(part *sqlast.Expr) *sqlast.Expr {
+			key, _ := s.standIn(part)
+			name := part
+			if column, _, _, ok := s.comparison(part); ok && key < 0 {
+				// Buckets settle a range of time but for its two ends.
+				key, name = s.bucketing(func(g grain) bool { return g.column == column.Name }), column
+			}
+			switch {
+			case key >= 0:
+				used[key] = true
+			case part.Kind == sqlast.Column:
+				note(&m.Missing, part.Name)
+			default:
+				return nil
+			}
+			note(&m.Wanted, name.String())
+			return part
+		})
+	}
+	m.Common = len(used)
+	switch all := m.Common == len(s.keys); {
+	case m.Missing == nil && all:
+		m.Fit = Equal
+	case m.Missing == nil:
+		m.Fit = Superset
+	case len(s.keys) == 0:
+		m.Fit = Uniform
+	case all:
+		m.Fit = Subset
+	case m.Common > 0:
+		m.Fit = Overlap
+	default:
+		m.Fit = Disjoint
+	}
+	return m
+}

@@ -1,0 +1,133 @@
+package qcs
+
+import (
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/stratad/stratad/internal/sqlast"
+)
+
+// grain is a way to cut one time column into buckets, of so many seconds or so many months.
+type grain struct {
+	column          string
+	seconds, months int64
+}
+
+const day = 86400
+
+var units = map[string]grain{
+	"second": {seconds: 1}, "minute": {seconds: 60}, "hour": {seconds: 3600}, "day": {seconds: day}, "week": {seconds: 7 * day},
+	"month": {months: 1}, "quarter": {months: 3}, "year": {months: 12},
+}
+
+// partUnits gives, for a function of a time, the unit within which it cannot change.
+var partUnits = map[string]string{
+	"second": "second", "minute": "minute", "hour": "hour",
+	"day": "day", "dayofweek": "day", "isodow": "day", "dayofyear": "day", "dayname": "day", "weekday": "day",
+	"week": "day", "weekofyear": "day", "yearweek": "day", "isoyear": "day",
+	"month": "month", "monthname": "month", "last_day": "month", "quarter": "quarter", "year": "year",
+}
+
+// within reports whether each bucket of g lies in one bucket of coarse. Buckets that
+// divide a day or a year evenly start at its start, whichever function cut them.
+func (g grain) within(coarse grain) bool {
+	switch {
+	case g.column != coarse.column:
+		return false
+	case g.months > 0:
+		return 12%g.months == 0 && coarse.months > 0 && coarse.months%g.months == 0
+	}
+	return day%g.seconds == 0 && (coarse.months > 0 || coarse.seconds%g.seconds == 0)
+}
+
+// grainGiven returns the grain of an expression that has a different value for each bucket.
+func (s Set) grainGiven(e *sqlast.Expr) (grain, bool) {
+	switch {
+	case e.Is(sqlast.Cast, "DATE"):
+		return s.on(e.Args[0], units["day"], 1)
+	case e.Is(sqlast.Call, "date_trunc") && len(e.Args) == 2 && e.Args[0].Kind == sqlast.String:
+		return s.on(e.Args[1], units[strings.TrimSuffix(e.Args[0].Name, "s")], 1)
+	case e.Is(sqlast.Call, "time_bucket") && len(e.Args) == 2:
+		unit, count := interval(e.Args[0])
+		return s.on(e.Args[1], unit, count)
+	case e.Is(sqlast.Infix, "*") && wholeNumber(e.Args[1]) > 0 && e.Args[0].Is(sqlast.Call, "floor"):
+		return s.grainGiven(e.Args[0])
+	case e.Is(sqlast.Call, "floor") && len(e.Args) == 1 && e.Args[0].Is(sqlast.Infix, "/"):
+		// floor(epoch(t) / 3600), as Grafana groups by time.
+		if epoch := e.Args[0].Args[0]; epoch.Is(sqlast.Call, "epoch") && len(epoch.Args) == 1 {
+			return s.on(epoch.Args[0], units["second"], wholeNumber(e.Args[0].Args[1]))
+		}
+	}
+	return grain{}, false
+}
+
+// grainNeeded returns a grain within whose buckets the expression cannot change.
+func (s Set) grainNeeded(e *sqlast.Expr) (grain, bool) {
+	switch {
+	case e.Kind == sqlast.Call && len(e.Args) == 1 && partUnits[e.Name] != "":
+		return s.on(e.Args[0], units[partUnits[e.Name]], 1)
+	case e.Is(sqlast.Call, "strftime") && len(e.Args) == 2 && e.Args[1].Kind == sqlast.String:
+		return s.on(e.Args[0], formatUnit(e.Args[1].Name), 1)
+	}
+	return s.grainGiven(e)
+}
+
+// on returns count units of e, if e is a time column.
+func (s Set) on(e *sqlast.Expr, unit grain, count int64) (grain, bool) {
+	i := s.schema.Index(e.Name)
+	if e.Kind != sqlast.Column || i < 0 || !s.schema[i].Type.Temporal() || unit == (grain{}) || count <= 0 {
+		return grain{}, false
+	}
+	return grain{column: e.Name, seconds: unit.seconds * count, months: unit.months * count}, true
+}
+
+func wholeNumber(e *sqlast.Expr) int64 {
+	n, err := strconv.ParseInt(e.Name, 10, 32)
+	if e.Kind != sqlast.Number || err != nil {
+		return 0
+	}
+	return n
+}
+
+var intervalText = regexp.MustCompile(`^\s*(\d{1,9})\s*([a-z]+?)s?\s*$`)
+
+// interval reads '5 minutes', INTERVAL '5 minutes' and INTERVAL 5 MINUTE, which is parsed as to_minutes(5).
+func interval(e *sqlast.Expr) (unit grain, count int64) {
+	if e.Is(sqlast.Cast, "INTERVAL") {
+		e = e.Args[0]
+	}
+	if match := intervalText.FindStringSubmatch(strings.ToLower(e.Name)); e.Kind == sqlast.String && match != nil {
+		return units[match[2]], wholeNumber(&sqlast.Expr{Kind: sqlast.Number, Name: match[1]})
+	}
+	name, ok := strings.CutPrefix(e.Name, "to_")
+	if e.Kind != sqlast.Call || !ok || len(e.Args) != 1 {
+		return grain{}, 0
+	}
+	e = e.Args[0]
+	for e.Is(sqlast.Cast, "DOUBLE", "INTEGER", "BIGINT") || (e.Is(sqlast.Call, "trunc") && len(e.Args) == 1) {
+		e = e.Args[0]
+	}
+	return units[strings.TrimSuffix(name, "s")], wholeNumber(e)
+}
+
+var formatCode = regexp.MustCompile(`%-?.`)
+
+// formatUnit returns the finest unit that a strftime format shows, or none if it shows less than a minute.
+func formatUnit(format string) grain {
+	codes := formatCode.FindAllString(format, -1)
+	known := "%"
+	for _, level := range []struct{ unit, codes string }{
+		{"year", "Yy"}, {"month", "mbB"}, {"day", "daAjwuUWVG"}, {"hour", "HIp"}, {"minute", "M"},
+	} {
+		known += level.codes
+		all := true
+		for _, code := range codes {
+			all = all && strings.Contains(known, code[len(code)-1:])
+		}
+		if all {
+			return units[level.unit]
+		}
+	}
+	return grain{}
+}
