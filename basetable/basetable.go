@@ -1,0 +1,118 @@
+// Package basetable is the contract between stratad and the engine that stores a table's rows.
+//
+// The base table is the only commit point: a batch's rows, offsets and rejected
+// messages are stored together or not at all. Everything else can be rebuilt from it.
+//
+// The package serves stratad's own packages: its signatures use internal types.
+package basetable
+
+import (
+	"context"
+	"time"
+
+	"github.com/stratad/stratad/internal/band"
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/qcs"
+)
+
+// Batch numbers a table's commits from 1.
+type Batch int64
+
+// Position is a table's state after one commit.
+type Position struct {
+	// ID tells the table from an earlier one of the same name.
+	ID string
+	// Generation rises with each delete.
+	Generation     int64
+	Batch          Batch
+	Rows, Rejected int64
+	// Time is when the batch was committed.
+	Time time.Time
+}
+
+// Offset says where a table goes on reading one partition.
+type Offset struct {
+	Topic string
+	// TopicID is Kafka's, where known, and Epoch rises each time that the topic is made anew.
+	TopicID   string
+	Epoch     int32
+	Partition int32
+	Next      int64
+}
+
+// Reject is a message that gave no rows.
+type Reject struct {
+	Topic     string
+	Partition int32
+	Offset    int64
+	Reason    string
+	Message   []byte
+}
+
+// Commit is one batch.
+type Commit struct {
+	// After is the batch that this one must follow.
+	After Batch
+	// Rows has the table's Ingested schema.
+	Rows    *row.Batch
+	Offsets []Offset
+	Rejects []Reject
+}
+
+// Cells says how rows fall into a sample's cells.
+type Cells struct {
+	QCS qcs.Set
+	// Strata has StratumColumn, counting from 1, and then the QCS's Keys.
+	// A row with any other key, or on which the QCS fails, is in stratum 0.
+	Strata *row.Batch
+	Bands  band.Layout
+}
+
+// The columns of counts and draws.
+const (
+	StratumColumn   = "#stratum"   // INTEGER
+	BandColumn      = "#band"      // INTEGER
+	CellColumn      = "#cell"      // INTEGER
+	ThresholdColumn = "#threshold" // UBIGINT
+	LimitColumn     = "#limit"     // BIGINT
+)
+
+// Reader counts and draws. Each method sees the rows up to and including a batch, so
+// that calls agree with each other while later batches are committed.
+type Reader interface {
+	// Position returns the state after the last commit.
+	Position(ctx context.Context) (Position, error)
+
+	// Scan gives the rows of the batches after one and up to another, with the Prioritised schema.
+	Scan(ctx context.Context, after, upTo Batch, fn func(*row.Batch) error) error
+
+	// Skews returns each numeric column's root mean square over its mean magnitude, or 0 if it has none.
+	Skews(ctx context.Context, upTo Batch, columns []string) ([]float64, error)
+
+	// Strata returns the largest strata, ties by key: qcs.RowsColumn and then the Keys.
+	Strata(ctx context.Context, upTo Batch, set qcs.Set, limit int) (*row.Batch, error)
+
+	// Count returns the first cells by stratum and band: StratumColumn, BandColumn,
+	// qcs.RowsColumn, each measure's sum of squares, and totals as row.Totals exports them.
+	Count(ctx context.Context, upTo Batch, cells Cells, limit int) (*row.Batch, error)
+
+	// Draw gives the rows of lowest priority in each cell, by cell and priority, with the
+	// Prioritised schema and then CellColumn. For each cell, quotas has CellColumn, StratumColumn,
+	// BandColumn, a ThresholdColumn that the rows are below, and a LimitColumn on their number.
+	Draw(ctx context.Context, upTo Batch, cells Cells, quotas *row.Batch, fn func(*row.Batch) error) error
+
+	// Relation returns SQL for a FROM clause: the declared columns, and then the given hidden ones.
+	Relation(upTo Batch, hidden []string) string
+}
+
+// Table is a base table that takes rows from Kafka.
+type Table interface {
+	Reader
+
+	// Offsets returns where each partition that was ever read goes on.
+	Offsets(ctx context.Context) ([]Offset, error)
+
+	// Commit stores a batch, and returns the position after it. After an error
+	// the batch may or may not be stored: Position and Offsets tell.
+	Commit(ctx context.Context, c Commit) (Position, error)
+}

@@ -1,0 +1,109 @@
+package duckdb
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/stratad/stratad/basetable"
+	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/qcs"
+)
+
+// scanner counts and draws from any relation that has _priority and _batch.
+type scanner struct {
+	db     *engine.DB
+	schema row.Schema
+	from   string
+}
+
+// computed gives the hidden columns that are not stored.
+var computed = map[string]string{row.SampleKeyColumn: "_priority", row.SampleFactorColumn: "1::DOUBLE"}
+
+func (s scanner) Relation(upTo basetable.Batch, hidden []string) string {
+	items := engine.Idents(s.schema.Names())
+	for _, name := range hidden {
+		if items += ", "; computed[name] != "" {
+			items += computed[name] + " AS "
+		}
+		items += engine.Ident(name)
+	}
+	return fmt.Sprintf("(SELECT %s FROM %s WHERE _batch <= %d)", items, s.from, upTo)
+}
+
+func (s scanner) prioritised(upTo basetable.Batch) string {
+	return s.Relation(upTo, []string{row.PriorityColumn})
+}
+
+func (s scanner) Scan(ctx context.Context, after, upTo basetable.Batch, fn func(*row.Batch) error) error {
+	return s.db.Stream(ctx, fmt.Sprintf("SELECT %s FROM %s WHERE _batch > %d AND _batch <= %d",
+		engine.Idents(s.schema.Prioritised().Names()), s.from, after, upTo), fn)
+}
+
+// magnitude leaves out the values that reservoir.Sample leaves out of its squares.
+func magnitude(column string) string {
+	return fmt.Sprintf("(CASE WHEN abs(%[1]s::DOUBLE) <= 1e100 THEN abs(%[1]s::DOUBLE) END)", engine.Ident(column))
+}
+
+func (s scanner) Skews(ctx context.Context, upTo basetable.Batch, columns []string) ([]float64, error) {
+	items := make([]string, len(columns))
+	for i, name := range columns {
+		items[i] = fmt.Sprintf("coalesce(sqrt(avg(%[1]s * %[1]s)) / nullif(avg(%[1]s), 0), 0)", magnitude(name))
+	}
+	b, err := s.db.Query(ctx, "SELECT "+strings.Join(items, ", ")+" FROM "+s.prioritised(upTo))
+	if err != nil {
+		return nil, err
+	}
+	skews := make([]float64, len(columns))
+	for i := range skews {
+		skews[i] = b.Columns[i].Float(0)
+	}
+	return skews, nil
+}
+
+func (s scanner) Strata(ctx context.Context, upTo basetable.Batch, set qcs.Set, limit int) (*row.Batch, error) {
+	rows, keys := engine.Ident(qcs.RowsColumn), ""
+	for _, f := range set.Keys() {
+		keys += ", " + engine.Ident(f.Name)
+	}
+	return s.db.Query(ctx, fmt.Sprintf("SELECT count(*) AS %[1]s%[2]s FROM %[3]s WHERE NOT %[4]s GROUP BY ALL HAVING count(*) > 0 ORDER BY %[1]s DESC%[2]s LIMIT %[5]d",
+		rows, keys, set.Keyed(s.prioritised(upTo)), engine.Ident(qcs.FailedColumn), limit))
+}
+
+// placed returns a relation of the rows with their stratum and band.
+func (s scanner) placed(upTo basetable.Batch, cells basetable.Cells, strata *engine.Input) string {
+	// The failure is matched as a key, so that the join stays one of equalities.
+	on := []string{fmt.Sprintf("r.%[1]s = s.%[1]s", engine.Ident(qcs.FailedColumn))}
+	for _, f := range cells.QCS.Keys() {
+		on = append(on, fmt.Sprintf("r.%[1]s IS NOT DISTINCT FROM s.%[1]s", engine.Ident(f.Name)))
+	}
+	return fmt.Sprintf(`(SELECT %s, coalesce(s."#stratum", 0) AS "#stratum", %s AS "#band" FROM %s r LEFT JOIN (SELECT *, false AS %s FROM %s) s ON %s)`,
+		engine.Idents(s.schema.Prioritised().Names()), cells.Bands.SQL(), cells.QCS.Keyed(s.prioritised(upTo)),
+		engine.Ident(qcs.FailedColumn), strata.SQL(), strings.Join(on, " AND "))
+}
+
+func (s scanner) Count(ctx context.Context, upTo basetable.Batch, cells basetable.Cells, limit int) (*row.Batch, error) {
+	items := []string{"count(*) AS " + engine.Ident(qcs.RowsColumn)}
+	for i, name := range cells.Bands.Measures {
+		items = append(items, fmt.Sprintf(`coalesce(sum(%[1]s * %[1]s), 0) AS "#squares%[2]d"`, magnitude(name), i))
+	}
+	for _, f := range s.schema {
+		for _, stat := range f.Type.Stats() {
+			items = append(items, fmt.Sprintf("%s(r.%s) AS %s", stat, engine.Ident(f.Name), engine.Ident(row.StatName(f.Name, stat))))
+		}
+	}
+	strata := engine.InputOf(cells.Strata)
+	defer strata.Release()
+	return s.db.Query(ctx, fmt.Sprintf(`SELECT "#stratum", "#band", %s FROM %s r GROUP BY 1, 2 ORDER BY 1, 2 LIMIT %d`,
+		strings.Join(items, ", "), s.placed(upTo, cells, strata), limit))
+}
+
+func (s scanner) Draw(ctx context.Context, upTo basetable.Batch, cells basetable.Cells, quotas *row.Batch, fn func(*row.Batch) error) error {
+	strata, wanted := engine.InputOf(cells.Strata), engine.InputOf(quotas)
+	defer strata.Release()
+	defer wanted.Release()
+	return s.db.Stream(ctx, fmt.Sprintf(`SELECT %s, "#cell" FROM %s JOIN %s USING ("#stratum", "#band") WHERE _priority < "#threshold"
+		QUALIFY row_number() OVER (PARTITION BY "#cell" ORDER BY _priority) <= "#limit" ORDER BY "#cell", _priority`,
+		engine.Idents(s.schema.Prioritised().Names()), s.placed(upTo, cells, strata), wanted.SQL()), fn)
+}

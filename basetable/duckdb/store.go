@@ -1,0 +1,91 @@
+// Package duckdb keeps base tables in one embedded DuckDB file. docs/storage.md draws its format.
+//
+// The package serves stratad's own packages: its signatures use internal types.
+package duckdb
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+
+	"github.com/stratad/stratad/internal/engine"
+)
+
+// formatVersion is the newest layout of the file that this code knows.
+const formatVersion = 1
+
+const layout = `
+CREATE SCHEMA base.data;
+CREATE SCHEMA base.stratad;
+CREATE TABLE base.stratad.format (version INTEGER NOT NULL);
+CREATE TABLE base.stratad.tables (name VARCHAR NOT NULL, id VARCHAR NOT NULL, seed UBIGINT NOT NULL,
+	generation BIGINT NOT NULL, batch BIGINT NOT NULL, row_count BIGINT NOT NULL, rejected BIGINT NOT NULL, committed_at TIMESTAMP NOT NULL);
+CREATE TABLE base.stratad.offsets (table_name VARCHAR NOT NULL, topic VARCHAR NOT NULL, topic_id VARCHAR NOT NULL,
+	epoch INTEGER NOT NULL, partition INTEGER NOT NULL, next_offset BIGINT NOT NULL);
+CREATE TABLE base.stratad.rejects (table_name VARCHAR NOT NULL, topic VARCHAR NOT NULL, partition INTEGER NOT NULL,
+	"offset" BIGINT NOT NULL, rejected_at TIMESTAMP NOT NULL, reason VARCHAR NOT NULL, message BLOB NOT NULL);`
+
+// Store is the file of all the base tables.
+type Store struct{ db *engine.DB }
+
+// Open opens the file at path, or creates it.
+func Open(ctx context.Context, path string, options engine.Options) (*Store, error) {
+	version, err := storedVersion(ctx, path)
+	if err != nil {
+		return nil, fmt.Errorf("open %s: %w", path, err)
+	}
+	if version > formatVersion {
+		return nil, fmt.Errorf("%s has format %d and this stratad knows up to %d; run a newer stratad", path, version, formatVersion)
+	}
+	// Attached, so that our macros and settings live in memory and stay out of the file.
+	options.Setup = append(options.Setup, "ATTACH "+engine.Text(path)+" AS base")
+	db, err := engine.Open(options)
+	if err != nil {
+		return nil, fmt.Errorf("open %s: %w", path, err)
+	}
+	if version == 0 {
+		err = db.Transact(ctx, func(c *engine.Conn) error {
+			return c.Exec(ctx, fmt.Sprintf("%s INSERT INTO base.stratad.format VALUES (%d)", layout, formatVersion))
+		})
+	}
+	if err != nil {
+		db.Close()
+		return nil, fmt.Errorf("create %s: %w", path, err)
+	}
+	return &Store{db: db}, nil
+}
+
+// storedVersion looks without writing, since a newer file must stay untouched. A new file has version 0.
+func storedVersion(ctx context.Context, path string) (int64, error) {
+	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
+		return 0, nil
+	}
+	db, err := engine.Open(engine.Options{Setup: []string{"ATTACH " + engine.Text(path) + " AS base (READ_ONLY)"}})
+	if err != nil {
+		return 0, err
+	}
+	defer db.Close()
+	tables, err := db.Query(ctx, "SELECT 1 FROM duckdb_tables() WHERE database_name = 'base'")
+	if err != nil || tables.Len() == 0 {
+		return 0, err
+	}
+	version, err := db.Query(ctx, "SELECT max(version) FROM base.stratad.format")
+	if err != nil {
+		return 0, err
+	}
+	return version.Columns[0].Int64(0), nil
+}
+
+// Engine returns the instance in which the tables' relations can be read.
+func (s *Store) Engine() *engine.DB { return s.db }
+
+// Rejects returns SQL for a FROM clause with the rejected messages of all tables.
+func (s *Store) Rejects() string { return "(FROM base.stratad.rejects)" }
+
+// Compact moves the write-ahead log into the file and frees the space of deleted rows.
+func (s *Store) Compact(ctx context.Context) error { return s.db.Exec(ctx, "CHECKPOINT base") }
+
+// Close waits for running work and closes the file.
+func (s *Store) Close() { s.db.Close() }

@@ -1,0 +1,146 @@
+// Package state keeps in Badger what can be rebuilt from the base table, to save the time of doing so.
+package state
+
+import (
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"strconv"
+	"strings"
+
+	"github.com/dgraph-io/badger/v4"
+	"github.com/google/renameio/v2"
+	"github.com/stratad/stratad/internal/disk"
+	"go.uber.org/zap"
+)
+
+// formatVersion is the newest layout of the folder that this code knows. It is in a
+// file of its own, since Badger cannot be opened after a crash without writing to it.
+const (
+	formatVersion = 1
+	formatFile    = "STRATAD_FORMAT"
+)
+
+// Store is the Badger folder. It is safe for concurrent use.
+type Store struct {
+	db      *badger.DB
+	dir     string
+	minFree int64
+}
+
+// Open opens the folder, which the caller must have to itself. A damaged one is started afresh.
+// No write leaves less than minFree bytes on the disk.
+func Open(dir string, minFree int64, log *zap.Logger) (*Store, error) {
+	text, err := os.ReadFile(filepath.Join(dir, formatFile))
+	if err != nil && !errors.Is(err, fs.ErrNotExist) {
+		return nil, err
+	}
+	if version, _ := strconv.Atoi(strings.TrimSpace(string(text))); version > formatVersion {
+		return nil, fmt.Errorf("%s has format %d and this stratad knows up to %d; run a newer stratad", dir, version, formatVersion)
+	}
+	db, err := openBadger(dir)
+	if err != nil {
+		// After a kill, the first try can fail on an empty memtable file, which it mends.
+		db, err = openBadger(dir)
+	}
+	if err != nil {
+		log.Warn("the checkpoints are damaged; rebuilding them from the base table", zap.String("dir", dir), zap.Error(err))
+		if err := os.RemoveAll(dir); err != nil {
+			return nil, err
+		}
+		if db, err = openBadger(dir); err != nil {
+			return nil, fmt.Errorf("open %s: %w", dir, err)
+		}
+	}
+	if want := fmt.Sprintln(formatVersion); string(text) != want {
+		if err := renameio.WriteFile(filepath.Join(dir, formatFile), []byte(want), 0o600); err != nil {
+			return nil, errors.Join(err, db.Close())
+		}
+	}
+	return &Store{db: db, dir: dir, minFree: minFree}, nil
+}
+
+func openBadger(dir string) (*badger.DB, error) {
+	// Badger's defaults take over a gigabyte of memory.
+	return badger.Open(badger.DefaultOptions(dir).WithLogger(nil).WithSyncWrites(true).WithMetricsEnabled(false).
+		WithMemTableSize(16 << 20).WithNumMemtables(2).WithNumCompactors(2).WithCompression(0).WithBlockCacheSize(0).
+		WithValueThreshold(16 << 10).WithValueLogFileSize(64 << 20))
+}
+
+// reserve must precede a write: Badger maps its files, so a full disk would be a SIGBUS.
+func (s *Store) reserve(bytes int) error { return disk.Check(s.dir, s.minFree+int64(bytes)) }
+
+// Compact frees the space of replaced checkpoints.
+func (s *Store) Compact() error {
+	if err := s.reserve(0); err != nil {
+		return err
+	}
+	// Only a compaction tells the value log what it can drop.
+	err := s.db.Flatten(1)
+	for err == nil {
+		err = s.db.RunValueLogGC(0.5)
+	}
+	if errors.Is(err, badger.ErrNoRewrite) || errors.Is(err, badger.ErrRejected) {
+		return nil
+	}
+	return err
+}
+
+// Close flushes and closes the folder.
+func (s *Store) Close() error { return s.db.Close() }
+
+// keys returns the keys that start with prefix, in order.
+func (s *Store) keys(prefix string) (keys []string, err error) {
+	err = s.db.View(func(txn *badger.Txn) error {
+		it := txn.NewIterator(badger.IteratorOptions{Prefix: []byte(prefix)})
+		defer it.Close()
+		for it.Rewind(); it.Valid(); it.Next() {
+			keys = append(keys, string(it.Item().Key()))
+		}
+		return nil
+	})
+	return keys, err
+}
+
+// get appends a key's value to dst.
+func (s *Store) get(dst []byte, key string) ([]byte, error) {
+	err := s.db.View(func(txn *badger.Txn) error {
+		item, err := txn.Get([]byte(key))
+		if err != nil {
+			return err
+		}
+		return item.Value(func(value []byte) error {
+			dst = append(dst, value...)
+			return nil
+		})
+	})
+	return dst, err
+}
+
+func (s *Store) put(key string, value []byte) error {
+	if err := s.reserve(len(value)); err != nil {
+		return err
+	}
+	return s.db.Update(func(txn *badger.Txn) error { return txn.Set([]byte(key), value) })
+}
+
+// remove deletes the keys that start with prefix, but for those to keep.
+func (s *Store) remove(prefix string, keep map[string]bool) error {
+	keys, err := s.keys(prefix)
+	if err != nil {
+		return err
+	}
+	batch := s.db.NewWriteBatch()
+	defer batch.Cancel()
+	for _, key := range keys {
+		if keep[key] {
+			continue
+		}
+		if err := errors.Join(s.reserve(0), batch.Delete([]byte(key))); err != nil {
+			return err
+		}
+	}
+	return batch.Flush()
+}

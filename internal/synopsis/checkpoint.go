@@ -1,0 +1,66 @@
+package synopsis
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/stratad/stratad/internal/state"
+	"go.uber.org/zap"
+)
+
+func (k *Keeper) checkpointPrefix() string { return strings.ToLower(k.table) + "/" }
+
+func (k *Keeper) checkpointName(def Definition) string {
+	return k.checkpointPrefix() + strings.ToLower(def.Name())
+}
+
+func (k *Keeper) keepCheckpointing(ctx context.Context, every time.Duration) {
+	for wait := every; ; {
+		select {
+		case <-time.After(wait):
+		case <-ctx.Done():
+			return
+		}
+		started := time.Now()
+		if err := k.Checkpoint(); err != nil {
+			k.log.Warn("cannot checkpoint; a restart will take longer", zap.Error(err))
+		}
+		// Large checkpoints come less often, so that they take a tenth of the time at most.
+		wait = max(every, 9*time.Since(started))
+	}
+}
+
+// Checkpoint stores the synopses that have changed, and drops the checkpoints of those that are gone.
+func (k *Keeper) Checkpoint() error {
+	k.saving.Lock()
+	defer k.saving.Unlock()
+	s := k.Snapshot()
+	saved := map[string]View{}
+	var names []string
+	var failures error
+	for _, m := range s.Members {
+		name := k.checkpointName(m.Definition)
+		names = append(names, name)
+		if m.View != nil && m.View != k.saved[name] {
+			if err := k.save(name, s, m); err != nil {
+				failures = errors.Join(failures, fmt.Errorf("%s: %w", m.Definition.Name(), err))
+				continue
+			}
+		}
+		saved[name] = m.View
+	}
+	k.saved = saved
+	return errors.Join(failures, k.store.Sweep(k.checkpointPrefix(), names))
+}
+
+func (k *Keeper) save(name string, s *Snapshot, m Member) error {
+	content, err := m.View.Checkpoint()
+	if err != nil {
+		return err
+	}
+	header := state.Header{TableID: s.ID, Generation: s.Generation, Batch: int64(s.Batch), Definition: m.Definition.Fingerprint()}
+	return k.store.Save(name, header, content)
+}

@@ -1,0 +1,224 @@
+package synopsis
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/stratad/stratad/basetable"
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/state"
+	"go.uber.org/zap"
+)
+
+// Keeper holds one table's synopses. It is safe for concurrent use.
+type Keeper struct {
+	table string
+	base  basetable.Reader
+	store *state.Store
+	log   *zap.Logger
+
+	snapshot atomic.Pointer[Snapshot]
+
+	mu       sync.Mutex // queries never take it
+	position basetable.Position
+	members  []*member
+
+	saving sync.Mutex
+	saved  map[string]View // by checkpoint name
+}
+
+type member struct {
+	def  Definition
+	live Live // nil while it has nothing to answer with
+	view View
+	// wanted says why it is to be built, or is being built.
+	wanted string
+	// fresh is true until its checkpoint has been tried.
+	fresh     bool
+	notBefore time.Time
+	// waiters are told the outcome of the next build to start.
+	waiters []chan<- error
+}
+
+// NewKeeper returns a keeper with no synopses, at the base table's last batch.
+func NewKeeper(ctx context.Context, table string, base basetable.Reader, store *state.Store, log *zap.Logger) (*Keeper, error) {
+	position, err := base.Position(ctx)
+	if err != nil {
+		return nil, err
+	}
+	k := &Keeper{table: table, base: base, store: store, log: log.With(zap.String("table", table)), position: position}
+	k.publish()
+	return k, nil
+}
+
+// Snapshot returns what was last published.
+func (k *Keeper) Snapshot() *Snapshot { return k.snapshot.Load() }
+
+// Await returns the first snapshot that done accepts.
+func (k *Keeper) Await(ctx context.Context, done func(*Snapshot) bool) (*Snapshot, error) {
+	for {
+		s := k.Snapshot()
+		if done(s) {
+			return s, nil
+		}
+		select {
+		case <-s.replaced:
+		case <-ctx.Done():
+			return s, context.Cause(ctx)
+		}
+	}
+}
+
+func (k *Keeper) publish() {
+	s := &Snapshot{Position: k.position, replaced: make(chan struct{})}
+	for _, m := range k.members {
+		shown := Member{Definition: m.def, State: Ready, Reason: m.wanted, View: m.view}
+		switch {
+		case m.live == nil:
+			shown.State = Building
+		case m.wanted != "":
+			shown.State = Refilling
+		}
+		s.Members = append(s.Members, shown)
+	}
+	if old := k.snapshot.Swap(s); old != nil {
+		close(old.replaced)
+	}
+}
+
+// Define sets the synopses. Those that are unchanged go on as they are; the others are built in the background.
+func (k *Keeper) Define(defs []Definition) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	old := k.members
+	k.members = nil
+	for _, def := range defs {
+		i := slices.IndexFunc(old, func(m *member) bool {
+			return m.def.Name() == def.Name() && m.def.Fingerprint() == def.Fingerprint()
+		})
+		if i < 0 {
+			k.members = append(k.members, &member{def: def, wanted: "it is new or the daemon has just started", fresh: true})
+			continue
+		}
+		k.members, old = append(k.members, old[i]), slices.Delete(old, i, i+1)
+	}
+	for _, dropped := range old {
+		tell(dropped.waiters, nil)
+		dropped.waiters = nil
+	}
+	k.publish()
+}
+
+// Fold takes in the batch that was just committed, and publishes it to queries in one step.
+func (k *Keeper) Fold(ctx context.Context, position basetable.Position, rows *row.Batch) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	k.advance(position, func(live Live) error { return live.Fold(ctx, rows) })
+}
+
+// Sync catches up with the base table, whatever has happened to it.
+func (k *Keeper) Sync(ctx context.Context) (basetable.Position, error) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	position, err := k.base.Position(ctx)
+	if err != nil || position == k.position {
+		return position, err
+	}
+	k.advance(position, func(live Live) error { return k.catchUp(ctx, live, k.position, position) })
+	return position, nil
+}
+
+func (k *Keeper) advance(position basetable.Position, fold func(Live) error) {
+	for _, m := range k.members {
+		if m.live == nil {
+			continue
+		}
+		if err := fold(m.live); err != nil {
+			k.log.Warn("rebuilding", zap.String("name", m.def.Name()), zap.Error(err))
+			m.live, m.view, m.wanted = nil, nil, err.Error()
+			continue
+		}
+		if m.view = m.live.View(); m.wanted == "" {
+			m.wanted = m.live.Stale()
+		}
+	}
+	k.position = position
+	k.publish()
+}
+
+var errRowsDeleted = errors.New("rows were deleted from the base table")
+
+func (k *Keeper) catchUp(ctx context.Context, live Live, from, to basetable.Position) error {
+	switch {
+	case from.Generation != to.Generation:
+		return errRowsDeleted
+	case from.Batch == to.Batch:
+		return nil
+	}
+	return k.base.Scan(ctx, from.Batch, to.Batch, func(rows *row.Batch) error { return live.Fold(ctx, rows) })
+}
+
+// Rebuild builds the chosen synopses anew from the base table, and waits. They go on answering meanwhile.
+func (k *Keeper) Rebuild(ctx context.Context, reason string, chosen func(Definition) bool) error {
+	k.mu.Lock()
+	outcomes, expected := make(chan error, len(k.members)), 0
+	for _, m := range k.members {
+		if chosen(m.def) {
+			m.wanted, m.fresh, m.notBefore, m.waiters = reason, false, time.Time{}, append(m.waiters, outcomes)
+			expected++
+		}
+	}
+	k.publish()
+	k.mu.Unlock()
+	var err error
+	for range expected {
+		select {
+		case outcome := <-outcomes:
+			err = errors.Join(err, outcome)
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	return err
+}
+
+func tell(waiters []chan<- error, outcome error) {
+	for _, w := range waiters {
+		w <- outcome
+	}
+}
+
+// Report is the outcome of verifying one synopsis.
+type Report struct {
+	Name        string   `json:"name"`
+	Table       string   `json:"table"`
+	AsOfRows    int64    `json:"as_of_rows"`
+	Differences []string `json:"differences"`
+}
+
+// Verify waits for any synopsis that is building, and then checks each against the base table.
+func (k *Keeper) Verify(ctx context.Context) ([]Report, error) {
+	s, err := k.Await(ctx, func(s *Snapshot) bool {
+		return !slices.ContainsFunc(s.Members, func(m Member) bool { return m.View == nil && !strings.HasPrefix(m.Reason, buildFailed) })
+	})
+	if err != nil {
+		return nil, err
+	}
+	var reports []Report
+	for _, m := range s.Members {
+		differences := []string{m.Reason}
+		if m.View != nil {
+			if differences, err = m.View.Verify(ctx, k.base, s.Batch); err != nil {
+				return nil, fmt.Errorf("verify %s: %w", m.Definition.Name(), err)
+			}
+		}
+		reports = append(reports, Report{Name: m.Definition.Name(), Table: k.table, AsOfRows: s.Rows, Differences: append([]string{}, differences...)})
+	}
+	return reports, nil
+}

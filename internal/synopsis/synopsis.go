@@ -1,0 +1,97 @@
+// Package synopsis keeps a table's samples and rollups in step with its base table,
+// and shows queries all of them as of one batch.
+//
+// Whoever commits to the base table must, in order:
+//
+//  1. commit a batch;
+//  2. call Keeper.Fold with it, or Keeper.Sync if the outcome is unknown or rows were deleted;
+//  3. only then commit the next.
+//
+// Building, refilling and checkpointing go on in the background, in Keeper.Run.
+package synopsis
+
+import (
+	"context"
+	"strings"
+
+	"github.com/stratad/stratad/basetable"
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/state"
+)
+
+// Definition is one sample or rollup that a keeper should have.
+type Definition interface {
+	Name() string
+	// Fingerprint changes whenever what is kept would differ.
+	Fingerprint() string
+	// Build makes it from the base table as of a position.
+	Build(ctx context.Context, base basetable.Reader, at basetable.Position) (Live, error)
+	// Restore makes it from a checkpoint of the same fingerprint.
+	Restore(content state.Content) (Live, error)
+}
+
+// Live is a synopsis that takes in batches. One goroutine at a time uses it.
+type Live interface {
+	// Fold takes in rows whose schema starts as the table's Prioritised, and keeps no
+	// reference to them. No row's content may fail it. After an error it is rebuilt.
+	Fold(ctx context.Context, rows *row.Batch) error
+	// View returns the present state, which later folds do not change.
+	View() View
+	// Stale says why it should be built again, or is empty.
+	Stale() string
+}
+
+// View is a synopsis as of one batch. It is safe for concurrent use.
+type View interface {
+	Checkpoint() (state.Content, error)
+	// Verify returns how the view differs from the base table as of the same batch.
+	Verify(ctx context.Context, base basetable.Reader, upTo basetable.Batch) (differences []string, err error)
+}
+
+// State is what status calls a synopsis.
+type State string
+
+// The states.
+const (
+	Building  State = "building"
+	Ready     State = "ready"
+	Refilling State = "refilling"
+)
+
+// Member is a synopsis in a snapshot.
+type Member struct {
+	Definition Definition
+	State      State
+	// Reason explains any state but Ready.
+	Reason string
+	// View is nil while it is Building.
+	View View
+}
+
+// Snapshot is a table as of one batch. Every route of a query reads the same one.
+type Snapshot struct {
+	basetable.Position
+	Members []Member
+
+	replaced chan struct{}
+}
+
+// Member finds a synopsis by name, whatever the letter case.
+func (s *Snapshot) Member(name string) (Member, bool) {
+	for _, m := range s.Members {
+		if strings.EqualFold(m.Definition.Name(), name) {
+			return m, true
+		}
+	}
+	return Member{}, false
+}
+
+// Settled reports whether every synopsis is ready.
+func (s *Snapshot) Settled() bool {
+	for _, m := range s.Members {
+		if m.State != Ready {
+			return false
+		}
+	}
+	return true
+}
