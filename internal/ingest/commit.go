@@ -1,0 +1,68 @@
+package ingest
+
+import (
+	"context"
+	"fmt"
+	"time"
+
+	"github.com/stratad/stratad/basetable"
+	"github.com/stratad/stratad/internal/row"
+)
+
+const (
+	// batchRows is one of DuckDB's row groups. It appends whole ones three times faster than small batches.
+	batchRows  = 122_880
+	batchBytes = 64 << 20
+)
+
+// commitBatches commits by size under load, and by the clock otherwise.
+func (in *Ingester) commitBatches(ctx context.Context, last basetable.Batch, pieces <-chan piece) error {
+	rows := row.NewBatch(in.Table.Schema().Ingested())
+	for {
+		rows.Truncate(0)
+		commit := basetable.Commit{After: last, Rows: rows}
+		latest := in.gather(ctx, &commit, pieces)
+		if ctx.Err() != nil {
+			return nil
+		}
+		for _, p := range latest {
+			commit.Offsets = append(commit.Offsets, p.offset)
+		}
+		// A batch that has begun is finished, so that a clean stop leaves nothing to recover.
+		finish := context.WithoutCancel(ctx)
+		position, err := in.Base.Commit(finish, commit)
+		if err != nil {
+			return fmt.Errorf("commit batch %d: %w", last+1, err)
+		}
+		in.Keeper.Fold(finish, position, rows)
+		for partition, p := range latest {
+			in.progress.committed(partition, p.offset.Next, p.lastTime)
+		}
+		last = position.Batch
+	}
+}
+
+// gather adds pieces to the commit until it is due, and returns each partition's latest.
+func (in *Ingester) gather(ctx context.Context, commit *basetable.Commit, pieces <-chan piece) map[int32]piece {
+	latest := map[int32]piece{}
+	var due <-chan time.Time
+	for rejected := 0; commit.Rows.Len()+len(commit.Rejects) < batchRows && commit.Rows.Size()+rejected < batchBytes; {
+		select {
+		case p := <-pieces:
+			if due == nil {
+				due = time.After(in.Storage.CommitInterval)
+			}
+			commit.Rows.AppendAll(p.rows)
+			commit.Rejects = append(commit.Rejects, p.rejects...)
+			for _, r := range p.rejects {
+				rejected += len(r.Message)
+			}
+			latest[p.offset.Partition] = piece{offset: p.offset, lastTime: p.lastTime}
+		case <-due:
+			return latest
+		case <-ctx.Done():
+			return nil
+		}
+	}
+	return latest
+}

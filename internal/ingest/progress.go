@@ -1,0 +1,103 @@
+package ingest
+
+import (
+	"cmp"
+	"maps"
+	"slices"
+	"sync"
+	"time"
+)
+
+// State is what status calls a table.
+type State string
+
+// The states. A paused table goes on by itself once the cause is gone; a stopped one does not.
+const (
+	Running State = "running"
+	Paused  State = "paused"
+	Stopped State = "stopped"
+)
+
+// Status is how a table's ingest stands.
+type Status struct {
+	State      State
+	Reason     string
+	Partitions []Partition
+}
+
+// Partition is how far one partition has been read.
+type Partition struct {
+	Partition int32
+	// Next follows the last offset that is stored, and End the last that Kafka has committed.
+	Next, End int64
+	// LastTime is the Kafka time of the last message stored since the daemon started.
+	LastTime time.Time
+	// behindSince is when the partition was last seen to fall behind.
+	behindSince time.Time
+}
+
+// LagMessages returns the offsets that are still to be stored.
+func (p Partition) LagMessages() int64 { return max(0, p.End-p.Next) }
+
+// Lag returns how long the next message to be stored may have been waiting.
+func (p Partition) Lag() time.Duration {
+	if p.LagMessages() == 0 {
+		return 0
+	}
+	return max(0, time.Since(p.behindSince))
+}
+
+type progress struct {
+	mu         sync.Mutex
+	state      State
+	reason     string
+	partitions map[int32]Partition
+}
+
+// Status returns how ingest stands.
+func (in *Ingester) Status() Status {
+	p := &in.progress
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	partitions := slices.SortedFunc(maps.Values(p.partitions), func(a, b Partition) int { return int(a.Partition - b.Partition) })
+	return Status{State: cmp.Or(p.state, Running), Reason: p.reason, Partitions: partitions}
+}
+
+// setState reports whether that is news.
+func (p *progress) setState(state State, reason string) bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	changed := p.state != state || p.reason != reason
+	p.state, p.reason = state, reason
+	return changed
+}
+
+func (p *progress) update(partition int32, change func(*Partition)) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.partitions == nil {
+		p.partitions = map[int32]Partition{}
+	}
+	entry := p.partitions[partition]
+	entry.Partition = partition
+	change(&entry)
+	p.partitions[partition] = entry
+}
+
+func (p *progress) fetched(partition int32, end int64) {
+	p.setState(Running, "")
+	p.update(partition, func(entry *Partition) {
+		if entry.LagMessages() == 0 {
+			entry.behindSince = time.Now()
+		}
+		entry.End = end
+	})
+}
+
+func (p *progress) committed(partition int32, next int64, lastTime time.Time) {
+	p.update(partition, func(entry *Partition) {
+		if entry.Next = next; !lastTime.IsZero() {
+			entry.LastTime, entry.behindSince = lastTime, lastTime
+		}
+	})
+}
