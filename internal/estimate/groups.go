@@ -1,0 +1,261 @@
+// Package estimate answers an aggregation from a sample.
+//
+// The engine evaluates the query's expressions, once over the cells and once over the
+// sampled rows. The rest is done here on the rows' values, and not on sums from the engine:
+// ratios, variances and quantiles then need no formula for their mixed moments.
+package estimate
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/stratad/stratad/basetable"
+	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/plan"
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sample"
+	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/qcs"
+	"github.com/stratad/stratad/reservoir"
+)
+
+// Result is the groups that a sample shows, before HAVING, ORDER BY and LIMIT.
+type Result struct {
+	// Groups has a row for each, with plan's group and aggregate columns.
+	Groups *row.Batch
+	// Rows estimates each one's matching rows.
+	Rows []float64
+	// Missing has the key of each set of strata that may have matching rows and shows none.
+	// It has the columns of the groups that the QCS settles, and is nil if that is none.
+	Missing *row.Batch
+	// MissingRows has, for each of those, the matching rows that could well have gone unseen.
+	MissingRows []float64
+	// Listed is true if the base table can have no group beyond Groups and Missing.
+	Listed bool
+	// Complete is true if it can have none beyond Groups.
+	Complete bool
+
+	leaves []*leaf
+	*grouping
+}
+
+// verdict is what a cell's keys and totals tell about a filter.
+type verdict int8
+
+const (
+	none verdict = iota
+	some
+	all
+)
+
+// grouping is the matching sampled rows, sorted by group and then by cell.
+//
+// A family is the cells that agree on the groups that the QCS settles.
+// A group's rows can only lie in its family's cells.
+type grouping struct {
+	view  *sample.View
+	level *reservoir.Level
+	// wholeCells is true if each cell's rows all belong to one group.
+	wholeCells bool
+	familyOf   []int32 // by cell
+	families   int
+	family     []int32 // by group
+	order      []int32 // positions in the engine's result
+	runs       []run
+	firstRun   []int32 // by group, and one more
+}
+
+// run is the rows order[from:to], which are one cell's in one group.
+type run struct {
+	cell     reservoir.CellID
+	from, to int32
+}
+
+func (g *grouping) runsOf(group int) []run { return g.runs[g.firstRun[group]:g.firstRun[group+1]] }
+
+// selection gathers a select list, each expression once.
+type selection []*sqlast.Expr
+
+func (s *selection) add(e *sqlast.Expr) int {
+	if i := slices.IndexFunc(*s, e.Equal); i >= 0 {
+		return i
+	}
+	*s = append(*s, e)
+	return len(*s) - 1
+}
+
+func (s *selection) addVerdict(set qcs.Set, filter *sqlast.Expr) int {
+	d := set.Decide(filter)
+	number := func(n string) *sqlast.Expr { return &sqlast.Expr{Kind: sqlast.Number, Name: n} }
+	return s.add(sqlast.CastTo(&sqlast.Expr{Kind: sqlast.Case, Args: []*sqlast.Expr{d.All, number("2"), d.None, number("0"), number("1")}}, "TINYINT"))
+}
+
+// Run estimates the aggregates, which must pass Check. set is the view's QCS as the query may read it.
+func Run(ctx context.Context, db *engine.DB, view *sample.View, set qcs.Set, a *plan.Aggregation, level *reservoir.Level) (*Result, error) {
+	var ofCells selection
+	ofRows := selection{sqlast.Col(basetable.CellColumn), sqlast.Col(row.PriorityColumn)}
+	matches := ofCells.addVerdict(set, a.Filter)
+	settled, at := make([]bool, len(a.Groups)), make([]int, len(a.Groups))
+	for i, e := range a.Groups {
+		if covered, ok := set.Cover(e); ok {
+			settled[i], at[i] = true, ofCells.add(covered)
+		} else {
+			at[i] = ofRows.add(e)
+		}
+	}
+	r := &Result{Groups: &row.Batch{}, grouping: &grouping{view: view, level: level, wholeCells: !slices.Contains(settled, false)}}
+	for _, call := range a.Aggregates {
+		l := &leaf{grouping: r.grouping, call: call, verdictAt: ofCells.addVerdict(set, sqlast.And(a.Filter, call.Filter)), valueAt: -1}
+		if value := l.rowValue(); value != nil {
+			l.valueAt = ofRows.add(value)
+		}
+		r.leaves = append(r.leaves, l)
+	}
+	cells, rows, err := evaluate(ctx, db, view, ofCells, ofRows, a.Filter)
+	if err != nil {
+		return nil, err
+	}
+	var familyKeys, rowKeys []row.Column
+	for i := range a.Groups {
+		if settled[i] {
+			familyKeys = append(familyKeys, cells.Columns[at[i]])
+		} else {
+			rowKeys = append(rowKeys, rows.Columns[at[i]])
+		}
+	}
+	familyKeys = r.findFamilies(familyKeys)
+	r.sortRows(rows, rowKeys, len(a.Groups) == 0)
+	r.findMissing(row.Values[verdict](&cells.Columns[matches]), familyKeys, settled)
+	r.addKeys(familyKeys, rowKeys, settled)
+	for i, l := range r.leaves {
+		values, err := l.estimate(cells, rows)
+		if err = errors.Join(err, ctx.Err()); err != nil {
+			return nil, err
+		}
+		r.Groups.Add(plan.AggregateColumn(i), values)
+	}
+	return r, nil
+}
+
+func evaluate(ctx context.Context, db *engine.DB, view *sample.View, ofCells, ofRows selection, filter *sqlast.Expr) (cells, rows *row.Batch, err error) {
+	cellInput, rowInput := engine.InputOf(view.CellRelation(sqlast.Fn("", ofCells...).Columns())), view.Input()
+	defer cellInput.Release()
+	defer rowInput.Release()
+	if cells, err = db.Query(ctx, "SELECT "+sqlast.List(ofCells)+" FROM "+cellInput.SQL()); err != nil {
+		return nil, nil, err
+	}
+	rows, err = db.Query(ctx, "SELECT "+sqlast.List(ofRows)+" FROM "+rowInput.SQL()+" WHERE "+filter.SQL())
+	return cells, rows, err
+}
+
+// findFamilies takes the settled groups' values by cell, and returns them by family.
+func (g *grouping) findFamilies(keys []row.Column) []row.Column {
+	index := row.NewKeyIndex(row.Types(keys), math.MaxInt32)
+	g.familyOf = make([]int32, len(g.view.Cells))
+	index.Assign(keys, nil, g.familyOf)
+	g.families = max(index.Len(), 1)
+	return index.Keys()
+}
+
+func (g *grouping) sortRows(rows *row.Batch, keys []row.Column, oneGroup bool) {
+	cells, priorities := row.Values[int32](&rows.Columns[0]), row.Values[reservoir.Priority](&rows.Columns[1])
+	evicted, families := make([]bool, len(cells)), make([]int32, len(cells))
+	g.order = make([]int32, 0, len(cells))
+	for i, cell := range cells {
+		if families[i], evicted[i] = g.familyOf[cell], !g.view.Cells[cell].Holds(priorities[i]); !evicted[i] {
+			g.order = append(g.order, int32(i))
+		}
+	}
+	// Where the family is the whole key, it serves as the group's number until the sort.
+	groups, count := families, g.families
+	if keys != nil {
+		keys = append(slices.Clip(keys), row.Of(row.Int32.Type(), families))
+		index := row.NewKeyIndex(row.Types(keys), math.MaxInt32)
+		groups = make([]int32, len(cells))
+		index.Assign(keys, evicted, groups)
+		count = index.Len()
+	}
+	g.order = sortBy(sortBy(g.order, cells, len(g.view.Cells)), groups, count)
+	for at, i := range g.order {
+		newGroup := at == 0 || groups[i] != groups[g.order[at-1]]
+		if newGroup {
+			g.firstRun, g.family = append(g.firstRun, int32(len(g.runs))), append(g.family, families[i])
+		}
+		if newGroup || cells[i] != cells[g.order[at-1]] {
+			g.runs = append(g.runs, run{cell: reservoir.CellID(cells[i]), from: int32(at)})
+		}
+		g.runs[len(g.runs)-1].to = int32(at + 1)
+	}
+	if oneGroup && g.family == nil {
+		g.firstRun, g.family = []int32{0}, []int32{0}
+	}
+	g.firstRun = append(g.firstRun, int32(len(g.runs)))
+}
+
+// sortBy is a stable counting sort of rows by keys[row], which is below count.
+func sortBy(rows, keys []int32, count int) []int32 {
+	next := make([]int32, count+1)
+	for _, i := range rows {
+		next[keys[i]+1]++
+	}
+	for k := range count {
+		next[k+1] += next[k]
+	}
+	sorted := make([]int32, len(rows))
+	for _, i := range rows {
+		sorted[next[keys[i]]] = i
+		next[keys[i]]++
+	}
+	return sorted
+}
+
+func (r *Result) findMissing(matches []verdict, familyKeys []row.Column, settled []bool) {
+	// A family's unsampled rows can hide about as many matches as one of its sampled rows stands for.
+	unseen := make([]float64, r.families)
+	r.Complete, r.Listed = true, r.wholeCells
+	for cell, v := range matches {
+		if c := &r.view.Cells[cell]; v != none && !c.Whole() {
+			unseen[r.familyOf[cell]] = max(unseen[r.familyOf[cell]], c.Weight())
+			r.Complete = r.wholeCells
+		}
+	}
+	r.Rows = make([]float64, len(r.family))
+	for group, family := range r.family {
+		unseen[family] = 0
+		for _, run := range r.runsOf(group) {
+			r.Rows[group] += r.view.Cells[run.cell].Weight() * float64(run.to-run.from)
+		}
+	}
+	var missing []int32
+	for family, rows := range unseen {
+		if rows > 0 {
+			missing, r.MissingRows, r.Complete = append(missing, int32(family)), append(r.MissingRows, rows), false
+		}
+	}
+	for i := range settled {
+		if settled[i] {
+			if r.Missing == nil {
+				r.Missing = &row.Batch{}
+			}
+			r.Missing.Add(plan.GroupColumn(i), familyKeys[len(r.Missing.Columns)].Take(missing))
+		}
+	}
+}
+
+func (r *Result) addKeys(familyKeys, rowKeys []row.Column, settled []bool) {
+	var firstRows []int32
+	for group := 0; group < len(r.family) && rowKeys != nil; group++ {
+		firstRows = append(firstRows, r.order[r.runsOf(group)[0].from])
+	}
+	for i := range settled {
+		if settled[i] {
+			r.Groups.Add(plan.GroupColumn(i), familyKeys[0].Take(r.family))
+			familyKeys = familyKeys[1:]
+		} else {
+			r.Groups.Add(plan.GroupColumn(i), rowKeys[0].Take(firstRows))
+			rowKeys = rowKeys[1:]
+		}
+	}
+}

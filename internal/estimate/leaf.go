@@ -1,0 +1,325 @@
+package estimate
+
+import (
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+
+	"github.com/stratad/stratad/internal/plan"
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/reservoir"
+)
+
+var (
+	sums      = []string{"count_star", "count", "sum", "avg"}
+	variances = []string{"var_samp", "var_pop", "stddev_samp", "stddev_pop"}
+	quantiles = []string{"median", "quantile_cont", "quantile_disc"}
+	extremes  = []string{"min", "max"}
+)
+
+// Check returns why no sample can answer the aggregation, or nil if one may.
+func Check(a *plan.Aggregation) error {
+	if len(a.Aggregates) == 0 {
+		return errors.New("a sample may lack some of the distinct values")
+	}
+	for _, call := range a.Aggregates {
+		_, isQuantile := quantileOf(call)
+		switch {
+		case call.Distinct:
+			return fmt.Errorf("%s never comes from sampled rows", call)
+		case call.Is(sqlast.Call, extremes...) && (len(call.Args) != 1 || call.Args[0].Kind != sqlast.Column):
+			return fmt.Errorf("%s never comes from sampled rows", call)
+		case !isQuantile && (len(call.Args) > 1 || !slices.Contains(slices.Concat(sums, variances, extremes), call.Name)):
+			return fmt.Errorf("%s cannot be estimated from a sample", call)
+		}
+	}
+	return nil
+}
+
+// leaf is one aggregate's estimates.
+type leaf struct {
+	*grouping
+	call *sqlast.Expr
+	// verdictAt and valueAt are its columns in the engine's results. A bare count has no value.
+	verdictAt, valueAt int
+
+	verdicts []verdict // by cell
+	// counts and totals, by cell, are set where the cells' totals can stand in for their rows.
+	counts, totals *row.Column
+	column         *row.Column // in the engine's order
+	y              []float64   // sorted, like null
+	null           []bool
+
+	// By group: the estimate, NaN for NULL; the estimated count and mean of the values; and what is known of it.
+	values, count, mean []float64
+	exact, thick        []bool
+	// ends holds a quantile's own interval.
+	ends [][2]float64
+}
+
+// rowValue returns what the engine computes for each row: NULL where the row does not count.
+func (l *leaf) rowValue() *sqlast.Expr {
+	switch filter := l.call.Filter; {
+	case l.call.Name == "count":
+		return sqlast.When(sqlast.And(filter, &sqlast.Expr{Kind: sqlast.Postfix, Name: "IS NOT NULL", Args: l.call.Args}), sqlast.True)
+	case l.call.Name != "count_star":
+		return sqlast.When(filter, l.call.Args[0])
+	case filter != nil:
+		return sqlast.When(filter, sqlast.True)
+	}
+	return nil
+}
+
+func (l *leaf) counting() bool { return l.call.Is(sqlast.Call, "count", "count_star") }
+
+func (l *leaf) isNull(at int32) bool { return l.null != nil && l.null[at] }
+
+// byTotals reports whether the cell's totals give its whole part of the aggregate.
+func (l *leaf) byTotals(cell reservoir.CellID) bool {
+	return l.counts != nil && l.verdicts[cell] == all
+}
+
+func (l *leaf) estimate(cells, rows *row.Batch) (row.Column, error) {
+	l.verdicts = row.Values[verdict](&cells.Columns[l.verdictAt])
+	l.findTotals()
+	l.findExact()
+	if l.call.Is(sqlast.Call, extremes...) {
+		return l.extremes()
+	}
+	if err := l.readValues(rows); err != nil {
+		return row.Column{}, err
+	}
+	groups := len(l.family)
+	l.values, l.count, l.mean, l.thick = make([]float64, groups), make([]float64, groups), make([]float64, groups), make([]bool, groups)
+	out := row.Column{Type: l.resultType()}
+	for group := range groups {
+		sum, err := l.sum(group)
+		if err != nil {
+			return out, err
+		}
+		switch name := l.call.Name; {
+		case l.counting():
+			row.Append(&out, int64(math.Round(l.count[group])))
+		case l.count[group] == 0:
+			out.AppendNull()
+		case name == "sum" && out.Type.Float():
+			row.Append(&out, sum.inexact)
+		case name == "sum":
+			out.AppendInt(sum.exact.Add(row.WideFloat(math.Round(sum.inexact * math.Pow10(int(out.Type.Scale))))))
+		case name == "avg":
+			row.Append(&out, l.mean[group])
+		case slices.Contains(variances, name):
+			l.appendVariance(&out, group)
+		default:
+			l.appendQuantile(&out, group)
+		}
+		if l.values[group] = math.NaN(); !out.IsNull(group) {
+			l.values[group] = out.Float(group)
+		}
+	}
+	return out, nil
+}
+
+func (l *leaf) findTotals() {
+	stat, ok := map[string]row.Stat{"count": row.StatCount, "sum": row.StatSum, "avg": row.StatSum, "min": row.StatMin, "max": row.StatMax}[l.call.Name]
+	switch schema := l.view.Definition.Schema; {
+	case !l.wholeCells:
+	case l.call.Name == "count_star":
+		l.counts = &l.view.CellRelation(nil).Columns[0]
+	case ok && l.call.Args[0].Kind == sqlast.Column && schema[schema.Index(l.call.Args[0].Name)].Type.Keeps(stat):
+		l.counts, l.totals = new(l.view.Total(l.call.Args[0].Name, row.StatCount)), new(l.view.Total(l.call.Args[0].Name, stat))
+	}
+}
+
+// findExact marks the groups for which every cell that could hold a matching row is kept whole or has its totals used.
+func (l *leaf) findExact() {
+	open := make([]bool, l.families)
+	for cell, v := range l.verdicts {
+		whole := l.view.Cells[cell].Whole() && !l.call.Is(sqlast.Call, extremes...)
+		if v != none && !whole && !l.byTotals(reservoir.CellID(cell)) {
+			open[l.familyOf[cell]] = true
+		}
+	}
+	l.exact = make([]bool, len(l.family))
+	for group, family := range l.family {
+		l.exact[group] = !open[family]
+	}
+}
+
+func (l *leaf) readValues(rows *row.Batch) error {
+	if l.valueAt < 0 {
+		return nil
+	}
+	l.column = &rows.Columns[l.valueAt]
+	if l.column.Nulls != nil {
+		l.null = make([]bool, len(l.order))
+		for at, i := range l.order {
+			l.null[at] = l.column.Nulls[i]
+		}
+	}
+	if l.counting() {
+		return nil
+	}
+	if t := l.column.Type; !t.Numeric() && (t.Kind != row.Bool || l.call.Name != "sum") {
+		return fmt.Errorf("%s is not of numbers", l.call)
+	}
+	values := l.column.Floats()
+	l.y = make([]float64, len(l.order))
+	for at, i := range l.order {
+		l.y[at] = values[i]
+	}
+	return nil
+}
+
+func (l *leaf) resultType() row.Type {
+	switch name := l.call.Name; {
+	case l.counting():
+		return row.Int64.Type()
+	case name == "sum":
+		return l.column.Type.SumType()
+	case name == "quantile_disc" || (slices.Contains(quantiles, name) && !l.column.Type.Integer()):
+		return l.column.Type
+	}
+	return row.Float64.Type()
+}
+
+// total keeps the exactly known part of a sum of integers or decimals apart, so that it loses no digit.
+type total struct {
+	exact   row.Int128
+	inexact float64
+}
+
+// sum adds up a group's values, and sets its count, mean and thickness.
+func (l *leaf) sum(group int) (total, error) {
+	var t total
+	var count, size, weights, squares float64
+	integral := l.y != nil && !l.column.Type.Float()
+	// A CASE or a condition gives 0 for the rows that it leaves out, and those say nothing of the others.
+	sparse := l.y != nil && l.call.Args[0].Find(func(e *sqlast.Expr) bool { return e.Kind == sqlast.Case || e.Is(sqlast.Infix, conditions...) }) != nil
+	for _, run := range l.runsOf(group) {
+		cell := &l.view.Cells[run.cell]
+		var sum, rows, telling float64
+		for at := run.from; at < run.to; at++ {
+			if !l.isNull(at) {
+				if rows++; l.y != nil {
+					sum, size = sum+l.y[at], max(size, math.Abs(l.y[at]))
+				}
+				if !sparse || l.y[at] != 0 {
+					telling++
+				}
+			}
+		}
+		w := cell.Weight()
+		weights, squares = weights+w*telling, squares+w*w*telling
+		switch i := int(run.cell); {
+		case l.byTotals(run.cell):
+			if count += float64(l.counts.Int64(i)); integral {
+				t.exact = t.exact.Add(l.totals.Int(i))
+			} else if l.y != nil {
+				t.inexact += l.totals.Float(i)
+			}
+		case integral && cell.Whole():
+			for _, i := range l.order[run.from:run.to] {
+				t.exact = t.exact.Add(l.column.Int(int(i)))
+			}
+			count += rows
+		default:
+			count, t.inexact = count+w*rows, t.inexact+w*sum
+		}
+	}
+	l.count[group], l.thick[group] = count, weights > 0 && weights*weights >= reservoir.MinEffectiveSize*squares
+	if l.y == nil {
+		return t, nil
+	}
+	unit := math.Pow10(int(l.column.Type.Scale))
+	l.mean[group] = (t.exact.Float()/unit + t.inexact) / count
+	if integral && size*unit*count > 1e37 {
+		return t, fmt.Errorf("%s may overflow", l.call)
+	}
+	return t, nil
+}
+
+var conditions = []string{"=", "<>", "<", "<=", ">", ">=", "~~", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"}
+
+// divisor is what a variance's sum of squares is divided by.
+func (l *leaf) divisor(group int) float64 {
+	if l.call.Is(sqlast.Call, "var_samp", "stddev_samp") {
+		return l.count[group] - 1
+	}
+	return l.count[group]
+}
+
+func (l *leaf) rooted() bool { return l.call.Is(sqlast.Call, "stddev_samp", "stddev_pop") }
+
+func (l *leaf) appendVariance(out *row.Column, group int) {
+	var squares float64
+	for _, run := range l.runsOf(group) {
+		w := l.view.Cells[run.cell].Weight()
+		for at := run.from; at < run.to; at++ {
+			if d := l.y[at] - l.mean[group]; !l.isNull(at) {
+				squares += w * d * d
+			}
+		}
+	}
+	switch divisor := l.divisor(group); {
+	case divisor <= 0:
+		out.AppendNull()
+	case l.rooted():
+		row.Append(out, math.Sqrt(squares/divisor))
+	default:
+		row.Append(out, squares/divisor)
+	}
+}
+
+// influence adds, to each of a run's z, factor times how much one more such row would move the estimate.
+func (l *leaf) influence(group int, run run, factor float64, z []float64) {
+	if l.byTotals(run.cell) {
+		return
+	}
+	// Each aggregate's influence is a + b d + c d², where d is the value less a centre.
+	var a, b, c, centre float64
+	switch value := l.values[group]; {
+	case l.counting():
+		a = factor
+	case l.call.Name == "sum":
+		b = factor
+	case l.call.Name == "avg":
+		b, centre = factor/l.count[group], l.mean[group]
+	case l.rooted():
+		c, centre = factor/l.divisor(group)/(2*value), l.mean[group]
+		a = -c * value * value
+	default:
+		c, centre = factor/l.divisor(group), l.mean[group]
+		a = -c * value
+	}
+	for k := range z {
+		switch at := run.from + int32(k); {
+		case l.isNull(at):
+		case l.y == nil:
+			z[k] += a
+		default:
+			d := l.y[at] - centre
+			z[k] += a + d*(b+c*d)
+		}
+	}
+}
+
+// extremes takes minimums or maximums from the totals.
+func (l *leaf) extremes() (row.Column, error) {
+	if l.totals == nil || slices.Contains(l.exact, false) {
+		return row.Column{}, fmt.Errorf("%s never comes from sampled rows, and the totals do not cover it", l.call)
+	}
+	best := slices.Repeat([]int32{-1}, len(l.family))
+	l.values = slices.Repeat([]float64{math.NaN()}, len(best))
+	for group := range best {
+		for _, run := range l.runsOf(group) {
+			if cell := int(run.cell); l.byTotals(run.cell) && !l.totals.IsNull(cell) &&
+				(best[group] < 0 || (l.totals.Compare(cell, int(best[group])) < 0) == (l.call.Name == "min")) {
+				best[group], l.values[group] = int32(cell), l.totals.Float(cell)
+			}
+		}
+	}
+	return l.totals.Take(best), nil
+}

@@ -1,0 +1,134 @@
+// Package plan reduces a query to one aggregation over one table, where it positively can.
+// Subqueries and CTEs around or under the aggregation are merged into it.
+package plan
+
+import (
+	"fmt"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/sqlast"
+)
+
+// Aggregation is a query in two halves. Filter, Groups and Aggregates are of the table's
+// rows. Steps and Outputs are of the groups, whose columns GroupColumn and AggregateColumn name.
+type Aggregation struct {
+	Table      []string
+	Filter     *sqlast.Expr
+	Groups     []*sqlast.Expr
+	Aggregates []*sqlast.Expr
+	Steps      []Step
+	Outputs    []*sqlast.Expr
+}
+
+// Step filters, orders and cuts the groups, in that order. Any part may be absent.
+type Step struct {
+	Filter        *sqlast.Expr
+	OrderBy       []sqlast.Order
+	Limit, Offset *sqlast.Expr
+}
+
+// Unplannable says why a query is not an aggregation that we know.
+type Unplannable string
+
+func (u Unplannable) Error() string { return string(u) }
+
+const aggregatePrefix = "#aggregate"
+
+// GroupColumn names the column that holds the value of Groups[i].
+func GroupColumn(i int) string { return "#group" + strconv.Itoa(i) }
+
+// AggregateColumn names the column that holds the value of Aggregates[i].
+func AggregateColumn(i int) string { return aggregatePrefix + strconv.Itoa(i) }
+
+// AggregateOf returns the index of the aggregate that e refers to, if it is such a reference.
+func AggregateOf(e *sqlast.Expr) (int, bool) {
+	number, ok := strings.CutPrefix(e.Name, aggregatePrefix)
+	i, err := strconv.Atoi(number)
+	return i, ok && err == nil && e.Kind == sqlast.Column
+}
+
+// HasAggregate reports whether an expression of the groups depends on an aggregate.
+func HasAggregate(e *sqlast.Expr) bool {
+	return e.Find(func(part *sqlast.Expr) bool {
+		_, ok := AggregateOf(part)
+		return ok
+	}) != nil
+}
+
+// QCS returns the expressions that the query groups and filters rows by.
+func (a *Aggregation) QCS() []*sqlast.Expr {
+	return append(slices.Clone(a.Groups), a.Filter.Conjuncts()...)
+}
+
+// Spell writes an expression of the groups as the query's author would know it.
+func (a *Aggregation) Spell(e *sqlast.Expr) string {
+	return strings.ReplaceAll(e.Replace(func(part *sqlast.Expr) *sqlast.Expr {
+		if i, ok := AggregateOf(part); ok {
+			return a.Aggregates[i]
+		}
+		for i, group := range a.Groups {
+			if part.Is(sqlast.Column, GroupColumn(i)) {
+				return group
+			}
+		}
+		return nil
+	}).String(), "count_star()", "count(*)")
+}
+
+// GroupSQL returns a relation with a row for each group of the rows of from that pass the filter.
+// groups and aggregates stand for the aggregation's own, over from's columns.
+func GroupSQL(from string, filter *sqlast.Expr, groups, aggregates []*sqlast.Expr) string {
+	var items, ordinals []string
+	for i, e := range groups {
+		items, ordinals = append(items, e.SQL()+" AS "+engine.Ident(GroupColumn(i))), append(ordinals, strconv.Itoa(i+1))
+	}
+	for i, e := range aggregates {
+		items = append(items, e.SQL()+" AS "+engine.Ident(AggregateColumn(i)))
+	}
+	if ordinals == nil {
+		ordinals = []string{"()"}
+	}
+	return fmt.Sprintf("(SELECT %s FROM %s WHERE %s GROUP BY %s)", strings.Join(items, ", "), from, filter.SQL(), strings.Join(ordinals, ", "))
+}
+
+// FinishSQL returns the query that applies the steps to a relation of the groups, and gives the outputs.
+func FinishSQL(groups string, steps []Step, outputs []*sqlast.Expr) string {
+	for _, step := range steps[:len(steps)-1] {
+		groups = "(SELECT * FROM " + groups + step.sql() + ")"
+	}
+	return "SELECT " + sqlast.List(outputs) + " FROM " + groups + steps[len(steps)-1].sql()
+}
+
+func (s Step) sql() string {
+	var b strings.Builder
+	if s.Filter != nil {
+		b.WriteString(" WHERE " + s.Filter.SQL())
+	}
+	separator := " ORDER BY "
+	for _, order := range s.OrderBy {
+		b.WriteString(separator + order.SQL())
+		separator = ", "
+	}
+	if s.Limit != nil {
+		b.WriteString(" LIMIT " + s.Limit.SQL())
+	}
+	if s.Offset != nil {
+		b.WriteString(" OFFSET " + s.Offset.SQL())
+	}
+	return b.String()
+}
+
+// Map returns the step with its filter and sort keys rewritten.
+func (s Step) Map(rewrite func(*sqlast.Expr) *sqlast.Expr) Step {
+	s.Filter, s.OrderBy = rewrite(s.Filter), slices.Clone(s.OrderBy)
+	for i := range s.OrderBy {
+		s.OrderBy[i].Expr = rewrite(s.OrderBy[i].Expr)
+	}
+	return s
+}
+
+// Cuts reports whether the step keeps only some of the groups in order.
+func (s Step) Cuts() bool { return s.Limit != nil || s.Offset != nil }
