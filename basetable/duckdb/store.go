@@ -11,6 +11,7 @@ import (
 	"os"
 
 	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/row"
 )
 
 // formatVersion is the newest layout of the file that this code knows.
@@ -81,8 +82,15 @@ func storedVersion(ctx context.Context, path string) (int64, error) {
 // Engine returns the instance in which the tables' relations can be read.
 func (s *Store) Engine() *engine.DB { return s.db }
 
-// Rejects returns SQL for a FROM clause with the rejected messages of all tables.
-func (s *Store) Rejects() string { return "(FROM base.stratad.rejects)" }
+// Rejects returns SQL for a FROM clause with the rejected messages of all tables, and its columns.
+func (s *Store) Rejects(ctx context.Context) (string, row.Schema, error) {
+	const relation = "(FROM base.stratad.rejects)"
+	none, err := s.db.Query(ctx, "FROM "+relation+" LIMIT 0")
+	if err != nil {
+		return "", nil, err
+	}
+	return relation, none.Schema, nil
+}
 
 // Compact moves the write-ahead log into the file and frees the space of deleted rows.
 func (s *Store) Compact(ctx context.Context) error { return s.db.Exec(ctx, "CHECKPOINT base") }

@@ -38,6 +38,11 @@ func (d *Definition) Fingerprint() string {
 		c.Policy.Fraction, c.Policy.MinRows, c.Policy.MaxRows, c.Policy.MinRowsPerStratum, c.MaxStrata, c.Measures, c.AutoMeasures, columns)
 }
 
+// StoredSchema implements synopsis.Definition.
+func (d *Definition) StoredSchema() row.Schema {
+	return d.Schema.With(row.Field{Name: row.SampleFactorColumn, Type: row.Float64.Type()})
+}
+
 // rowSchema is that of the stored rows.
 func (d *Definition) rowSchema() row.Schema {
 	return d.Schema.Prioritised().With(row.Field{Name: basetable.CellColumn, Type: row.Int32.Type()})

@@ -62,7 +62,7 @@ func (v *View) Input() *engine.Input {
 }
 
 // Stored returns the sampled rows, with their weight as _sample_factor.
-func (v *View) Stored() (row.Schema, []*row.Batch) {
+func (v *View) Stored() []*row.Batch {
 	batches := v.rows.rewrite(v.Cells).batches()
 	for i, b := range batches {
 		weights := make([]float64, b.Len())
@@ -72,7 +72,7 @@ func (v *View) Stored() (row.Schema, []*row.Batch) {
 		batches[i] = b.Head(len(v.Definition.Schema))
 		batches[i].Add(row.SampleFactorColumn, row.Of(row.Float64.Type(), weights))
 	}
-	return v.Definition.Schema.With(row.Field{Name: row.SampleFactorColumn, Type: row.Float64.Type()}), batches
+	return batches
 }
 
 func (v *View) cellRows() row.Column {

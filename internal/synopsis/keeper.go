@@ -196,10 +196,10 @@ func tell(waiters []chan<- error, outcome error) {
 
 // Report is the outcome of verifying one synopsis.
 type Report struct {
-	Name        string   `json:"name"`
-	Table       string   `json:"table"`
-	AsOfRows    int64    `json:"as_of_rows"`
-	Differences []string `json:"differences"`
+	Name        string
+	Table       string
+	AsOfRows    int64
+	Differences []string
 }
 
 // Verify waits for any synopsis that is building, and then checks each against the base table.

@@ -24,6 +24,8 @@ type Definition interface {
 	Name() string
 	// Fingerprint changes whenever what is kept would differ.
 	Fingerprint() string
+	// StoredSchema returns the columns of stored.NAME.
+	StoredSchema() row.Schema
 	// Build makes it from the base table as of a position.
 	Build(ctx context.Context, base basetable.Reader, at basetable.Position) (Live, error)
 	// Restore makes it from a checkpoint of the same fingerprint.
@@ -44,6 +46,8 @@ type Live interface {
 // View is a synopsis as of one batch. It is safe for concurrent use.
 type View interface {
 	Checkpoint() (state.Content, error)
+	// Stored returns the rows of stored.NAME.
+	Stored() []*row.Batch
 	// Verify returns how the view differs from the base table as of the same batch.
 	Verify(ctx context.Context, base basetable.Reader, upTo basetable.Batch) (differences []string, err error)
 }

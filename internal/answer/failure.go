@@ -1,0 +1,83 @@
+package answer
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"net/http"
+
+	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/sqlast"
+)
+
+// Code is a kind of failure, as each protocol names it.
+type Code struct {
+	Name     string
+	Status   int
+	SQLState string
+}
+
+// The codes. Clients match on their names, so those never change.
+var (
+	BadRequest     = Code{"bad_request", http.StatusBadRequest, "08P01"}
+	SyntaxError    = Code{"syntax_error", http.StatusBadRequest, "42601"}
+	InvalidQuery   = Code{"invalid_query", http.StatusBadRequest, "42000"}
+	UnknownTable   = Code{"unknown_table", http.StatusBadRequest, "42P01"}
+	OutOfRange     = Code{"out_of_range", http.StatusBadRequest, "22023"}
+	DataError      = Code{"data_error", http.StatusBadRequest, "22000"}
+	NotAllowed     = Code{"not_allowed", http.StatusForbidden, "42501"}
+	NotFound       = Code{"not_found", http.StatusNotFound, "42704"}
+	TooLarge       = Code{"too_large", http.StatusRequestEntityTooLarge, "54000"}
+	CannotAnswer   = Code{"cannot_answer", http.StatusUnprocessableEntity, "0A000"}
+	ContractMissed = Code{"contract_missed", http.StatusUnprocessableEntity, "P0001"}
+	OutOfMemory    = Code{"out_of_memory", http.StatusInsufficientStorage, "53200"}
+	Canceled       = Code{"canceled", http.StatusServiceUnavailable, "57014"}
+	Internal       = Code{"internal", http.StatusInternalServerError, "XX000"}
+)
+
+// Failure is an error with its code.
+type Failure struct {
+	Code
+	Message string
+	// Position counts the statement's characters from 1. It is 0 where the failure has no one place.
+	Position int
+}
+
+func (f *Failure) Error() string { return f.Message }
+
+// Fail returns a failure with this code.
+func (c Code) Fail(format string, args ...any) *Failure {
+	return &Failure{Code: c, Message: fmt.Sprintf(format, args...)}
+}
+
+var (
+	faultCodes = map[sqlast.Fault]Code{
+		sqlast.Syntax: SyntaxError, sqlast.NotAllowed: NotAllowed, sqlast.OutOfRange: OutOfRange, sqlast.TooLarge: TooLarge, sqlast.UnknownTable: UnknownTable,
+	}
+	classCodes = map[string]Code{
+		"Parser": SyntaxError, "Syntax": SyntaxError, "Binder": InvalidQuery, "Catalog": InvalidQuery, "Mismatch Type": InvalidQuery,
+		"Parameter Not Allowed": InvalidQuery, "Not implemented": CannotAnswer, "Permission": NotAllowed, "Out of Memory": OutOfMemory,
+		"Conversion": DataError, "Invalid Input": DataError, "Out of Range": DataError, "Divide by Zero": DataError, "Invalid": DataError,
+	}
+)
+
+// Classify gives any error its code.
+func Classify(err error) *Failure {
+	if f, ok := errors.AsType[*Failure](err); ok {
+		return f
+	}
+	f := &Failure{Code: Internal, Message: err.Error()}
+	if mistake, ok := errors.AsType[*sqlast.Error](err); ok {
+		f.Code, f.Position = faultCodes[mistake.Fault], mistake.Position
+	}
+	if reported, ok := errors.AsType[*engine.Error](err); ok && classCodes[reported.Class()] != (Code{}) {
+		f.Code = classCodes[reported.Class()]
+	}
+	switch {
+	case errors.Is(err, engine.ErrTooLarge):
+		f.Code, f.Message = TooLarge, f.Message+"; filter first, group more coarsely or add a LIMIT"
+	case errors.Is(err, context.Canceled), errors.Is(err, engine.ErrClosed):
+		f.Code, f.Message = Canceled, "the query was canceled"
+	}
+	return f
+}

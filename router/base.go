@@ -1,0 +1,64 @@
+package router
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"github.com/stratad/stratad/internal/answer"
+	"github.com/stratad/stratad/internal/catalog"
+	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sqlast"
+)
+
+// fromBase runs the query as it was written, over the base tables, views and stored rows that it names.
+func (r *run) fromBase(ctx context.Context, reason string) (*answer.Answer, error) {
+	var names []string
+	for _, e := range r.entries {
+		if !slices.Contains(names, e.Path()) {
+			names = append(names, e.Path())
+		}
+	}
+	route := answer.Route{Kind: answer.Base, Name: strings.Join(names, ", "), Reason: reason}
+	first := r.Cursor().Peek()
+	switch {
+	case r.Explain:
+		return &answer.Answer{Route: route}, nil
+	case first.Is("describe") || first.Is("desc") || first.Is("show") || (r.Shows && r.entries == nil):
+		route.Reason = "it reads the catalog"
+		return r.finish(ctx, r.router.options.Compute, r.overEmptyTables(), route)
+	case r.Shows:
+		return nil, answer.CannotAnswer.Fail("SHOW cannot be part of a query of a table; send it on its own")
+	}
+	relations := make([]sqlast.Relation, len(r.entries))
+	for i, e := range r.entries {
+		switch {
+		case e.Schema == catalog.MainSchema:
+			relations[i] = sqlast.Relation{SQL: e.Table.Base.Relation(r.snapshots[e.Table].Batch, r.hidden), Hide: r.hidden}
+		case e.View != nil && e.View.Rows == nil:
+			relations[i].SQL = e.View.Relation
+		default:
+			rows, err := r.rowsOf(e)
+			if err != nil {
+				return nil, err
+			}
+			in := engine.NewInput(e.Columns, rows...)
+			defer in.Release()
+			relations[i].SQL = in.SQL()
+		}
+	}
+	return r.finish(ctx, r.router.options.Base, r.Rewrite(relations), route)
+}
+
+// rowsOf returns the rows of a view, or of stored.NAME.
+func (r *run) rowsOf(e *catalog.Entry) ([]*row.Batch, error) {
+	if e.View != nil {
+		return []*row.Batch{e.View.Rows()}, nil
+	}
+	m, _ := r.snapshots[e.Table].Member(e.Name)
+	if m.View == nil {
+		return nil, answer.CannotAnswer.Fail("%s is still building; `stratad status` shows when it is ready", e.Name)
+	}
+	return m.View.Stored(), nil
+}

@@ -1,0 +1,103 @@
+package router
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"strings"
+
+	"github.com/stratad/stratad/internal/catalog"
+	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sqlast"
+)
+
+// boundQuery is a query whose names are resolved and whose columns are known. It never changes.
+type boundQuery struct {
+	*sqlast.Query
+	// entries is by index in Tables.
+	entries []*catalog.Entry
+	// hidden lists the hidden columns that the query names.
+	hidden  []string
+	outputs []engine.Output
+}
+
+type boundKey struct {
+	sql     string
+	listing *catalog.Listing
+}
+
+// maxCachedLength keeps the cache of bound queries small.
+const maxCachedLength = 8 << 10
+
+func (r *Router) bind(ctx context.Context, statement *sqlast.Statement, listing *catalog.Listing) (*boundQuery, error) {
+	key := boundKey{statement.Source, listing}
+	if q, ok := r.bound.Get(key); ok {
+		return q, nil
+	}
+	parsed, err := statement.Parse(ctx, r.options.Compute)
+	if err != nil {
+		return nil, err
+	}
+	q := &boundQuery{Query: parsed}
+	for _, f := range row.Hidden {
+		if q.Names(f.Name) {
+			q.hidden = append(q.hidden, f.Name)
+		}
+	}
+	for _, t := range q.Tables {
+		entry := listing.Find(t.Path)
+		if entry == nil {
+			return nil, unknownTable(statement, t, listing)
+		}
+		q.entries = append(q.entries, entry)
+	}
+	text := q.overEmptyTables()
+	if q.outputs, err = r.options.Compute.Describe(ctx, text); err != nil && text != q.Text {
+		return nil, withoutText(err)
+	} else if err != nil {
+		return nil, err
+	}
+	if len(key.sql) <= maxCachedLength {
+		r.bound.Add(key, q)
+	}
+	return q, nil
+}
+
+func unknownTable(statement *sqlast.Statement, t sqlast.Table, listing *catalog.Listing) error {
+	var known []string
+	for _, e := range listing.Entries {
+		if (len(t.Path) == 1) == (e.Schema == catalog.MainSchema) {
+			known = append(known, e.Path())
+		}
+	}
+	name := strings.Join(t.Path, ".")
+	return statement.Mistake(sqlast.UnknownTable, t.From, fmt.Sprintf("no table %q; %s", name, sqlast.Suggest(name, known)))
+}
+
+// overEmptyTables returns the query as the catalog's engine can bind it.
+func (q *boundQuery) overEmptyTables() string {
+	relations := make([]sqlast.Relation, len(q.entries))
+	for i, e := range q.entries {
+		switch path := q.Tables[i].Path; {
+		case e.Schema == catalog.MainSchema && q.hidden != nil:
+			items := "*"
+			for _, name := range q.hidden {
+				items += fmt.Sprintf(", CAST(NULL AS %s) AS %s", row.Hidden[row.Hidden.Index(name)].Type, name)
+			}
+			relations[i] = sqlast.Relation{SQL: "(SELECT " + items + " FROM " + e.SQL() + ")", Hide: q.hidden}
+		case len(path) > 1 && !strings.EqualFold(path[0], e.Schema):
+			relations[i].SQL = e.SQL()
+		}
+	}
+	return q.Rewrite(relations)
+}
+
+// withoutText drops an engine error's excerpt of the statement, where that is not as the user wrote it.
+func withoutText(err error) error {
+	if reported, ok := errors.AsType[*engine.Error](err); ok {
+		message, _, _ := strings.Cut(reported.Message, "\n\nLINE ")
+		return &engine.Error{Message: message}
+	}
+	return err
+}

@@ -1,0 +1,157 @@
+package router
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+
+	"github.com/stratad/stratad/internal/answer"
+	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/estimate"
+	"github.com/stratad/stratad/internal/plan"
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sqlast"
+)
+
+// mostRows is the share of the matching rows that the most_rows behaviour wants in groups that meet the contract.
+const mostRows = 0.9
+
+// misses is how a set of groups stands to a contract. It is taken before HAVING and LIMIT can hide a group.
+type misses struct {
+	// meeting lists the groups that meet it.
+	meeting []int32
+	// groups counts the others, and those that the strata list but the sample lacks.
+	groups int
+	// share is the meeting groups' share of the matching rows.
+	share float64
+	// why is nil if all is well.
+	why error
+}
+
+func (e *estimated) misses() misses {
+	var m misses
+	var met, all float64
+	for group, rows := range e.Rows {
+		all += rows
+		if !slices.ContainsFunc(e.judged, func(j judged) bool { return !e.meets(j.intervals[group]) }) {
+			m.meeting, met = append(m.meeting, int32(group)), met+rows
+		}
+	}
+	if math.IsInf(e.contract.Error, 1) {
+		return m
+	}
+	for _, rows := range e.MissingRows {
+		all += rows
+	}
+	if m.groups = len(e.Rows) - len(m.meeting) + len(e.MissingRows); all > 0 {
+		m.share = met / all
+	}
+	switch terms := fmt.Sprintf("the contract (error %g at confidence %g)", e.contract.Error, e.contract.Confidence); {
+	case m.groups == 0:
+	case len(e.Rows) == 0 || all == 0:
+		m.why = errors.New("no sampled row matches, which misses " + terms)
+	case len(e.aggregation.Groups) == 0:
+		m.why = errors.New("the estimate misses " + terms)
+	default:
+		m.why = fmt.Errorf("%d of %d groups, with %.3g%% of the rows, miss %s", m.groups, m.groups+len(m.meeting), 100*(1-m.share), terms)
+	}
+	return m
+}
+
+func (r *run) fromSample(ctx context.Context, s ranked, route answer.Route) (*answer.Answer, error) {
+	result, err := estimate.Run(ctx, r.router.options.Compute, s.View, s.set, r.aggregation, r.router.level(r.contract.Confidence))
+	if err != nil {
+		return nil, err
+	}
+	return r.enforce(ctx, result, route)
+}
+
+// enforce turns estimated groups into an answer, as far as the contract allows.
+func (r *run) enforce(ctx context.Context, result *estimate.Result, route answer.Route) (*answer.Answer, error) {
+	e, err := readEstimates(result, r.aggregation, r.contract)
+	if err != nil {
+		return nil, err
+	}
+	m := e.misses()
+	switch behavior := r.contract.Behavior; {
+	case r.Clause != nil && r.contract.Exact() && (e.judged != nil || !e.Complete):
+		return nil, errors.New("the contract allows no error")
+	case m.why == nil, behavior == sqlast.DoNothing, behavior == sqlast.LocalOmit:
+	case behavior == sqlast.Strict && (r.Clause != nil || !r.target.Synopsis) && !r.Explain:
+		return nil, answer.ContractMissed.Fail("on %s, %v; allow more error, or use BEHAVIOR 'run_on_full_table'", route.Name, m.why)
+	case behavior == sqlast.Strict, r.target.Synopsis, behavior == sqlast.MostRows && m.share >= mostRows:
+	case behavior == sqlast.PartialRunOnBaseTable && m.meeting != nil:
+		route.Kind, route.Reason = answer.Mixed, fmt.Sprintf("%s; %v, and come from the base table", route.Reason, m.why)
+		return r.mixed(ctx, e, m.meeting, route)
+	default:
+		return nil, fmt.Errorf("on %s, %w", route.Name, m.why)
+	}
+	if m.why != nil {
+		route.Reason += "; " + m.why.Error()
+	}
+	in := engine.InputOf(e.numbered())
+	defer in.Release()
+	a, err := r.finishEstimates(ctx, r.router.options.Compute, e, in.SQL(), route)
+	if err == nil {
+		a.MissedGroups, a.AllGroups = m.groups, e.Complete && (!e.shaky || a.Len() == len(e.Rows))
+		a.Exact = e.judged == nil && e.Complete
+	}
+	return a, err
+}
+
+// mixed takes the given groups from the estimates, and every other one from the base table as of the same batch.
+func (r *run) mixed(ctx context.Context, e *estimated, keep []int32, route answer.Route) (*answer.Answer, error) {
+	if r.Explain {
+		return &answer.Answer{Route: route}, nil
+	}
+	kept := engine.InputOf(e.numbered().Take(keep))
+	defer kept.Release()
+	same := make([]string, len(r.aggregation.Groups))
+	for i, group := range r.aggregation.Groups {
+		same[i] = sqlast.Op("IS NOT DISTINCT FROM", group, sqlast.Col(plan.GroupColumn(i))).SQL()
+	}
+	table := r.target.Table
+	others := fmt.Sprintf("(FROM (FROM %s WHERE %s) ANTI JOIN %s ON %s)",
+		table.Base.Relation(r.snapshots[table].Batch, nil), r.aggregation.Filter.SQL(), kept.SQL(), strings.Join(same, " AND "))
+	groups := fmt.Sprintf("(FROM %s UNION ALL BY NAME FROM %s)", kept.SQL(), plan.GroupSQL(others, nil, r.aggregation.Groups, r.aggregation.Aggregates))
+	a, err := r.finishEstimates(ctx, r.router.options.Base, e, groups, route)
+	if err == nil {
+		a.Exact, a.AllGroups = false, !e.shaky
+	}
+	return a, err
+}
+
+// numberColumn follows a group through the steps, so that its bounds can be found again.
+const numberColumn = "#number"
+
+func (e *estimated) numbered() *row.Batch {
+	groups := *e.Groups
+	groups.Add(numberColumn, row.Of(row.Int32.Type(), row.Sequence(len(e.Rows))))
+	return &groups
+}
+
+func (r *run) finishEstimates(ctx context.Context, db *engine.DB, e *estimated, groups string, route answer.Route) (*answer.Answer, error) {
+	sql := plan.FinishSQL(groups, e.steps, append(slices.Clip(e.outputs), sqlast.Col(numberColumn)))
+	a, err := r.finish(ctx, db, sql, route, engine.Output{Type: row.Int32.Type()})
+	if err != nil {
+		return nil, err
+	}
+	numbers := &a.Rows.Columns[len(e.outputs)]
+	a.Rows, a.Bounds = a.Rows.Head(len(e.outputs)), make([][]estimate.Interval, len(e.outputs))
+	for column, intervals := range e.bounds {
+		for i := 0; intervals != nil && i < numbers.Len(); i++ {
+			var in estimate.Interval
+			if !numbers.IsNull(i) {
+				in = intervals[numbers.Int64(i)]
+			}
+			if r.contract.Behavior == sqlast.LocalOmit && !e.meets(in) {
+				in = estimate.Interval{Certainty: estimate.Unbounded}
+			}
+			a.Bounds[column] = append(a.Bounds[column], in)
+		}
+	}
+	return a, nil
+}

@@ -1,0 +1,105 @@
+// Package router answers SQL. It parses a statement, chooses the first route that can
+// answer it, runs that, and enforces the error contract.
+//
+// The routes, in order, are a sample's totals, the best sample, and the base table.
+// Whatever a cheaper route is unsure of, or fails at, goes to the base table:
+// the worst outcome is a slow right answer.
+//
+// The package serves stratad's own packages: its signatures use internal types.
+package router
+
+import (
+	"context"
+	"strings"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/stratad/stratad/internal/answer"
+	"github.com/stratad/stratad/internal/catalog"
+	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/reservoir"
+	"go.uber.org/zap"
+)
+
+// Options are what a router works with.
+type Options struct {
+	Catalog *catalog.Catalog
+	// Compute holds the catalog's empty tables and reads synopses. Base reads the base tables.
+	// They are apart so that a long scan cannot take the threads or the memory of a quick answer.
+	Compute, Base *engine.DB
+	// Contract is the one that a session starts with.
+	Contract sqlast.Contract
+	Log      *zap.Logger
+}
+
+// Router is safe for concurrent use.
+type Router struct {
+	options Options
+	bound   *lru.Cache[boundKey, *boundQuery]
+	levels  *lru.Cache[float64, *reservoir.Level]
+}
+
+// New returns a router.
+func New(options Options) *Router {
+	// These fail only for a size below 1.
+	bound, _ := lru.New[boundKey, *boundQuery](512)
+	levels, _ := lru.New[float64, *reservoir.Level](16)
+	return &Router{options: options, bound: bound, levels: levels}
+}
+
+// Session is one client's settings. One goroutine at a time uses it.
+type Session struct {
+	router   *Router
+	contract sqlast.Contract
+	// zone is empty for UTC.
+	zone string
+}
+
+// Session starts a session with the default settings.
+func (r *Router) Session() *Session { return &Session{router: r, contract: r.options.Contract} }
+
+// command runs a statement that may be other than a query. It returns nil and no error if it is a query after all.
+type command func(*Session, context.Context, *sqlast.Statement) (*answer.Answer, error)
+
+// commands is by first word.
+var commands = map[string]command{
+	"set": (*Session).set, "reset": (*Session).reset, "show": (*Session).show,
+}
+
+// Execute runs one statement. answer.Classify gives its error a code.
+func (s *Session) Execute(ctx context.Context, sql string) (a *answer.Answer, err error) {
+	defer func() {
+		// One query's fault must not take ingest down with it.
+		if fault := recover(); fault != nil {
+			s.router.options.Log.Error("a query panicked", zap.Any("panic", fault), zap.String("sql", sql), zap.Stack("stack"))
+			a, err = nil, answer.Internal.Fail("stratad failed on this query, and has logged why; WITH ERROR 0 may avoid the fault")
+		}
+	}()
+	started := time.Now()
+	statement, err := sqlast.Scan(sql)
+	if err != nil {
+		return nil, err
+	}
+	ctx = engine.WithZone(ctx, s.zone)
+	if first := statement.Cursor().Peek(); first.Kind == sqlast.Word && commands[strings.ToLower(first.Value)] != nil {
+		a, err = commands[strings.ToLower(first.Value)](s, ctx, statement)
+	}
+	if a == nil && err == nil {
+		a, err = s.query(ctx, statement)
+	}
+	if err != nil {
+		return nil, err
+	}
+	a.Elapsed = time.Since(started)
+	return a, nil
+}
+
+func (r *Router) level(confidence float64) *reservoir.Level {
+	level, ok := r.levels.Get(confidence)
+	if !ok {
+		level = reservoir.NewLevel(confidence)
+		r.levels.Add(confidence, level)
+	}
+	return level
+}
