@@ -1,0 +1,35 @@
+package main
+
+import (
+	"context"
+	"errors"
+
+	"github.com/spf13/cobra"
+	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/daemon"
+	"go.uber.org/zap"
+)
+
+func init() { commands = append(commands, serveCommand) }
+
+func serveCommand() *cobra.Command {
+	command := &cobra.Command{Use: "serve", Short: "Run the daemon", Example: "  stratad serve --config stratad.yaml", Args: cobra.NoArgs}
+	path := command.Flags().String("config", "", "the configuration `file`")
+	require(command, "config")
+	command.RunE = action(func(ctx context.Context, _ []string) error {
+		c, err := config.Load(*path)
+		if err != nil {
+			return err
+		}
+		log := newLogger(zap.InfoLevel)
+		for _, warning := range c.Warnings {
+			log.Warn(warning)
+		}
+		d, err := daemon.Open(ctx, c, log)
+		if err != nil {
+			return err
+		}
+		return errors.Join(d.Serve(ctx, func(daemon.Addresses) {}), d.Close())
+	})
+	return command
+}

@@ -1,0 +1,77 @@
+package api
+
+import (
+	"bytes"
+	"context"
+	"encoding/json"
+	"fmt"
+	"io"
+	"net/http"
+	"net/url"
+	"strings"
+)
+
+// Client calls one daemon.
+type Client struct{ base string }
+
+// NewClient returns a client for a URL, or for a bare host:port.
+func NewClient(address string) *Client {
+	if !strings.Contains(address, "://") {
+		address = "http://" + address
+	}
+	return &Client{base: strings.TrimRight(address, "/")}
+}
+
+// Status asks how the daemon stands.
+func (c *Client) Status(ctx context.Context) (Status, error) {
+	return call[Status](ctx, c, http.MethodGet, "/v1/status", struct{}{})
+}
+
+// Query runs a statement.
+func (c *Client) Query(ctx context.Context, sql string) (Answer, error) {
+	return call[Answer](ctx, c, http.MethodPost, "/v1/query", Query{SQL: sql})
+}
+
+// QueryJSON runs a statement and returns the answer as it came.
+func (c *Client) QueryJSON(ctx context.Context, sql string) (json.RawMessage, error) {
+	return call[json.RawMessage](ctx, c, http.MethodPost, "/v1/query", Query{SQL: sql})
+}
+
+// Verify has every sample and rollup checked against its base table.
+func (c *Client) Verify(ctx context.Context) (Verification, error) {
+	return call[Verification](ctx, c, http.MethodPost, "/v1/verify", struct{}{})
+}
+
+// RunJob runs a maintenance job and waits for it.
+func (c *Client) RunJob(ctx context.Context, name string) (JobStatus, error) {
+	return call[JobStatus](ctx, c, http.MethodPost, "/v1/jobs/"+url.PathEscape(name), struct{}{})
+}
+
+// call returns a *Problem where the daemon refuses.
+func call[Reply, Request any](ctx context.Context, c *Client, method, path string, body Request) (reply Reply, err error) {
+	text, err := json.Marshal(body)
+	if err != nil {
+		return reply, err
+	}
+	request, err := http.NewRequestWithContext(ctx, method, c.base+path, bytes.NewReader(text))
+	if err != nil {
+		return reply, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	response, err := http.DefaultClient.Do(request)
+	if err != nil {
+		return reply, fmt.Errorf("cannot reach the daemon at %s; start `stratad serve`, or give --config or --addr: %w", c.base, err)
+	}
+	defer response.Body.Close()
+	if text, err = io.ReadAll(response.Body); err != nil {
+		return reply, err
+	}
+	if response.StatusCode == http.StatusOK {
+		return reply, json.Unmarshal(text, &reply)
+	}
+	var failure Failure
+	if json.Unmarshal(text, &failure) != nil || failure.Error.Message == "" {
+		return reply, fmt.Errorf("%s answered %s; is that a stratad?", c.base, response.Status)
+	}
+	return reply, &failure.Error
+}

@@ -1,0 +1,75 @@
+// Package api holds the shapes of the HTTP API, and a client for it.
+package api
+
+import "time"
+
+// Status is the body of GET /v1/status.
+type Status struct {
+	Tables  []TableStatus  `json:"tables"`
+	Samples []SampleStatus `json:"samples"`
+	Rollups []RollupStatus `json:"rollups"`
+	Jobs    []JobStatus    `json:"jobs"`
+}
+
+// TableStatus is how a table's ingest stands.
+type TableStatus struct {
+	Name        string  `json:"name"`
+	State       string  `json:"state"`
+	Reason      string  `json:"reason,omitempty"`
+	Rows        int64   `json:"rows"`
+	Rejected    int64   `json:"rejected"`
+	LagMessages int64   `json:"lag_messages"`
+	LagSeconds  float64 `json:"lag_seconds"`
+}
+
+// SynopsisStatus is what samples and rollups both report.
+type SynopsisStatus struct {
+	Name     string `json:"name"`
+	Table    string `json:"table"`
+	State    string `json:"state"`
+	Reason   string `json:"reason,omitempty"`
+	AsOfRows int64  `json:"as_of_rows"`
+}
+
+// SampleStatus is how a sample stands.
+type SampleStatus struct {
+	SynopsisStatus
+	QCS      []string `json:"qcs"`
+	Fraction float64  `json:"fraction"`
+	Measures []string `json:"measures"`
+	Rows     int64    `json:"rows"`
+	Budget   int64    `json:"budget"`
+	Strata   int      `json:"strata"`
+	Warnings []string `json:"warnings"`
+}
+
+// RollupStatus is how a rollup stands.
+type RollupStatus struct {
+	SynopsisStatus
+	Groups int64 `json:"groups"`
+}
+
+// JobStatus is how a maintenance job stands.
+type JobStatus struct {
+	Name string `json:"name"`
+	// Schedule is empty for a job that runs only when asked.
+	Schedule string    `json:"schedule"`
+	Running  bool      `json:"running"`
+	Next     time.Time `json:"next,omitzero"`
+	LastRun  time.Time `json:"last_run,omitzero"`
+	// Error is the last run's.
+	Error string `json:"error,omitempty"`
+}
+
+// Verification is the body of POST /v1/verify.
+type Verification struct {
+	Reports []Report `json:"reports"`
+}
+
+// Report says how one sample or rollup differs from its base table.
+type Report struct {
+	Name        string   `json:"name"`
+	Table       string   `json:"table"`
+	AsOfRows    int64    `json:"as_of_rows"`
+	Differences []string `json:"differences"`
+}

@@ -1,0 +1,128 @@
+// Package daemon puts stratad together and sees to its life: stores, tables, listeners and jobs.
+package daemon
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+
+	"github.com/gofrs/flock"
+	"github.com/stratad/stratad/basetable/duckdb"
+	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/catalog"
+	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/state"
+	"github.com/stratad/stratad/router"
+	"go.uber.org/zap"
+)
+
+// What a data folder holds.
+const (
+	lockFile  = "lock"
+	baseFile  = "base.duckdb"
+	stateDir  = "state"
+	spillDir  = "spill"
+	dirAccess = 0o750
+)
+
+// Daemon is one running stratad.
+type Daemon struct {
+	config *config.Config
+	log    *zap.Logger
+
+	lock    *flock.Flock
+	store   *duckdb.Store
+	compute *engine.DB
+	state   *state.Store
+	catalog *catalog.Catalog
+	router  *router.Router
+	jobs    []*job
+
+	mu     sync.Mutex
+	tables []*table
+}
+
+// Open takes the data folder and starts to restore or build the samples.
+// The router answers from then on; ingest, the listeners and the schedule wait for Serve.
+func Open(ctx context.Context, c *config.Config, log *zap.Logger) (*Daemon, error) {
+	d := &Daemon{config: c, log: log}
+	if err := d.open(ctx); err != nil {
+		return nil, errors.Join(err, d.Close())
+	}
+	return d, nil
+}
+
+func (d *Daemon) open(ctx context.Context) error {
+	if err := d.openStores(ctx); err != nil {
+		return err
+	}
+	views, err := d.views(ctx)
+	if err != nil {
+		return err
+	}
+	d.catalog = catalog.New(d.compute, views...)
+	d.router = router.New(router.Options{Catalog: d.catalog, Compute: d.compute, Base: d.store.Engine(), Contract: d.config.Router.Contract, Log: d.log})
+	d.jobs = d.defineJobs()
+	for _, def := range d.config.Tables {
+		t, err := d.openTable(ctx, def)
+		if err != nil {
+			return err
+		}
+		d.tables = append(d.tables, t)
+	}
+	return d.define(ctx)
+}
+
+func (d *Daemon) openStores(ctx context.Context) (err error) {
+	dir := d.config.DataDir
+	if err := os.MkdirAll(dir, dirAccess); err != nil {
+		return err
+	}
+	d.lock = flock.New(filepath.Join(dir, lockFile))
+	if locked, err := d.lock.TryLock(); err != nil {
+		return err
+	} else if !locked {
+		return fmt.Errorf("another stratad is using %s; stop it, or choose another data_dir", dir)
+	}
+	// The engine that reads samples stores nothing, so it needs the smaller part.
+	computeMemory := d.config.Engine.MemoryLimit / 4
+	d.store, err = duckdb.Open(ctx, filepath.Join(dir, baseFile),
+		engine.Options{MemoryLimit: d.config.Engine.MemoryLimit - computeMemory, SpillDir: filepath.Join(dir, spillDir)})
+	if err != nil {
+		return err
+	}
+	if d.compute, err = engine.Open(engine.Options{MemoryLimit: computeMemory}); err != nil {
+		return err
+	}
+	d.state, err = state.Open(filepath.Join(dir, stateDir), d.config.Storage.MinFree, d.log)
+	return err
+}
+
+// Router returns the router, for asking with no socket between.
+func (d *Daemon) Router() *router.Router { return d.router }
+
+// Catalog returns the tables.
+func (d *Daemon) Catalog() *catalog.Catalog { return d.catalog }
+
+// Close checkpoints and frees the data folder. Serve must have returned.
+func (d *Daemon) Close() (err error) {
+	for _, t := range d.allTables() {
+		t.close()
+	}
+	if d.state != nil {
+		err = d.state.Close()
+	}
+	if d.compute != nil {
+		d.compute.Close()
+	}
+	if d.store != nil {
+		d.store.Close()
+	}
+	if d.lock != nil {
+		err = errors.Join(err, d.lock.Close())
+	}
+	return err
+}

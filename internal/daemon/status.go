@@ -1,0 +1,67 @@
+package daemon
+
+import (
+	"context"
+
+	"github.com/stratad/stratad/internal/api"
+	"github.com/stratad/stratad/internal/sample"
+	"github.com/stratad/stratad/internal/synopsis"
+)
+
+// Status says how the tables, synopses and jobs stand.
+func (d *Daemon) Status() api.Status {
+	status := api.Status{Tables: []api.TableStatus{}, Samples: []api.SampleStatus{}, Rollups: []api.RollupStatus{}}
+	for _, t := range d.allTables() {
+		// Ingest is read first: it reports a batch only once that is published, so a lag of 0 vouches for the rows.
+		table := t.ingestStatus()
+		snapshot := t.Keeper.Snapshot()
+		table.Rows, table.Rejected = snapshot.Rows, snapshot.Rejected
+		status.Tables = append(status.Tables, table)
+		for _, m := range snapshot.Members {
+			common := api.SynopsisStatus{Name: m.Definition.Name(), Table: table.Name, State: string(m.State), Reason: m.Reason}
+			if m.View != nil {
+				common.AsOfRows = snapshot.Rows
+			}
+			if def, ok := m.Definition.(*sample.Definition); ok {
+				status.Samples = append(status.Samples, sampleStatus(common, def, m.View))
+			}
+		}
+	}
+	for _, j := range d.jobs {
+		status.Jobs = append(status.Jobs, d.jobStatus(j))
+	}
+	return status
+}
+
+func (t *table) ingestStatus() api.TableStatus {
+	ingest := t.ingester.Status()
+	status := api.TableStatus{Name: t.Config.Name, State: string(ingest.State), Reason: ingest.Reason}
+	for _, p := range ingest.Partitions {
+		status.LagMessages, status.LagSeconds = status.LagMessages+p.LagMessages(), max(status.LagSeconds, p.Lag().Seconds())
+	}
+	return status
+}
+
+func sampleStatus(common api.SynopsisStatus, def *sample.Definition, view synopsis.View) api.SampleStatus {
+	status := api.SampleStatus{SynopsisStatus: common, QCS: def.Config.QCS.Names(), Fraction: def.Config.Policy.Fraction, Measures: []string{}, Warnings: []string{}}
+	if v, ok := view.(*sample.View); ok {
+		status.Rows, status.Budget, status.Strata, status.Warnings = v.Kept, v.Budget, v.StrataCount(), v.Warnings()
+		status.Measures = append(status.Measures, v.Measures()...)
+	}
+	return status
+}
+
+// Verify checks every synopsis against its base table.
+func (d *Daemon) Verify(ctx context.Context) (api.Verification, error) {
+	verification := api.Verification{Reports: []api.Report{}}
+	for _, t := range d.allTables() {
+		reports, err := t.Keeper.Verify(ctx)
+		if err != nil {
+			return verification, err
+		}
+		for _, report := range reports {
+			verification.Reports = append(verification.Reports, api.Report(report))
+		}
+	}
+	return verification, nil
+}

@@ -1,0 +1,86 @@
+package daemon
+
+import (
+	"context"
+	"slices"
+
+	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/catalog"
+	"github.com/stratad/stratad/internal/ingest"
+	"github.com/stratad/stratad/internal/sample"
+	"github.com/stratad/stratad/internal/synopsis"
+	"go.uber.org/zap"
+)
+
+// table is a base table with the work that keeps it and its synopses current.
+type table struct {
+	*catalog.Table
+	ingester   *ingest.Ingester
+	log        *zap.Logger
+	stopKeeper func()
+}
+
+func (d *Daemon) openTable(ctx context.Context, def config.Table) (*table, error) {
+	base, err := d.store.Table(ctx, def)
+	if err != nil {
+		return nil, err
+	}
+	keeper, err := synopsis.NewKeeper(ctx, def.Name, base, d.state, d.log)
+	if err != nil {
+		return nil, err
+	}
+	t := &table{Table: &catalog.Table{Config: def, Base: base, Keeper: keeper}, log: d.log.With(zap.String("table", def.Name))}
+	t.ingester = &ingest.Ingester{Table: def, Kafka: d.config.Kafka, Storage: d.config.Storage, Base: base, Keeper: keeper, Log: t.log}
+	// Defined before the keeper runs, or its first checkpoint would drop them all as gone.
+	keeper.Define(d.definitions(def))
+	t.stopKeeper = background(context.WithoutCancel(ctx), func(ctx context.Context) { keeper.Run(ctx, d.config.Storage.CheckpointInterval) })
+	return t, nil
+}
+
+// background runs work until stop is called, which waits for it to end.
+func background(ctx context.Context, work func(context.Context)) (stop func()) {
+	ctx, cancel := context.WithCancel(ctx)
+	done := make(chan struct{})
+	go func() {
+		defer close(done)
+		work(ctx)
+	}()
+	return func() {
+		cancel()
+		<-done
+	}
+}
+
+func (t *table) close() {
+	t.stopKeeper()
+	if err := t.Keeper.Checkpoint(); err != nil {
+		t.log.Warn("cannot checkpoint; the next start will take longer", zap.Error(err))
+	}
+}
+
+// definitions returns the synopses that a table should have.
+func (d *Daemon) definitions(def config.Table) []synopsis.Definition {
+	var defs []synopsis.Definition
+	for _, s := range d.config.Samples {
+		if s.Table == def.Name {
+			defs = append(defs, &sample.Definition{Config: s, Schema: def.Schema(), Engine: d.compute})
+		}
+	}
+	return defs
+}
+
+// define gives each table its synopses, and shows queries all the names.
+func (d *Daemon) define(ctx context.Context) error {
+	var listed []*catalog.Table
+	for _, t := range d.allTables() {
+		t.Keeper.Define(d.definitions(t.Config))
+		listed = append(listed, t.Table)
+	}
+	return d.catalog.Set(ctx, listed)
+}
+
+func (d *Daemon) allTables() []*table {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	return slices.Clone(d.tables)
+}

@@ -1,0 +1,119 @@
+// Package demo runs a broker, a producer and a daemon in one process, and shows estimates beside exact answers.
+package demo
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/api"
+	"github.com/stratad/stratad/internal/daemon"
+	"github.com/stratad/stratad/internal/devbroker"
+	"github.com/stratad/stratad/internal/produce"
+	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
+)
+
+// Options set up a run.
+type Options struct {
+	Rows int64
+	// Keep goes on serving until the context ends.
+	Keep bool
+	// Out takes the results, and Progress the rest.
+	Out, Progress io.Writer
+	Log           *zap.Logger
+}
+
+const configText = `
+kafka: {brokers: [%q]}
+router: {http: "127.0.0.1:0"}
+storage: {min_free: 100MB}
+tables:
+  - name: orders
+    topic: orders
+    columns: {placed: timestamp, shop: string, channel: string, items: int, amount: double}
+samples:
+  - {name: by_shop, table: orders, qcs: [shop], fraction: 0.01, measures: [amount]}
+`
+
+// stream makes a week of orders. A few of the 40 shops take most of them, and the amounts are log-normal.
+const stream = `(SELECT TIMESTAMP '2026-01-05' + to_seconds(i * 604800 // %[1]d) AS placed,
+	format('shop-{:02d}', least(40, floor(pow(u1, -0.45)))::INT) AS shop, ['web', 'app', 'phone'][1 + floor(3 * u2 * u2)::INT] AS channel,
+	1 + floor(-2 * ln(u3))::INT AS items, round(exp(3 + 1.2 * sqrt(-2 * ln(u4)) * cos(2 * pi() * u5)), 2) AS amount
+	FROM (SELECT i, 1 - random() AS u1, random() AS u2, 1 - random() AS u3, 1 - random() AS u4, random() AS u5 FROM range(%[1]d) AS t(i)))`
+
+// Run shows the demo. It leaves nothing on the disk.
+func Run(ctx context.Context, o Options) (err error) {
+	broker, err := devbroker.Start("127.0.0.1:0")
+	if err != nil {
+		return err
+	}
+	defer broker.Close()
+	dir, err := os.MkdirTemp("", "stratad-demo-")
+	if err != nil {
+		return err
+	}
+	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
+	c, err := config.Parse(filepath.Join(dir, "stratad.yaml"), fmt.Appendf(nil, configText, broker.ListenAddrs()[0]))
+	if err != nil {
+		return err
+	}
+	d, err := daemon.Open(ctx, c, o.Log)
+	if err != nil {
+		return err
+	}
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	group, ctx := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		return d.Serve(ctx, func(at daemon.Addresses) {
+			group.Go(func() error {
+				defer stop()
+				return o.play(ctx, c, at)
+			})
+		})
+	})
+	return errors.Join(group.Wait(), d.Close())
+}
+
+func (o Options) play(ctx context.Context, c *config.Config, at daemon.Addresses) error {
+	client, started := api.NewClient(at.HTTP), time.Now()
+	fmt.Fprintf(o.Progress, "Sending %s made-up orders through Kafka...\n", humanize.Comma(o.Rows))
+	producer, err := produce.Open(c.Kafka, "orders")
+	if err != nil {
+		return err
+	}
+	if err := errors.Join(producer.Send(ctx, produce.Messages(fmt.Sprintf(stream, o.Rows)), func(int) {}), producer.Close()); err != nil {
+		return err
+	}
+	status, err := o.awaitRows(ctx, client)
+	if err != nil {
+		return err
+	}
+	s := status.Samples[0]
+	fmt.Fprintf(o.Out, "Stored %s orders in %.1f s. The sample by_shop keeps %s of them, in %d strata:\n\n",
+		humanize.Comma(s.AsOfRows), time.Since(started).Seconds(), humanize.Comma(s.Rows), s.Strata)
+	if err := show(ctx, o.Out, client); err != nil || !o.Keep {
+		return err
+	}
+	fmt.Fprintf(o.Progress, "Serving until Ctrl-C. Try:\n  psql -h %s -p 5433\n  stratad query --addr %s 'SELECT channel, sum(amount) FROM orders GROUP BY ALL'\n",
+		filepath.Dir(at.Socket), at.HTTP)
+	<-ctx.Done()
+	return nil
+}
+
+func (o Options) awaitRows(ctx context.Context, client *api.Client) (api.Status, error) {
+	for {
+		status, err := client.Status(ctx)
+		if err != nil || (status.Tables[0].Rows+status.Tables[0].Rejected >= o.Rows && status.Samples[0].State == "ready") {
+			return status, err
+		}
+		time.Sleep(50 * time.Millisecond)
+	}
+}

@@ -1,0 +1,64 @@
+package report
+
+import (
+	"fmt"
+	"io"
+	"strings"
+	"time"
+
+	"github.com/dustin/go-humanize"
+	"github.com/stratad/stratad/internal/api"
+)
+
+// Status prints the tables, synopses and jobs, and then whatever needs attention.
+func Status(w io.Writer, s api.Status) {
+	var notes []string
+	note := func(name string, texts ...string) {
+		for _, text := range texts {
+			if text != "" {
+				notes = append(notes, name+": "+text)
+			}
+		}
+	}
+	section(w, []string{"table", "state", ">rows", ">rejected", ">lag", ">lag seconds"}, s.Tables, func(t api.TableStatus) []string {
+		note(t.Name, t.Reason)
+		return []string{t.Name, t.State, humanize.Comma(t.Rows), humanize.Comma(t.Rejected), humanize.Comma(t.LagMessages), fmt.Sprintf("%.1f", t.LagSeconds)}
+	})
+	section(w, []string{"sample", "table", "state", "QCS", "measures", ">rows", ">budget", ">strata"}, s.Samples, func(m api.SampleStatus) []string {
+		note(m.Name, m.Reason)
+		note(m.Name, m.Warnings...)
+		return []string{
+			m.Name, m.Table, m.State, strings.Join(m.QCS, ", "), strings.Join(m.Measures, ", "),
+			humanize.Comma(m.Rows), humanize.Comma(m.Budget), humanize.Comma(int64(m.Strata)),
+		}
+	})
+	section(w, []string{"job", "schedule", "next", "last run"}, s.Jobs, func(j api.JobStatus) []string {
+		note(j.Name, j.Error)
+		last := moment(j.LastRun)
+		if j.Running {
+			last = "running"
+		}
+		return []string{j.Name, j.Schedule, moment(j.Next), last}
+	})
+	for _, text := range notes {
+		fmt.Fprintln(w, printable(text))
+	}
+}
+
+func section[T any](w io.Writer, header []string, items []T, cells func(T) []string) {
+	var rows [][]string
+	for _, item := range items {
+		rows = append(rows, cells(item))
+	}
+	if rows != nil {
+		Grid(w, header, rows)
+		fmt.Fprintln(w)
+	}
+}
+
+func moment(t time.Time) string {
+	if t.IsZero() {
+		return ""
+	}
+	return t.Format(time.RFC3339)
+}

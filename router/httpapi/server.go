@@ -1,0 +1,99 @@
+// Package httpapi serves queries, status and maintenance over HTTP.
+//
+// The package serves stratad's own packages: its signatures use internal types.
+package httpapi
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"mime"
+	"net/http"
+
+	"github.com/stratad/stratad/internal/answer"
+	"github.com/stratad/stratad/internal/api"
+	"github.com/stratad/stratad/router"
+)
+
+// Daemon is what the routes other than the query's ask.
+type Daemon interface {
+	Status() api.Status
+	Verify(ctx context.Context) (api.Verification, error)
+	RunJob(ctx context.Context, name string) (api.JobStatus, error)
+}
+
+// Handler returns the API.
+func Handler(r *router.Router, d Daemon) http.Handler {
+	mux := http.NewServeMux()
+	mux.Handle("POST /v1/query", handler(func(w http.ResponseWriter, request *http.Request) error {
+		query, err := readJSON[api.Query](w, request)
+		if err != nil {
+			return err
+		}
+		a, err := r.Session().Execute(request.Context(), query.SQL)
+		if err != nil {
+			return err
+		}
+		return writeAnswer(w, a)
+	}))
+	mux.Handle("GET /v1/status", handler(func(w http.ResponseWriter, _ *http.Request) error { return writeJSON(w, http.StatusOK, d.Status()) }))
+	mux.Handle("POST /v1/verify", action(func(request *http.Request, _ struct{}) (api.Verification, error) { return d.Verify(request.Context()) }))
+	mux.Handle("POST /v1/jobs/{name}", action(func(request *http.Request, _ struct{}) (api.JobStatus, error) {
+		return d.RunJob(request.Context(), request.PathValue("name"))
+	}))
+	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
+	mux.Handle("/", handler(func(_ http.ResponseWriter, request *http.Request) error {
+		return answer.NotFound.Fail("no route %s %s; queries go to POST /v1/query", request.Method, request.URL.Path)
+	}))
+	return mux
+}
+
+// handler replies with its error, if it has one.
+type handler func(http.ResponseWriter, *http.Request) error
+
+func (h handler) ServeHTTP(w http.ResponseWriter, request *http.Request) {
+	if err := h(w, request); err != nil {
+		f := answer.Classify(err)
+		_ = writeJSON(w, f.Status, api.Failure{Error: api.Problem{Code: f.Name, Message: f.Message}}) // the client has gone
+	}
+}
+
+// action serves a route that takes JSON and gives JSON.
+func action[Request, Reply any](do func(*http.Request, Request) (Reply, error)) handler {
+	return func(w http.ResponseWriter, request *http.Request) error {
+		body, err := readJSON[Request](w, request)
+		if err != nil {
+			return err
+		}
+		reply, err := do(request, body)
+		if err != nil {
+			return err
+		}
+		return writeJSON(w, http.StatusOK, reply)
+	}
+}
+
+const maxRequestBytes = 2 << 20
+
+func readJSON[T any](w http.ResponseWriter, request *http.Request) (body T, err error) {
+	// A page on another origin cannot send this type without the browser asking first.
+	if kind, _, _ := mime.ParseMediaType(request.Header.Get("Content-Type")); kind != "application/json" {
+		return body, answer.BadRequest.Fail("send the header Content-Type: application/json")
+	}
+	decoder := json.NewDecoder(http.MaxBytesReader(w, request.Body, maxRequestBytes))
+	decoder.DisallowUnknownFields()
+	switch err := decoder.Decode(&body); {
+	case errors.As(err, new(*http.MaxBytesError)):
+		return body, answer.TooLarge.Fail("the request is over %d bytes; shorten it", maxRequestBytes)
+	case err != nil && !errors.Is(err, io.EOF):
+		return body, answer.BadRequest.Fail(`cannot read the body: %v; a query is {"sql": "SELECT ..."}`, err)
+	}
+	return body, nil
+}
+
+func writeJSON[T any](w http.ResponseWriter, status int, body T) error {
+	w.Header().Set("Content-Type", "application/json")
+	w.WriteHeader(status)
+	return json.NewEncoder(w).Encode(body)
+}
