@@ -1,0 +1,29 @@
+# `go test ./...` needs only Go and a C and C++ toolchain. The other suites install their tools into STRATAD_TOOLS.
+export STRATAD_TOOLS ?= $(HOME)/.cache/stratad-tools
+export PATH := $(STRATAD_TOOLS)/bin:$(STRATAD_TOOLS)/python/bin:$(PATH)
+
+TAGS := interop,realdata,bench
+CONCURRENT := ./internal/engine ./internal/synopsis ./internal/ingest
+
+.PHONY: test race lint tools realdata interop
+
+test:
+	go test ./...
+
+race:
+	go test -race $(CONCURRENT)
+
+lint:
+	tests/tools/lint.sh
+	go vet -tags $(TAGS) ./...
+	golangci-lint run --allow-serial-runners ./...
+
+tools:
+	set -e; for script in $(filter-out %/common.sh,$(wildcard tests/tools/*.sh)); do $$script; done
+
+# STRATAD_DATA is the folder of flights.parquet, retail.parquet and price_paid.parquet.
+realdata:
+	STRATAD_DATA=$(abspath $(STRATAD_DATA)) go test -tags realdata ./tests/realdata/...
+
+interop: tools
+	STRATAD_DATA=$(abspath $(STRATAD_DATA)) go test -tags interop ./tests/interop/...

@@ -1,0 +1,157 @@
+package testbed
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"sync"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stratad/stratad/internal/api"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+var binary = sync.OnceValues(func() (string, error) {
+	// `go tool` keeps what it links in the build cache, so test packages share one binary.
+	out, err := exec.CommandContext(context.Background(), "go", "tool", "-n", "stratad").Output()
+	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
+		err = fmt.Errorf("%w: %s", err, exit.Stderr)
+	}
+	return string(bytes.TrimSpace(out)), err
+})
+
+// Binary returns the path of stratad as built from this tree.
+func Binary(t testing.TB) string {
+	path, err := binary()
+	require.NoError(t, err)
+	return path
+}
+
+// Command runs stratad to its end.
+func Command(t testing.TB, args ...string) (stdout, stderr string, exit int) {
+	var out, errs bytes.Buffer
+	command := exec.CommandContext(t.Context(), Binary(t), args...)
+	command.Stdout, command.Stderr = &out, &errs
+	if err := command.Run(); !errors.As(err, new(*exec.ExitError)) {
+		require.NoError(t, err)
+	}
+	return out.String(), errs.String(), command.ProcessState.ExitCode()
+}
+
+// FreeAddress returns a loopback address that nothing listened on a moment ago.
+func FreeAddress(t testing.TB) string {
+	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
+	require.NoError(t, err)
+	defer listener.Close()
+	return listener.Addr().String()
+}
+
+// Await waits for something that another process or goroutine does. The limit is only to end a hung test.
+func Await(t testing.TB, what string, done func() bool) {
+	t.Helper()
+	for deadline := time.Now().Add(3 * time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
+		require.True(t, time.Now().Before(deadline), "gave up waiting for %s", what)
+	}
+}
+
+// Process is `stratad serve` in a process of its own.
+type Process struct {
+	*api.Client
+	T testing.TB
+	// Dir holds ConfigFile, LogFile and the data folder.
+	Dir, ConfigFile, LogFile, HTTP string
+
+	command *exec.Cmd
+	exited  chan struct{}
+}
+
+// NewProcess readies a daemon. Its YAML gets $HTTP replaced with a free address.
+func NewProcess(t testing.TB, yaml string) *Process {
+	p := &Process{T: t, Dir: Dir(t), HTTP: FreeAddress(t)}
+	p.Client, p.ConfigFile, p.LogFile = api.NewClient(p.HTTP), filepath.Join(p.Dir, "stratad.yaml"), filepath.Join(p.Dir, "log")
+	p.Configure(yaml)
+	t.Cleanup(func() {
+		if p.Kill(); t.Failed() {
+			log, _ := os.ReadFile(p.LogFile)
+			t.Logf("the daemon's log ends:\n%s", log[max(0, len(log)-4000):])
+		}
+	})
+	return p
+}
+
+// Configure writes the configuration file.
+func (p *Process) Configure(yaml string) {
+	require.NoError(p.T, os.WriteFile(p.ConfigFile, bytes.ReplaceAll([]byte(yaml), []byte("$HTTP"), []byte(p.HTTP)), 0o600))
+}
+
+// Start starts the daemon with more of an environment, and waits until it answers.
+func (p *Process) Start(environment ...string) {
+	log, err := os.OpenFile(p.LogFile, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
+	require.NoError(p.T, err)
+	defer log.Close()
+	command, exited := exec.CommandContext(context.WithoutCancel(p.T.Context()), Binary(p.T), "serve", "--config", p.ConfigFile), make(chan struct{})
+	command.Stderr, command.Env = log, append(os.Environ(), environment...)
+	require.NoError(p.T, command.Start())
+	p.command, p.exited = command, exited
+	go func() {
+		defer close(exited)
+		_ = command.Wait() // Stop reads the exit code
+	}()
+	Await(p.T, "the daemon to answer", func() bool {
+		select {
+		case <-exited:
+			require.FailNow(p.T, "the daemon has exited")
+		default:
+		}
+		_, err := p.Status(p.T.Context())
+		return err == nil
+	})
+}
+
+// Pid returns the running daemon's process ID.
+func (p *Process) Pid() int { return p.command.Process.Pid }
+
+// Signal sends the running daemon a signal.
+func (p *Process) Signal(signal os.Signal) { require.NoError(p.T, p.command.Process.Signal(signal)) }
+
+// Kill is kill -9, if the daemon runs.
+func (p *Process) Kill() {
+	if p.command != nil {
+		_ = p.command.Process.Kill() // it may have exited
+		<-p.exited
+		p.command = nil
+	}
+}
+
+// Stop sends SIGTERM and expects a clean exit.
+func (p *Process) Stop() {
+	p.Signal(syscall.SIGTERM)
+	<-p.exited
+	assert.Zero(p.T, p.command.ProcessState.ExitCode())
+	p.command = nil
+}
+
+// AwaitStatus returns the first status that done accepts.
+func (p *Process) AwaitStatus(what string, done func(api.Status) bool) (status api.Status) {
+	p.T.Helper()
+	Await(p.T, what, func() bool {
+		var err error
+		status, err = p.Status(p.T.Context())
+		require.NoError(p.T, err)
+		return done(status)
+	})
+	return status
+}
+
+// Command runs a client command against this daemon.
+func (p *Process) Command(args ...string) (stdout, stderr string, exit int) {
+	return Command(p.T, append(args, "--addr", p.HTTP)...)
+}
