@@ -52,6 +52,7 @@ func (s *Session) query(ctx context.Context, statement *sqlast.Statement) (*answ
 		}
 	}
 	a, err := r.route(ctx, listing)
+	s.notePlan(r)
 	if err != nil {
 		return nil, withoutText(err)
 	}

@@ -31,6 +31,8 @@ type Options struct {
 	// Contract is the one that a session starts with.
 	Contract sqlast.Contract
 	Log      *zap.Logger
+	// Observers see every statement, with its answer or its failure.
+	Observers []answer.Observer
 }
 
 // Router is safe for concurrent use.
@@ -50,6 +52,10 @@ func New(options Options) *Router {
 
 // Session is one client's settings. One goroutine at a time uses it.
 type Session struct {
+	// User is who logged in, or empty. The query log records it.
+	User string
+
+	event    *answer.Event // of the statement that is running
 	router   *Router
 	contract sqlast.Contract
 	// zone is empty for UTC.
@@ -69,6 +75,8 @@ var commands = map[string]command{
 
 // Execute runs one statement. answer.Classify gives its error a code.
 func (s *Session) Execute(ctx context.Context, sql string) (a *answer.Answer, err error) {
+	observed := s.observe(sql)
+	defer func() { observed(a, err) }()
 	defer func() {
 		// One query's fault must not take ingest down with it.
 		if fault := recover(); fault != nil {

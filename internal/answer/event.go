@@ -1,0 +1,29 @@
+package answer
+
+import (
+	"time"
+
+	"github.com/stratad/stratad/internal/plan"
+	"github.com/stratad/stratad/internal/sqlast"
+)
+
+// Event is one statement and what came of it.
+type Event struct {
+	SQL string
+	// User is empty where nobody had to log in, and Zone is empty for UTC.
+	User, Zone string
+	Started    time.Time
+	Elapsed    time.Duration
+	// One of Answer and Failure is nil.
+	Answer  *Answer
+	Failure *Failure
+
+	// Aggregation is nil unless the statement ran as an aggregation of one table, which Table then names.
+	Aggregation *plan.Aggregation
+	Table       string
+	Contract    sqlast.Contract
+}
+
+// Observer is told of each statement before its client is, so it must be quick.
+// It may keep the event, but must not change it or what it points to.
+type Observer func(*Event)
