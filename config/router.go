@@ -1,20 +1,36 @@
 package config
 
 import (
+	"crypto/tls"
+	"errors"
 	"fmt"
-	"net"
+	"io/fs"
 	"path/filepath"
+	"slices"
+	"strconv"
+	"strings"
+	"time"
+	"unicode"
 
+	"github.com/stratad/stratad/internal/access"
 	"github.com/stratad/stratad/internal/sqlast"
 )
 
-// Router says where queries come in, and how wrong their answers may be.
+// Router says where queries come in, from whom, and how wrong their answers may be.
 type Router struct {
 	// Socket and Postgres speak the PostgreSQL protocol. Postgres is empty unless set.
 	Socket, Postgres string
 	HTTP             string
+	SocketMode       fs.FileMode
 	// Contract goes for queries that state none.
 	Contract sqlast.Contract
+	// With no Users, whoever can connect is an admin.
+	Users []access.User
+	// CertFile and KeyFile are empty where HTTP and Postgres are in the clear.
+	CertFile, KeyFile string
+	// MaxConnections is for each listener.
+	MaxConnections int
+	IdleTimeout    time.Duration
 }
 
 // maxSocketPath is the shortest of the limits that Linux and macOS set.
@@ -23,11 +39,15 @@ const maxSocketPath = 103
 func readRouter(s *section, dataDir string) Router {
 	socket := s.get("socket")
 	r := Router{
-		Socket:   socket.path(filepath.Join(dataDir, ".s.PGSQL.5433")),
-		Postgres: s.get("postgres").loopback(""),
-		HTTP:     s.get("http").loopback(DefaultHTTP),
-		Contract: sqlast.Contract{Error: 0.1, Confidence: 0.95, Behavior: sqlast.MostRows},
+		Socket:         socket.path(filepath.Join(dataDir, ".s.PGSQL.5433")),
+		SocketMode:     s.get("socket_mode").fileMode("0660"),
+		Contract:       sqlast.Contract{Error: 0.1, Confidence: 0.95, Behavior: sqlast.MostRows},
+		Users:          readUsers(s.get("users")),
+		MaxConnections: int(s.get("max_connections").integer(100, 1, 10_000)),
+		IdleTimeout:    s.get("idle_timeout").duration(time.Hour, time.Second),
 	}
+	r.CertFile, r.KeyFile = readTLS(s.get("tls"))
+	r.Postgres, r.HTTP = r.listenAddress(s.get("postgres"), ""), r.listenAddress(s.get("http"), DefaultHTTP)
 	if len(r.Socket) > maxSocketPath {
 		socket.fail(fmt.Sprintf("%s is longer than the %d bytes that a socket's path may have; set router.socket to a shorter one", r.Socket, maxSocketPath))
 	}
@@ -41,11 +61,62 @@ func readRouter(s *section, dataDir string) Router {
 	return r
 }
 
-// loopback reads an address that only this host can reach, since the router does not ask who is calling.
-func (v value) loopback(fallback string) string {
+// listenAddress refuses one that other hosts can reach, unless they must give a password over TLS.
+func (r Router) listenAddress(v value, fallback string) string {
 	address := v.address(fallback)
-	if host, _, _ := net.SplitHostPort(address); address != "" && host != "localhost" && !net.ParseIP(host).IsLoopback() {
-		v.fail(address + " would be open to other hosts with no password; use 127.0.0.1")
+	var missing []string
+	if len(r.Users) == 0 {
+		missing = append(missing, "router.users")
+	}
+	if r.CertFile == "" {
+		missing = append(missing, "router.tls")
+	}
+	if access.Exposed(address) && missing != nil {
+		v.fail(fmt.Sprintf("%s would be open to other hosts; add %s, or use 127.0.0.1", address, strings.Join(missing, " and ")))
 	}
 	return address
+}
+
+func (v value) fileMode(fallback string) fs.FileMode {
+	text := v.text(fallback)
+	mode, err := strconv.ParseUint(strings.TrimPrefix(text, "0o"), 8, 9)
+	if err != nil {
+		v.fail(text + " is not a file mode; write it in octal, such as 0660")
+	}
+	return fs.FileMode(mode)
+}
+
+func readUsers(list value) (users []access.User) {
+	for _, item := range list.list() {
+		s := item.section()
+		name, hash := s.get("name").required("grafana"), s.get("password_hash").required("SCRAM-SHA-256$...")
+		u := access.User{Name: name.text(""), Admin: s.get("role").choice("reader", "reader", "admin") == "admin"}
+		switch {
+		case !name.present():
+		case u.Name == "" || len(u.Name) > 63 || strings.ContainsFunc(u.Name, func(r rune) bool { return r == ':' || unicode.IsControl(r) }):
+			name.fail(fmt.Sprintf("%q cannot be a user's name; use 1 to 63 bytes, with no colon", u.Name))
+		case slices.ContainsFunc(users, func(other access.User) bool { return other.Name == u.Name }):
+			name.fail(fmt.Sprintf("%q is already a user; remove one", u.Name))
+		}
+		var err error
+		if u.Hash, err = access.ParseHash(strings.TrimSpace(hash.text(""))); err != nil && hash.present() {
+			hash.fail(err.Error())
+		}
+		users = append(users, u)
+	}
+	return users
+}
+
+func readTLS(v value) (certFile, keyFile string) {
+	if !v.present() {
+		return "", ""
+	}
+	s := v.section()
+	cert, key := s.get("cert_file").required("server.crt"), s.get("key_file").required("server.key")
+	certFile, keyFile = cert.path(""), key.path("")
+	// Client commands read this file too, and may not read the key.
+	if _, err := tls.LoadX509KeyPair(certFile, keyFile); err != nil && !errors.Is(err, fs.ErrPermission) && cert.present() && key.present() {
+		v.fail(err.Error() + "; give a certificate and its key, both as PEM")
+	}
+	return certFile, keyFile
 }

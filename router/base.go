@@ -54,7 +54,7 @@ func (r *run) fromBase(ctx context.Context, reason string) (*answer.Answer, erro
 // rowsOf returns the rows of a view, or of stored.NAME.
 func (r *run) rowsOf(e *catalog.Entry) ([]*row.Batch, error) {
 	if e.View != nil {
-		return []*row.Batch{e.View.Rows()}, nil
+		return []*row.Batch{r.session.visibleRows(e.View)}, nil
 	}
 	m, _ := r.snapshots[e.Table].Member(e.Name)
 	if m.View == nil {

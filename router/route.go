@@ -18,6 +18,7 @@ import (
 // run is one query on its way.
 type run struct {
 	*boundQuery
+	session  *Session
 	router   *Router
 	contract sqlast.Contract
 	zoned    bool
@@ -45,7 +46,10 @@ func (s *Session) query(ctx context.Context, statement *sqlast.Statement) (*answ
 	if err != nil {
 		return nil, err
 	}
-	r := &run{boundQuery: q, router: s.router, contract: q.Clause.Over(s.contract), zoned: s.zone != "", snapshots: map[*catalog.Table]*synopsis.Snapshot{}}
+	if err := s.mayRead(q.entries); err != nil {
+		return nil, err
+	}
+	r := &run{boundQuery: q, session: s, router: s.router, contract: q.Clause.Over(s.contract), zoned: s.zone != "", snapshots: map[*catalog.Table]*synopsis.Snapshot{}}
 	for _, e := range q.entries {
 		if e.Table != nil && r.snapshots[e.Table] == nil {
 			r.snapshots[e.Table] = e.Table.Keeper.Snapshot()

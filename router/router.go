@@ -53,7 +53,8 @@ func New(options Options) *Router {
 // Session is one client's settings. One goroutine at a time uses it.
 type Session struct {
 	// User is who logged in, or empty. The query log records it.
-	User string
+	User  string
+	admin bool
 
 	event    *answer.Event // of the statement that is running
 	router   *Router
@@ -63,12 +64,14 @@ type Session struct {
 }
 
 // Session starts a session with the default settings.
-func (r *Router) Session() *Session { return &Session{router: r, contract: r.options.Contract} }
+func (r *Router) Session() *Session {
+	return &Session{router: r, admin: true, contract: r.options.Contract}
+}
 
 // command runs a statement that may be other than a query. It returns nil and no error if it is a query after all.
 type command func(*Session, context.Context, *sqlast.Statement) (*answer.Answer, error)
 
-// commands is by first word.
+// commands is by first word. One is for admins unless readerCommands lists it.
 var commands = map[string]command{
 	"set": (*Session).set, "reset": (*Session).reset, "show": (*Session).show,
 }
@@ -91,6 +94,9 @@ func (s *Session) Execute(ctx context.Context, sql string) (a *answer.Answer, er
 	}
 	ctx = engine.WithZone(ctx, s.zone)
 	if first := statement.Cursor().Peek(); first.Kind == sqlast.Word && commands[strings.ToLower(first.Value)] != nil {
+		if err := s.mayRun(strings.ToLower(first.Value)); err != nil {
+			return nil, err
+		}
 		a, err = commands[strings.ToLower(first.Value)](s, ctx, statement)
 	}
 	if a == nil && err == nil {

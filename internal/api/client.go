@@ -12,7 +12,10 @@ import (
 )
 
 // Client calls one daemon.
-type Client struct{ base string }
+type Client struct {
+	base  string
+	login Login
+}
 
 // NewClient returns a client for a URL, or for a bare host:port.
 func NewClient(address string) *Client {
@@ -58,7 +61,7 @@ func call[Reply, Request any](ctx context.Context, c *Client, method, path strin
 		return reply, err
 	}
 	request.Header.Set("Content-Type", "application/json")
-	response, err := http.DefaultClient.Do(request)
+	response, err := c.login.send(request)
 	if err != nil {
 		return reply, fmt.Errorf("cannot reach the daemon at %s; start `stratad serve`, or give --config or --addr: %w", c.base, err)
 	}

@@ -12,6 +12,7 @@ import (
 	"github.com/gofrs/flock"
 	"github.com/stratad/stratad/basetable/duckdb"
 	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/access"
 	"github.com/stratad/stratad/internal/catalog"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/state"
@@ -39,6 +40,7 @@ type Daemon struct {
 	state   *state.Store
 	catalog *catalog.Catalog
 	router  *router.Router
+	gate    *access.Gate
 	jobs    []*job
 
 	mu     sync.Mutex
@@ -56,6 +58,9 @@ func Open(ctx context.Context, c *config.Config, log *zap.Logger) (*Daemon, erro
 }
 
 func (d *Daemon) open(ctx context.Context) error {
+	if err := d.openGate(); err != nil {
+		return err
+	}
 	if err := d.openStores(ctx); err != nil {
 		return err
 	}

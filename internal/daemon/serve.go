@@ -6,7 +6,6 @@ import (
 	"fmt"
 	"io/fs"
 	"net"
-	"net/http"
 	"os"
 	"time"
 
@@ -52,25 +51,25 @@ func (d *Daemon) listen(ctx context.Context, group *errgroup.Group) (Addresses, 
 		return addresses, fmt.Errorf("%w; set router.http to a free address", err)
 	}
 	addresses.HTTP = web.Addr().String()
-	group.Go(func() error { return d.serveHTTP(ctx, web) })
-	socket, err := listenUnix(ctx, c.Socket)
+	group.Go(func() error { return httpapi.Serve(ctx, web, httpapi.Handler(d.router, d), d.gate, drainTime, d.log) })
+	socket, err := listenUnix(ctx, c.Socket, c.SocketMode)
 	if err != nil {
 		return addresses, fmt.Errorf("%w; check router.socket", err)
 	}
-	group.Go(func() error { return pgwire.Serve(ctx, socket, d.router, d.log) })
+	group.Go(func() error { return pgwire.Serve(ctx, socket, d.router, d.gate, drainTime, d.log) })
 	if c.Postgres != "" {
 		tcp, err := new(net.ListenConfig).Listen(ctx, "tcp", c.Postgres)
 		if err != nil {
 			return addresses, fmt.Errorf("%w; set router.postgres to a free address", err)
 		}
 		addresses.Postgres = tcp.Addr().String()
-		group.Go(func() error { return pgwire.Serve(ctx, tcp, d.router, d.log) })
+		group.Go(func() error { return pgwire.Serve(ctx, tcp, d.router, d.gate, drainTime, d.log) })
 	}
 	return addresses, nil
 }
 
 // listenUnix takes the place of a socket that a killed daemon left behind.
-func listenUnix(ctx context.Context, path string) (net.Listener, error) {
+func listenUnix(ctx context.Context, path string, mode fs.FileMode) (net.Listener, error) {
 	if info, err := os.Lstat(path); err == nil && info.Mode().Type() == fs.ModeSocket {
 		if other, err := new(net.Dialer).DialContext(ctx, "unix", path); err == nil {
 			return nil, errors.Join(fmt.Errorf("another server is listening on %s", path), other.Close())
@@ -83,25 +82,8 @@ func listenUnix(ctx context.Context, path string) (net.Listener, error) {
 	if err != nil {
 		return nil, err
 	}
-	if err := os.Chmod(path, 0o660); err != nil {
+	if err := os.Chmod(path, mode); err != nil {
 		return nil, errors.Join(err, listener.Close())
 	}
 	return listener, nil
-}
-
-func (d *Daemon) serveHTTP(ctx context.Context, listener net.Listener) error {
-	server := &http.Server{Handler: httpapi.Handler(d.router, d), ReadHeaderTimeout: 10 * time.Second, ErrorLog: zap.NewStdLog(d.log)}
-	failed := make(chan error, 1)
-	go func() { failed <- server.Serve(listener) }()
-	select {
-	case err := <-failed:
-		return err
-	case <-ctx.Done():
-	}
-	drain, cancel := context.WithTimeout(context.WithoutCancel(ctx), drainTime)
-	defer cancel()
-	if server.Shutdown(drain) != nil {
-		return server.Close()
-	}
-	return nil
 }

@@ -23,29 +23,31 @@ type Daemon interface {
 	RunJob(ctx context.Context, name string) (api.JobStatus, error)
 }
 
-// Handler returns the API.
-func Handler(r *router.Router, d Daemon) http.Handler {
+// Handler returns the routes, for Serve to guard. One is for admins unless it is marked forReaders or forAnyone.
+func Handler(r *router.Router, d Daemon) *http.ServeMux {
 	mux := http.NewServeMux()
-	mux.Handle("POST /v1/query", handler(func(w http.ResponseWriter, request *http.Request) error {
+	mux.Handle("POST /v1/query", forReaders(handler(func(w http.ResponseWriter, request *http.Request) error {
 		query, err := readJSON[api.Query](w, request)
 		if err != nil {
 			return err
 		}
-		a, err := r.Session().Execute(request.Context(), query.SQL)
+		session := r.Session()
+		session.SetUser(userOf(request))
+		a, err := session.Execute(request.Context(), query.SQL)
 		if err != nil {
 			return err
 		}
 		return writeAnswer(w, a)
-	}))
-	mux.Handle("GET /v1/status", handler(func(w http.ResponseWriter, _ *http.Request) error { return writeJSON(w, http.StatusOK, d.Status()) }))
+	})))
+	mux.Handle("GET /v1/status", forReaders(handler(func(w http.ResponseWriter, _ *http.Request) error { return writeJSON(w, http.StatusOK, d.Status()) })))
 	mux.Handle("POST /v1/verify", action(func(request *http.Request, _ struct{}) (api.Verification, error) { return d.Verify(request.Context()) }))
 	mux.Handle("POST /v1/jobs/{name}", action(func(request *http.Request, _ struct{}) (api.JobStatus, error) {
 		return d.RunJob(request.Context(), request.PathValue("name"))
 	}))
-	mux.HandleFunc("GET /healthz", func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })
-	mux.Handle("/", handler(func(_ http.ResponseWriter, request *http.Request) error {
+	mux.Handle("GET /healthz", forAnyone(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) { _, _ = io.WriteString(w, "ok\n") })))
+	mux.Handle("/", forReaders(handler(func(_ http.ResponseWriter, request *http.Request) error {
 		return answer.NotFound.Fail("no route %s %s; queries go to POST /v1/query", request.Method, request.URL.Path)
-	}))
+	})))
 	return mux
 }
 

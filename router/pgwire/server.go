@@ -9,8 +9,10 @@ import (
 	"io"
 	"net"
 	"sync"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
+	"github.com/stratad/stratad/internal/access"
 	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/sqlast"
 	"github.com/stratad/stratad/router"
@@ -18,7 +20,7 @@ import (
 )
 
 // Serve takes connections until ctx ends, and then closes them and the listener.
-func Serve(ctx context.Context, listener net.Listener, r *router.Router, log *zap.Logger) error {
+func Serve(ctx context.Context, listener net.Listener, r *router.Router, gate *access.Gate, _ time.Duration, log *zap.Logger) error {
 	var open sync.WaitGroup
 	defer open.Wait()
 	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
@@ -32,6 +34,9 @@ func Serve(ctx context.Context, listener net.Listener, r *router.Router, log *za
 		}
 		open.Go(func() {
 			defer socket.Close()
+			if !gate.Open() {
+				return // this protocol cannot ask for a password yet
+			}
 			defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
 			c := &conn{socket: socket, backend: pgproto3.NewBackend(socket, socket), session: r.Session()}
 			if err := c.serve(ctx); err != nil && ctx.Err() == nil && !errors.Is(err, io.ErrUnexpectedEOF) {
