@@ -115,4 +115,8 @@ type Table interface {
 	// Commit stores a batch, and returns the position after it. After an error
 	// the batch may or may not be stored: Position and Offsets tell.
 	Commit(ctx context.Context, c Commit) (Position, error)
+
+	// Paused reports whether an operator has paused the table's ingest.
+	Paused(ctx context.Context) (bool, error)
+	SetPaused(ctx context.Context, paused bool) error
 }

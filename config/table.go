@@ -6,6 +6,7 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sqlast"
@@ -19,6 +20,10 @@ type Table struct {
 	Columns []Column
 	// Seed keys the rows' priorities.
 	Seed uint64
+	// TimeColumn is empty unless set. Retention, which is 0 for none, and TimeBounds go by it.
+	TimeColumn string
+	Retention  time.Duration
+	TimeBounds TimeBounds
 }
 
 // Schema returns the declared columns.
@@ -53,6 +58,7 @@ func readTable(s *section) Table {
 	if topic.present() && !topicPattern.MatchString(t.Topic) {
 		topic.fail(fmt.Sprintf("%q cannot be a topic; Kafka allows up to 249 letters, digits, dots, _ and -", t.Topic))
 	}
+	readTimes(s, &t)
 	return t
 }
 

@@ -8,6 +8,7 @@ import (
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 
 	"github.com/gofrs/flock"
 	"github.com/stratad/stratad/basetable/duckdb"
@@ -31,8 +32,10 @@ const (
 
 // Daemon is one running stratad.
 type Daemon struct {
-	config *config.Config
-	log    *zap.Logger
+	// config is as the daemon started. What a reload can change is read from current.
+	config  *config.Config
+	current atomic.Pointer[config.Config]
+	log     *zap.Logger
 
 	lock    *flock.Flock
 	store   *duckdb.Store
@@ -43,6 +46,12 @@ type Daemon struct {
 	gate    *access.Gate
 	jobs    []*job
 
+	// The locks, in the order in which they are taken. See exclusively for changing.
+	changing chan struct{}
+	// lifecycle is held to start, stop, pause or replace a table.
+	lifecycle sync.Mutex
+	ingesting bool
+
 	mu     sync.Mutex
 	tables []*table
 }
@@ -50,7 +59,8 @@ type Daemon struct {
 // Open takes the data folder and starts to restore or build the samples.
 // The router answers from then on; ingest, the listeners and the schedule wait for Serve.
 func Open(ctx context.Context, c *config.Config, log *zap.Logger) (*Daemon, error) {
-	d := &Daemon{config: c, log: log}
+	d := &Daemon{config: c, log: log, changing: make(chan struct{}, 1)}
+	d.current.Store(c)
 	if err := d.open(ctx); err != nil {
 		return nil, errors.Join(err, d.Close())
 	}

@@ -31,12 +31,7 @@ func (d *Daemon) Serve(ctx context.Context, ready func(Addresses)) error {
 		return errors.Join(err, group.Wait())
 	}
 	defer cancel()
-	for _, t := range d.allTables() {
-		group.Go(func() error {
-			t.ingester.Run(ctx)
-			return nil
-		})
-	}
+	group.Go(func() error { return d.keepIngesting(ctx) })
 	group.Go(func() error { return d.keepSchedule(ctx) })
 	d.log.Info("serving", zap.String("http", addresses.HTTP), zap.String("socket", addresses.Socket), zap.String("postgres", addresses.Postgres))
 	ready(addresses)

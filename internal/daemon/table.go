@@ -18,6 +18,8 @@ type table struct {
 	ingester   *ingest.Ingester
 	log        *zap.Logger
 	stopKeeper func()
+	// stopIngest is nil while ingest is not running.
+	stopIngest func()
 }
 
 func (d *Daemon) openTable(ctx context.Context, def config.Table) (*table, error) {
@@ -30,7 +32,13 @@ func (d *Daemon) openTable(ctx context.Context, def config.Table) (*table, error
 		return nil, err
 	}
 	t := &table{Table: &catalog.Table{Config: def, Base: base, Keeper: keeper}, log: d.log.With(zap.String("table", def.Name))}
-	t.ingester = &ingest.Ingester{Table: def, Kafka: d.config.Kafka, Storage: d.config.Storage, Base: base, Keeper: keeper, Log: t.log}
+	c := d.current.Load()
+	t.ingester = &ingest.Ingester{Table: def, Kafka: c.Kafka, Storage: c.Storage, DataDir: c.DataDir, Base: base, Keeper: keeper, Log: t.log}
+	if paused, err := base.Paused(ctx); err != nil {
+		return nil, err
+	} else if paused {
+		t.ingester.Pause()
+	}
 	// Defined before the keeper runs, or its first checkpoint would drop them all as gone.
 	keeper.Define(d.definitions(def))
 	t.stopKeeper = background(context.WithoutCancel(ctx), func(ctx context.Context) { keeper.Run(ctx, d.config.Storage.CheckpointInterval) })
@@ -61,7 +69,7 @@ func (t *table) close() {
 // definitions returns the synopses that a table should have.
 func (d *Daemon) definitions(def config.Table) []synopsis.Definition {
 	var defs []synopsis.Definition
-	for _, s := range d.config.Samples {
+	for _, s := range d.current.Load().Samples {
 		if s.Table == def.Name {
 			defs = append(defs, &sample.Definition{Config: s, Schema: def.Schema(), Engine: d.compute})
 		}

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"time"
@@ -16,11 +17,11 @@ const (
 )
 
 // commitBatches commits by size under load, and by the clock otherwise.
-func (in *Ingester) commitBatches(ctx context.Context, last basetable.Batch, pieces <-chan piece) error {
+func (in *Ingester) commitBatches(ctx context.Context, pieces <-chan piece) error {
 	rows := row.NewBatch(in.Table.Schema().Ingested())
 	for {
 		rows.Truncate(0)
-		commit := basetable.Commit{After: last, Rows: rows}
+		commit := basetable.Commit{Rows: rows}
 		latest := in.gather(ctx, &commit, pieces)
 		if ctx.Err() != nil {
 			return nil
@@ -28,18 +29,30 @@ func (in *Ingester) commitBatches(ctx context.Context, last basetable.Batch, pie
 		for _, p := range latest {
 			commit.Offsets = append(commit.Offsets, p.offset)
 		}
-		// A batch that has begun is finished, so that a clean stop leaves nothing to recover.
-		finish := context.WithoutCancel(ctx)
-		position, err := in.Base.Commit(finish, commit)
-		if err != nil {
-			return fmt.Errorf("commit batch %d: %w", last+1, err)
+		if err := in.commit(ctx, commit); err != nil {
+			return err
 		}
-		in.Keeper.Fold(finish, position, rows)
 		for partition, p := range latest {
 			in.progress.committed(partition, p.offset.Next, p.lastTime)
 		}
-		last = position.Batch
 	}
+}
+
+func (in *Ingester) commit(ctx context.Context, commit basetable.Commit) error {
+	in.control.turn.Lock()
+	defer in.control.turn.Unlock()
+	if err := cmp.Or(ctx.Err(), in.checkHold()); err != nil {
+		return err
+	}
+	// A batch that has begun is finished, so that a clean stop leaves nothing to recover.
+	ctx = context.WithoutCancel(ctx)
+	commit.After = in.Keeper.Snapshot().Batch
+	position, err := in.Base.Commit(ctx, commit)
+	if err != nil {
+		return fmt.Errorf("commit batch %d: %w", commit.After+1, err)
+	}
+	in.Keeper.Fold(ctx, position, commit.Rows)
+	return nil
 }
 
 // gather adds pieces to the commit until it is due, and returns each partition's latest.

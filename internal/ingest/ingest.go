@@ -32,7 +32,10 @@ type Ingester struct {
 	Base    basetable.Table
 	Keeper  *synopsis.Keeper
 	Log     *zap.Logger
+	// DataDir is on the disk that must keep Storage.MinFree.
+	DataDir string
 
+	control  control
 	progress progress
 }
 
@@ -44,17 +47,30 @@ const (
 	lastRetry  = 5 * time.Second
 )
 
-// Run ingests until ctx ends or the table has to stop.
+// Run ingests until ctx ends.
 func (in *Ingester) Run(ctx context.Context) {
 	client := kafka.NewClient(in.Kafka)
 	defer client.Reset()
+	for ctx.Err() == nil {
+		spell, end := in.control.interruptible(ctx)
+		in.keepTrying(spell, client)
+		<-spell.Done() // a table that has stopped waits for Resume
+		end()
+	}
+}
+
+// keepTrying ingests until ctx ends or the table has to stop.
+func (in *Ingester) keepTrying(ctx context.Context, client *kafka.Client) {
 	for wait := firstRetry; ; wait = min(2*wait, lastRetry) {
+		in.awaitRelease(ctx, client)
 		before := in.Keeper.Snapshot().Batch
 		err := in.attempt(ctx, client)
-		if ctx.Err() != nil {
+		switch {
+		case ctx.Err() != nil:
 			return
-		}
-		if errors.As(err, new(halt)) {
+		case errors.As(err, new(held)):
+			continue
+		case errors.As(err, new(halt)):
 			in.Log.Error("ingest has stopped", zap.Error(err))
 			in.progress.setState(Stopped, err.Error())
 			return
@@ -83,24 +99,18 @@ func sleep(ctx context.Context, d time.Duration) bool {
 
 // attempt runs the pipeline from the stored offsets until something fails.
 func (in *Ingester) attempt(ctx context.Context, client *kafka.Client) error {
-	position, err := in.Keeper.Sync(ctx)
-	if err != nil {
+	// The last attempt may have failed without knowing whether its batch was stored.
+	var stored map[int32]basetable.Offset
+	if err := in.Between(ctx, func(basetable.Position) (err error) {
+		stored, err = in.storedOffsets(ctx)
 		return err
-	}
-	offsets, err := in.Base.Offsets(ctx)
-	if err != nil {
+	}); err != nil {
 		return err
-	}
-	stored := map[int32]basetable.Offset{}
-	for _, o := range offsets {
-		if o.Topic == in.Table.Topic {
-			stored[o.Partition] = o
-			in.progress.committed(o.Partition, o.Next, time.Time{})
-		}
 	}
 	pieces := make(chan piece, piecesInFlight)
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return in.commitBatches(ctx, position.Batch, pieces) })
+	group.Go(func() error { return in.commitBatches(ctx, pieces) })
+	group.Go(func() error { return in.watchHold(ctx) })
 	group.Go(func() error { return in.reportOffsets(ctx, client) })
 	group.Go(func() error {
 		return in.watchPartitions(ctx, client, func(partition int32) {
@@ -108,6 +118,19 @@ func (in *Ingester) attempt(ctx context.Context, client *kafka.Client) error {
 		})
 	})
 	return group.Wait()
+}
+
+// storedOffsets returns where each partition goes on, and shows that in the status.
+func (in *Ingester) storedOffsets(ctx context.Context) (map[int32]basetable.Offset, error) {
+	offsets, err := in.Base.Offsets(ctx)
+	stored := map[int32]basetable.Offset{}
+	for _, o := range offsets {
+		if o.Topic == in.Table.Topic {
+			stored[o.Partition] = o
+			in.progress.committed(o.Partition, o.Next, time.Time{})
+		}
+	}
+	return stored, err
 }
 
 // watchPartitions calls start for each partition, and for those that are added later.

@@ -11,7 +11,7 @@ import (
 // State is what status calls a table.
 type State string
 
-// The states. A paused table goes on by itself once the cause is gone; a stopped one does not.
+// The states. A paused table goes on once the cause is gone; a stopped one waits for Resume.
 const (
 	Running State = "running"
 	Paused  State = "paused"
@@ -48,9 +48,11 @@ func (p Partition) Lag() time.Duration {
 }
 
 type progress struct {
-	mu         sync.Mutex
-	state      State
-	reason     string
+	mu     sync.Mutex
+	state  State
+	reason string
+	// held is the reason for a pause that goes before any other state.
+	held       string
 	partitions map[int32]Partition
 }
 
@@ -60,7 +62,16 @@ func (in *Ingester) Status() Status {
 	p.mu.Lock()
 	defer p.mu.Unlock()
 	partitions := slices.SortedFunc(maps.Values(p.partitions), func(a, b Partition) int { return int(a.Partition - b.Partition) })
+	if p.held != "" {
+		return Status{State: Paused, Reason: p.held, Partitions: partitions}
+	}
 	return Status{State: cmp.Or(p.state, Running), Reason: p.reason, Partitions: partitions}
+}
+
+func (p *progress) hold(reason string) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	p.held = reason
 }
 
 // setState reports whether that is news.

@@ -18,6 +18,7 @@ import (
 
 // Daemon is what the routes other than the query's ask.
 type Daemon interface {
+	operator
 	Status() api.Status
 	Verify(ctx context.Context) (api.Verification, error)
 	RunJob(ctx context.Context, name string) (api.JobStatus, error)
@@ -40,6 +41,7 @@ func Handler(r *router.Router, d Daemon) *http.ServeMux {
 		return writeAnswer(w, a)
 	})))
 	mux.Handle("GET /v1/status", forReaders(handler(func(w http.ResponseWriter, _ *http.Request) error { return writeJSON(w, http.StatusOK, d.Status()) })))
+	handleOperations(mux, d)
 	mux.Handle("POST /v1/verify", action(func(request *http.Request, _ struct{}) (api.Verification, error) { return d.Verify(request.Context()) }))
 	mux.Handle("POST /v1/jobs/{name}", action(func(request *http.Request, _ struct{}) (api.JobStatus, error) {
 		return d.RunJob(request.Context(), request.PathValue("name"))

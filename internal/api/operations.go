@@ -1,0 +1,24 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"net/url"
+)
+
+// Resume is the body of POST /v1/tables/{name}/resume.
+type Resume struct{}
+
+func tablePath(table, action string) string {
+	return "/v1/tables/" + url.PathEscape(table) + "/" + action
+}
+
+// Pause holds a table's ingest.
+func (c *Client) Pause(ctx context.Context, table string) (TableStatus, error) {
+	return call[TableStatus](ctx, c, http.MethodPost, tablePath(table, "pause"), struct{}{})
+}
+
+// Resume restarts a table's ingest.
+func (c *Client) Resume(ctx context.Context, table string, how Resume) (TableStatus, error) {
+	return call[TableStatus](ctx, c, http.MethodPost, tablePath(table, "resume"), how)
+}

@@ -1,0 +1,47 @@
+package daemon
+
+import (
+	"context"
+
+	"github.com/stratad/stratad/internal/api"
+)
+
+// Pause holds a table's ingest until Resume, across restarts too.
+func (d *Daemon) Pause(ctx context.Context, name string) (api.TableStatus, error) {
+	return d.steer(name, func(t *table) error {
+		if err := t.ingester.Base.SetPaused(ctx, true); err != nil {
+			return err
+		}
+		t.ingester.Pause()
+		t.log.Info("an operator paused ingest")
+		return nil
+	})
+}
+
+// Resume ends a table's pause, and has a stopped one try again.
+func (d *Daemon) Resume(ctx context.Context, name string, _ api.Resume) (api.TableStatus, error) {
+	return d.steer(name, func(t *table) error {
+		if err := t.ingester.Base.SetPaused(ctx, false); err != nil {
+			return err
+		}
+		t.ingester.Resume()
+		t.log.Info("an operator resumed ingest")
+		return nil
+	})
+}
+
+// steer acts on a table's ingest while no reload can replace it.
+func (d *Daemon) steer(name string, act func(*table) error) (api.TableStatus, error) {
+	d.lifecycle.Lock()
+	defer d.lifecycle.Unlock()
+	t, err := d.ingestedTable(name)
+	if err != nil {
+		return api.TableStatus{}, err
+	}
+	if err := act(t); err != nil {
+		return api.TableStatus{}, err
+	}
+	status, snapshot := t.ingestStatus(), t.Keeper.Snapshot()
+	status.Rows, status.Rejected = snapshot.Rows, snapshot.Rejected
+	return status, nil
+}

@@ -1,0 +1,23 @@
+package httpapi
+
+import (
+	"context"
+	"net/http"
+
+	"github.com/stratad/stratad/internal/api"
+)
+
+// operator is the part of Daemon that changes it while it runs.
+type operator interface {
+	Pause(ctx context.Context, table string) (api.TableStatus, error)
+	Resume(ctx context.Context, table string, how api.Resume) (api.TableStatus, error)
+}
+
+func handleOperations(mux *http.ServeMux, d operator) {
+	mux.Handle("POST /v1/tables/{name}/pause", action(func(request *http.Request, _ struct{}) (api.TableStatus, error) {
+		return d.Pause(request.Context(), request.PathValue("name"))
+	}))
+	mux.Handle("POST /v1/tables/{name}/resume", action(func(request *http.Request, how api.Resume) (api.TableStatus, error) {
+		return d.Resume(request.Context(), request.PathValue("name"), how)
+	}))
+}
