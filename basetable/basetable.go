@@ -8,6 +8,7 @@ package basetable
 
 import (
 	"context"
+	"errors"
 	"time"
 
 	"github.com/stratad/stratad/internal/band"
@@ -38,16 +39,26 @@ type Offset struct {
 	Epoch     int32
 	Partition int32
 	Next      int64
+	// Tombstones counts the partition's messages that held no row.
+	Tombstones int64
 }
 
 // Reject is a message that gave no rows.
 type Reject struct {
-	Topic     string
-	Partition int32
-	Offset    int64
+	Topic            string
+	Epoch, Partition int32
+	Offset           int64
+	// KafkaTime is in microseconds since 1970.
+	KafkaTime int64
 	Reason    string
 	Message   []byte
 }
+
+// MaxRejectBytes is the most that a table's stored rejects take, when Commit.KeepRejects is set.
+const MaxRejectBytes = 256_000_000
+
+// ErrRejectGone is returned for a commit that replays a message which is no longer among the rejects.
+var ErrRejectGone = errors.New("a message to replay is no longer among the rejects")
 
 // Commit is one batch.
 type Commit struct {
@@ -57,6 +68,10 @@ type Commit struct {
 	Rows    *row.Batch
 	Offsets []Offset
 	Rejects []Reject
+	// Replayed are stored rejects that were tried again. They go, before Rejects are added.
+	Replayed []Reject
+	// KeepRejects, unless it is 0, drops the oldest stored rejects past this number.
+	KeepRejects int64
 }
 
 // Cells says how rows fall into a sample's cells.
@@ -111,6 +126,9 @@ type Table interface {
 
 	// Offsets returns where each partition that was ever read goes on.
 	Offsets(ctx context.Context) ([]Offset, error)
+
+	// Rejects returns about maxBytes of the stored rejects that follow one, by topic, epoch, partition and offset.
+	Rejects(ctx context.Context, after Reject, maxBytes int64) ([]Reject, error)
 
 	// Commit stores a batch, and returns the position after it. After an error
 	// the batch may or may not be stored: Position and Offsets tell.

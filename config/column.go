@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
 	"slices"
 	"strconv"
@@ -9,6 +10,7 @@ import (
 	"unicode"
 
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sqlast"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -18,8 +20,14 @@ type Column struct {
 	Type row.Type
 	// Path leads through nested objects to the value. It is just the name unless set.
 	Path []string
-	// Unit is what a timestamp that comes as a number counts since 1970: s, ms, us or ns.
+	// Unit is what a time that comes as a number counts since 1970: d, s, ms, us or ns.
 	Unit string
+	// Layout is for time.Parse, where times are not written in the ISO way.
+	Layout string
+	// Base64 is true for a decimal that comes as Kafka Connect writes it: its unscaled bytes.
+	Base64 bool
+	// Expr is SQL over ExprInputs, for a column that is computed and not read. Such a column has no Path.
+	Expr string
 }
 
 const maxColumns = 1000
@@ -31,6 +39,7 @@ func readColumns(v value) []Column {
 		return nil
 	}
 	var columns []Column
+	var exprs []value
 	for _, entry := range entries {
 		switch name := entry.key; {
 		case row.Hidden.Index(name) >= 0 || name == "" || name[0] == '#' || strings.ContainsFunc(name, unicode.IsControl):
@@ -38,29 +47,107 @@ func readColumns(v value) []Column {
 		case slices.ContainsFunc(columns, func(c Column) bool { return strings.EqualFold(c.Name, name) }):
 			entry.fail("another column has this name in another letter case; SQL cannot tell them apart, so rename one")
 		default:
-			columns = append(columns, readColumn(entry))
+			column, expr := readColumn(entry)
+			columns, exprs = append(columns, column), append(exprs, expr)
 		}
+	}
+	inputs := Table{Columns: columns}.ExprInputs()
+	if slices.ContainsFunc(inputs, func(f row.Field) bool { return f.Type.Kind == row.Invalid }) {
+		return columns
+	}
+	for i, expr := range exprs {
+		if expr.present() {
+			expr.compute(&columns[i], inputs)
+		}
+	}
+	if columns != nil && !slices.ContainsFunc(columns, func(c Column) bool { return c.Path != nil }) {
+		v.fail("every column has an expr; give at least one that is read from the message")
 	}
 	return columns
 }
 
-func readColumn(v value) Column {
-	c := Column{Name: v.key, Path: []string{v.key}}
+// readColumn leaves the expr, if there is one, for when all the columns are known.
+func readColumn(v value) (c Column, expr value) {
+	c = Column{Name: v.key, Path: []string{v.key}}
 	if !v.present() || v.node.Kind != yaml.MappingNode {
 		c.Type = v.columnType()
-		return c
+		return c, value{}
 	}
 	s := v.section()
-	c.Type = s.get("type").columnType()
-	if path := s.get("path"); path.present() {
-		c.Path = strings.Split(path.text(""), ".")
+	typ, path, unit, layout, encoding, expr := s.get("type"), s.get("path"), s.get("unit"), s.get("layout"), s.get("encoding"), s.get("expr")
+	if typ.present() || !expr.present() {
+		c.Type = typ.columnType()
 	}
-	if unit := s.get("unit"); unit.present() {
-		if c.Unit = unit.choice("ms", "s", "ms", "us", "ns"); c.Type.Kind != row.Timestamp {
-			unit.fail("only a timestamp has a unit; remove it or change the type")
+	if expr.present() {
+		if c.Path = nil; path.present() || unit.present() || layout.present() || encoding.present() {
+			expr.fail("a computed column is not read from the message; remove its path, unit, layout and encoding")
+		}
+		return c, expr
+	}
+	if path.present() {
+		c.Path = path.fieldPath()
+	}
+	if unit.present() {
+		if c.Unit = unit.choice("ms", "d", "s", "ms", "us", "ns"); !c.Type.Temporal() {
+			unit.fail("only a timestamp or a date has a unit; remove it or change the type")
 		}
 	}
-	return c
+	if layout.present() {
+		var err error
+		if c.Layout, err = TimeLayout(layout.text("")); err != nil {
+			layout.fail(err.Error())
+		} else if !c.Type.Temporal() || unit.present() {
+			layout.fail("only a timestamp or a date with no unit has a layout")
+		}
+	}
+	if c.Base64 = encoding.choice("text", "text", "base64") == "base64"; c.Base64 && c.Type.Kind != row.Decimal {
+		encoding.fail("only a decimal can come as base64; remove it or change the type")
+	}
+	return c, value{}
+}
+
+// fieldPath reads a.b, or the list [a, b], which lets a name hold a dot.
+func (v value) fieldPath() (path []string) {
+	switch {
+	case !v.present():
+		return nil
+	case v.node.Kind == yaml.ScalarNode:
+		path = strings.Split(strings.TrimPrefix(v.text(""), "$."), ".")
+	default:
+		for _, item := range v.list() {
+			path = append(path, item.text(""))
+		}
+	}
+	if len(path) == 0 || slices.Contains(path, "") {
+		v.fail("write the names that lead to the field with dots between, such as payload.after.id")
+	}
+	return path
+}
+
+// ExprInputs returns what a computed column can name: the columns that are read from
+// the message, and then the hidden ones that a row has once it is decoded.
+func (t Table) ExprInputs() (inputs row.Schema) {
+	for _, c := range t.Columns {
+		if c.Path != nil {
+			inputs = append(inputs, row.Field{Name: c.Name, Type: c.Type})
+		}
+	}
+	return inputs.Ingested()
+}
+
+// compute checks a column's expression, and takes the type from it unless one is declared.
+func (v value) compute(c *Column, inputs row.Schema) {
+	e, err := sqlast.ParseRowExpr(v.ctx, v.db, inputs, v.text(""))
+	switch declarable := slices.Contains(slices.Collect(maps.Values(columnKinds)), e.Type.Kind) || e.Type.Kind == row.Decimal; {
+	case err != nil:
+		v.fail(err.Error())
+	case c.Type.Kind != row.Invalid:
+	case declarable && !e.AsText:
+		c.Type = e.Type
+	default:
+		v.fail("no column has the type that this gives; say which to store, as in {type: bigint, expr: ...}")
+	}
+	c.Expr = e.SQL
 }
 
 var (

@@ -14,10 +14,11 @@ import (
 
 // Table defines a base table and where its rows come from.
 type Table struct {
-	Name    string
-	Topic   string
-	Format  string
-	Columns []Column
+	Name     string
+	Topic    string
+	Format   string
+	Columns  []Column
+	Messages Messages
 	// Seed keys the rows' priorities.
 	Seed uint64
 	// TimeColumn is empty unless set. Retention, which is 0 for none, and TimeBounds go by it.
@@ -51,13 +52,14 @@ func readTable(s *section) Table {
 	t := Table{
 		Name:    s.get("name").name("flights"),
 		Topic:   topic.text(""),
-		Format:  s.get("format").choice("json", "json"),
+		Format:  s.get("format").choice("json", "json", "csv", "avro"),
 		Columns: readColumns(s.get("columns").required("{origin: string, delay: int}")),
 		Seed:    uint64(s.get("seed").integer(0, 0, math.MaxInt64)),
 	}
 	if topic.present() && !topicPattern.MatchString(t.Topic) {
 		topic.fail(fmt.Sprintf("%q cannot be a topic; Kafka allows up to 249 letters, digits, dots, _ and -", t.Topic))
 	}
+	t.Messages = readMessages(s, t)
 	readTimes(s, &t)
 	return t
 }

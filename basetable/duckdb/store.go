@@ -24,11 +24,12 @@ CREATE TABLE base.stratad.format (version INTEGER NOT NULL);
 CREATE TABLE base.stratad.tables (name VARCHAR NOT NULL, id VARCHAR NOT NULL, seed UBIGINT NOT NULL,
 	generation BIGINT NOT NULL, batch BIGINT NOT NULL, row_count BIGINT NOT NULL, rejected BIGINT NOT NULL, committed_at TIMESTAMP NOT NULL);
 CREATE TABLE base.stratad.offsets (table_name VARCHAR NOT NULL, topic VARCHAR NOT NULL, topic_id VARCHAR NOT NULL,
-	epoch INTEGER NOT NULL, partition INTEGER NOT NULL, next_offset BIGINT NOT NULL);
+	epoch INTEGER NOT NULL, partition INTEGER NOT NULL, next_offset BIGINT NOT NULL, tombstones BIGINT NOT NULL);
 CREATE TABLE base.stratad.pauses (table_name VARCHAR NOT NULL);
 CREATE TABLE base.stratad.archives (table_name VARCHAR NOT NULL, name VARCHAR NOT NULL, key VARCHAR NOT NULL, meta BLOB NOT NULL, content BLOB NOT NULL);
 CREATE TABLE base.stratad.rejects (table_name VARCHAR NOT NULL, topic VARCHAR NOT NULL, partition INTEGER NOT NULL,
-	"offset" BIGINT NOT NULL, rejected_at TIMESTAMP NOT NULL, reason VARCHAR NOT NULL, message BLOB NOT NULL);`
+	"offset" BIGINT NOT NULL, rejected_at TIMESTAMP NOT NULL, reason VARCHAR NOT NULL, message BLOB NOT NULL,
+	size BIGINT NOT NULL, kafka_time TIMESTAMP NOT NULL, epoch INTEGER NOT NULL);`
 
 // Store is the file of all the base tables.
 type Store struct{ db *engine.DB }

@@ -35,7 +35,7 @@ func (t *table) Position(ctx context.Context) (basetable.Position, error) {
 }
 
 func (t *table) Offsets(ctx context.Context) ([]basetable.Offset, error) {
-	b, err := t.db.Query(ctx, "SELECT topic, topic_id, epoch, partition, next_offset FROM base.stratad.offsets WHERE table_name = "+t.name+" ORDER BY ALL")
+	b, err := t.db.Query(ctx, "SELECT topic, topic_id, epoch, partition, next_offset, tombstones FROM base.stratad.offsets WHERE table_name = "+t.name+" ORDER BY ALL")
 	if err != nil {
 		return nil, err
 	}
@@ -43,7 +43,7 @@ func (t *table) Offsets(ctx context.Context) ([]basetable.Offset, error) {
 	for i := range offsets {
 		offsets[i] = basetable.Offset{
 			Topic: b.Columns[0].Text(i), TopicID: b.Columns[1].Text(i), Epoch: int32(b.Columns[2].Int64(i)),
-			Partition: int32(b.Columns[3].Int64(i)), Next: b.Columns[4].Int64(i),
+			Partition: int32(b.Columns[3].Int64(i)), Next: b.Columns[4].Int64(i), Tombstones: b.Columns[5].Int64(i),
 		}
 	}
 	return offsets, nil
@@ -53,7 +53,7 @@ func (t *table) Commit(ctx context.Context, commit basetable.Commit) (position b
 	err = t.db.Transact(ctx, func(c *engine.Conn) error {
 		advanced, err := c.Query(ctx, fmt.Sprintf(`UPDATE base.stratad.tables
 			SET batch = batch + 1, row_count = row_count + %d, rejected = rejected + %d, committed_at = now()
-			WHERE name = %s AND batch = %d RETURNING %s`, commit.Rows.Len(), len(commit.Rejects), t.name, commit.After, positionColumns))
+			WHERE name = %s AND batch = %d RETURNING %s`, commit.Rows.Len(), len(commit.Rejects)-len(commit.Replayed), t.name, commit.After, positionColumns))
 		if err != nil {
 			return err
 		}
@@ -66,7 +66,7 @@ func (t *table) Commit(ctx context.Context, commit basetable.Commit) (position b
 		if err := c.Exec(ctx, fmt.Sprintf("INSERT INTO %s BY NAME SELECT *, %d AS _batch FROM %s", t.from, position.Batch, rows.SQL())); err != nil {
 			return err
 		}
-		if err := t.storeRejects(ctx, c, commit.Rejects); err != nil {
+		if err := t.changeRejects(ctx, c, commit); err != nil {
 			return err
 		}
 		return t.storeOffsets(ctx, c, commit.Offsets)
@@ -80,31 +80,11 @@ func (t *table) storeOffsets(ctx context.Context, c *engine.Conn, offsets []base
 	}
 	values := make([]string, len(offsets))
 	for i, o := range offsets {
-		values[i] = fmt.Sprintf("(%s, %s, %s, %d, %d, %d)", t.name, engine.Text(o.Topic), engine.Text(o.TopicID), o.Epoch, o.Partition, o.Next)
+		values[i] = fmt.Sprintf("(%s, %s, %s, %d, %d, %d, %d)", t.name, engine.Text(o.Topic), engine.Text(o.TopicID), o.Epoch, o.Partition, o.Next, o.Tombstones)
 	}
 	return c.Exec(ctx, `MERGE INTO base.stratad.offsets
-		USING (VALUES `+strings.Join(values, ", ")+`) AS next(table_name, topic, topic_id, epoch, partition, next_offset)
+		USING (VALUES `+strings.Join(values, ", ")+`) AS next(table_name, topic, topic_id, epoch, partition, next_offset, tombstones)
 		USING (table_name, topic, partition)
-		WHEN MATCHED THEN UPDATE SET topic_id = next.topic_id, epoch = next.epoch, next_offset = next.next_offset
+		WHEN MATCHED THEN UPDATE SET topic_id = next.topic_id, epoch = next.epoch, next_offset = next.next_offset, tombstones = next.tombstones
 		WHEN NOT MATCHED THEN INSERT`)
-}
-
-func (t *table) storeRejects(ctx context.Context, c *engine.Conn, rejects []basetable.Reject) error {
-	if len(rejects) == 0 {
-		return nil
-	}
-	b := row.NewBatch(row.Schema{
-		{Name: "topic", Type: row.String.Type()}, {Name: "partition", Type: row.Int32.Type()}, {Name: "offset", Type: row.Int64.Type()},
-		{Name: "reason", Type: row.String.Type()}, {Name: "message", Type: row.Blob.Type()},
-	})
-	for _, r := range rejects {
-		b.Columns[0].AppendString(r.Topic)
-		row.Append(&b.Columns[1], r.Partition)
-		row.Append(&b.Columns[2], r.Offset)
-		b.Columns[3].AppendString(strings.ToValidUTF8(r.Reason, "?"))
-		b.Columns[4].AppendBytes(r.Message)
-	}
-	in := engine.InputOf(b)
-	defer in.Release()
-	return c.Exec(ctx, fmt.Sprintf("INSERT INTO base.stratad.rejects BY NAME SELECT *, %s AS table_name, now() AS rejected_at FROM %s", t.name, in.SQL()))
 }
