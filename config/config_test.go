@@ -66,7 +66,7 @@ func TestAMistakeNamesItsPlaceAndItsRemedy(t *testing.T) {
 		{valid, "", "give at least one table"},
 	} {
 		_, err := config.Parse("f.yaml", []byte(strings.Replace(valid, c.old, c.new, 1)))
-		assert.ErrorContains(t, err, c.want, c.new) //nolint:testifylint // the cases are independent
+		assert.ErrorContains(t, err, c.want, c.new)
 	}
 }
 

@@ -31,7 +31,8 @@ func population(random *rand.Rand, rows, strata int) []item {
 // stream gives the items priorities and cells as it offers them, and calls settled after each batch.
 func stream(random *rand.Rand, policy reservoir.Policy, items []item, banded bool, settled func(*reservoir.Sample, []item)) *reservoir.Sample {
 	s, cells := reservoir.New(policy), map[[2]int]reservoir.CellID{}
-	for from, to := 0, 0; from < len(items); from = to {
+	for to := 0; to < len(items); {
+		from := to
 		to = min(from+1+random.IntN(len(items)/4+1), len(items))
 		for i := from; i < to; i++ {
 			it := &items[i]

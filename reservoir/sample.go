@@ -29,11 +29,11 @@ type Priority uint64
 // Unlimited is the threshold of a cell that has dropped nothing. No row may have it as its priority.
 const Unlimited Priority = math.MaxUint64
 
-// StratumID and CellID number strata and cells densely from 0.
-type (
-	StratumID int32
-	CellID    int32
-)
+// StratumID numbers strata densely from 0.
+type StratumID int32
+
+// CellID numbers cells densely from 0.
+type CellID int32
 
 // MaxMeasures is the most measures that can steer a sample.
 const MaxMeasures = 3
