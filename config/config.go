@@ -63,7 +63,7 @@ func Parse(path string, text []byte) (*Config, error) {
 	}
 	c := &Config{DataDir: root.get("data_dir").path("data")}
 	c.Router = readRouter(root.get("router").section(), c.DataDir)
-	c.Engine = readEngine(root.get("engine").section())
+	c.Engine = readEngine(root.get("engine").section(), c.DataDir)
 	c.Storage = readStorage(root.get("storage").section())
 	c.Schedule = readSchedule(root.get("schedule").section())
 	files := append([]*section{root}, l.included(root.get("include"))...)

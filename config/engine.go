@@ -1,11 +1,50 @@
 package config
 
-// Engine limits the embedded SQL engine.
+import (
+	"math"
+	"path/filepath"
+	"runtime"
+	"time"
+)
+
+// Engine limits the embedded SQL engine and the queries that it runs.
 type Engine struct {
 	// MemoryLimit, in bytes, is for both DuckDB instances together.
 	MemoryLimit int64
+	// Threads is for each of the two.
+	Threads int
+	// SpillDir takes up to MaxSpill bytes of what does not fit in memory.
+	SpillDir string
+	MaxSpill int64
+
+	// QueryTimeout includes the wait in the queue.
+	QueryTimeout  time.Duration
+	MaxResultRows int
+	// MaxResultSize is in bytes.
+	MaxResultSize int64
+	// MaxBaseQueries may scan base tables at once, and MaxQueries others run beside them.
+	// Up to MaxQueued of each kind wait.
+	MaxQueries, MaxBaseQueries, MaxQueued int
+	// MaxScanRows is 0 where a query may read any number of a base table's rows.
+	MaxScanRows int64
 }
 
-func readEngine(s *section) Engine {
-	return Engine{MemoryLimit: s.get("memory_limit").bytes(2e9, 128e6)}
+// threadMemory is the least that a thread needs for a large GROUP BY to spill and not fail.
+const threadMemory = 192e6
+
+func readEngine(s *section, dataDir string) Engine {
+	memory, cores := s.get("memory_limit").bytes(2e9, 128e6), int64(runtime.GOMAXPROCS(0))
+	return Engine{
+		MemoryLimit:    memory,
+		Threads:        int(s.get("threads").integer(max(1, min(cores, memory/threadMemory)), 1, 1024)),
+		SpillDir:       s.get("spill_dir").path(filepath.Join(dataDir, "spill")),
+		MaxSpill:       s.get("max_spill").bytes(20e9, 0),
+		QueryTimeout:   s.get("query_timeout").duration(5*time.Minute, time.Millisecond),
+		MaxResultRows:  int(s.get("max_result_rows").integer(1_000_000, 1, math.MaxInt32)),
+		MaxResultSize:  min(s.get("max_result_size").bytes(memory/16, 1e3), math.MaxInt32),
+		MaxQueries:     int(s.get("max_queries").integer(max(4, cores), 1, 10_000)),
+		MaxBaseQueries: int(s.get("max_base_queries").integer(2, 1, 10_000)),
+		MaxQueued:      int(s.get("max_queued").integer(256, 0, 1_000_000)),
+		MaxScanRows:    s.get("max_scan_rows").integer(0, 0, math.MaxInt64),
+	}
 }

@@ -30,6 +30,9 @@ type run struct {
 	target      *catalog.Entry
 	// passed lists the routes that were not taken, each with why.
 	passed []answer.Route
+	// leave ends its turn to run. forecast is what EXPLAIN adds of the base table.
+	leave    func()
+	forecast string
 }
 
 // candidate is a route short of the base table.
@@ -41,6 +44,8 @@ type candidate struct {
 }
 
 func (s *Session) query(ctx context.Context, statement *sqlast.Statement) (*answer.Answer, error) {
+	ctx, cancel := s.router.limiter.timed(ctx)
+	defer cancel()
 	listing := s.router.options.Catalog.Listing()
 	q, err := s.router.bind(ctx, statement, listing)
 	if err != nil {
@@ -55,7 +60,7 @@ func (s *Session) query(ctx context.Context, statement *sqlast.Statement) (*answ
 			r.snapshots[e.Table] = e.Table.Keeper.Snapshot()
 		}
 	}
-	a, err := r.route(ctx, listing)
+	a, err := r.admitted(ctx, listing)
 	s.notePlan(r)
 	if err != nil {
 		return nil, withoutText(err)
@@ -139,8 +144,14 @@ func (r *run) candidates() []candidate {
 
 // finish runs the last statement of a route. It gives the query's outputs, and then the extra columns.
 func (r *run) finish(ctx context.Context, db *engine.DB, sql string, route answer.Route, extra ...engine.Output) (*answer.Answer, error) {
-	rows, err := db.Query(ctx, engine.Readable(sql, append(r.outputs[:len(r.outputs):len(r.outputs)], extra...)))
+	ctx, err := r.limited(ctx, db, route)
 	if err != nil {
+		return nil, err
+	}
+	rows, err := db.Query(ctx, engine.Readable(sql, append(r.outputs[:len(r.outputs):len(r.outputs)], extra...)))
+	if errors.Is(err, engine.ErrTooLarge) {
+		return nil, r.router.limiter.nameLimit(err) // no other route would give less
+	} else if err != nil {
 		return nil, err
 	}
 	for i, o := range r.outputs {
@@ -156,6 +167,9 @@ func (r *run) explain(chosen answer.Route) *answer.Answer {
 	text := row.String.Type()
 	rows := row.NewBatch(row.Schema{{Name: "route", Type: text}, {Name: "name", Type: text}, {Name: "chosen", Type: row.Bool.Type()}, {Name: "reason", Type: text}})
 	add := func(route answer.Route, chosen bool) {
+		if route.Kind == answer.Base || route.Kind == answer.Mixed {
+			route.Reason += r.forecast
+		}
 		rows.Columns[0].AppendString(string(route.Kind))
 		rows.Columns[1].AppendString(route.Name)
 		row.Append(&rows.Columns[2], chosen)

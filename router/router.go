@@ -14,6 +14,7 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/catalog"
 	"github.com/stratad/stratad/internal/engine"
@@ -30,6 +31,7 @@ type Options struct {
 	Compute, Base *engine.DB
 	// Contract is the one that a session starts with.
 	Contract sqlast.Contract
+	Limits   config.Engine
 	Log      *zap.Logger
 	// Observers see every statement, with its answer or its failure.
 	Observers []answer.Observer
@@ -38,6 +40,7 @@ type Options struct {
 // Router is safe for concurrent use.
 type Router struct {
 	options Options
+	limiter *limiter
 	bound   *lru.Cache[boundKey, *boundQuery]
 	levels  *lru.Cache[float64, *reservoir.Level]
 }
@@ -47,7 +50,7 @@ func New(options Options) *Router {
 	// These fail only for a size below 1.
 	bound, _ := lru.New[boundKey, *boundQuery](512)
 	levels, _ := lru.New[float64, *reservoir.Level](16)
-	return &Router{options: options, bound: bound, levels: levels}
+	return &Router{options: options, limiter: newLimiter(options.Limits), bound: bound, levels: levels}
 }
 
 // Session is one client's settings. One goroutine at a time uses it.

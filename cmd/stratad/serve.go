@@ -7,6 +7,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/daemon"
+	"github.com/stratad/stratad/internal/heap"
 	"go.uber.org/zap"
 )
 
@@ -21,6 +22,7 @@ func serveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		heap.Bound(c.Engine.MemoryLimit / 8)
 		log := newLogger(zap.InfoLevel)
 		for _, warning := range c.Warnings {
 			log.Warn(warning)

@@ -31,6 +31,9 @@ var (
 	CannotAnswer   = Code{"cannot_answer", http.StatusUnprocessableEntity, "0A000"}
 	ContractMissed = Code{"contract_missed", http.StatusUnprocessableEntity, "P0001"}
 	OutOfMemory    = Code{"out_of_memory", http.StatusInsufficientStorage, "53200"}
+	DiskFull       = Code{"disk_full", http.StatusInsufficientStorage, "53100"}
+	TimedOut       = Code{"timed_out", http.StatusGatewayTimeout, "57014"}
+	Busy           = Code{"busy", http.StatusTooManyRequests, "53000"}
 	Canceled       = Code{"canceled", http.StatusServiceUnavailable, "57014"}
 	Internal       = Code{"internal", http.StatusInternalServerError, "XX000"}
 )

@@ -26,7 +26,6 @@ const (
 	lockFile  = "lock"
 	baseFile  = "base.duckdb"
 	stateDir  = "state"
-	spillDir  = "spill"
 	dirAccess = 0o750
 )
 
@@ -79,7 +78,7 @@ func (d *Daemon) open(ctx context.Context) error {
 		return err
 	}
 	d.catalog = catalog.New(d.compute, views...)
-	d.router = router.New(router.Options{Catalog: d.catalog, Compute: d.compute, Base: d.store.Engine(), Contract: d.config.Router.Contract, Log: d.log})
+	d.router = router.New(router.Options{Catalog: d.catalog, Compute: d.compute, Base: d.store.Engine(), Contract: d.config.Router.Contract, Limits: d.config.Engine, Log: d.log})
 	d.jobs = d.defineJobs()
 	for _, def := range d.config.Tables {
 		t, err := d.openTable(ctx, def)
@@ -103,13 +102,16 @@ func (d *Daemon) openStores(ctx context.Context) (err error) {
 		return fmt.Errorf("another stratad is using %s; stop it, or choose another data_dir", dir)
 	}
 	// The engine that reads samples stores nothing, so it needs the smaller part.
-	computeMemory := d.config.Engine.MemoryLimit / 4
-	d.store, err = duckdb.Open(ctx, filepath.Join(dir, baseFile),
-		engine.Options{MemoryLimit: d.config.Engine.MemoryLimit - computeMemory, SpillDir: filepath.Join(dir, spillDir)})
+	limits := d.config.Engine
+	computeMemory := limits.MemoryLimit / 4
+	d.store, err = duckdb.Open(ctx, filepath.Join(dir, baseFile), engine.Options{
+		MemoryLimit: limits.MemoryLimit - computeMemory, Threads: limits.Threads,
+		Spill: engine.Spill{Dir: limits.SpillDir, Limit: limits.MaxSpill, MinFree: d.config.Storage.MinFree},
+	})
 	if err != nil {
 		return err
 	}
-	if d.compute, err = engine.Open(engine.Options{MemoryLimit: computeMemory}); err != nil {
+	if d.compute, err = engine.Open(engine.Options{MemoryLimit: computeMemory, Threads: limits.Threads}); err != nil {
 		return err
 	}
 	d.state, err = state.Open(filepath.Join(dir, stateDir), d.config.Storage.MinFree, d.log)

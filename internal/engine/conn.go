@@ -3,8 +3,6 @@ package engine
 import (
 	"cmp"
 	"context"
-	"errors"
-	"fmt"
 	"strings"
 	"time"
 
@@ -16,6 +14,8 @@ import (
 type Conn struct {
 	handle duck.Connection
 	zone   string // "" is UTC
+	// abandoned is true after a result was left unread. DuckDB holds that statement's memory and spill until the connection closes.
+	abandoned bool
 }
 
 // Error is a failure that DuckDB reported.
@@ -29,13 +29,9 @@ func (e *Error) Class() string {
 	return class
 }
 
-// ErrTooLarge is returned for a result past its limit.
-var ErrTooLarge = errors.New("the result is too large")
-
 const (
-	maxResultBytes = 1 << 30
-	streamRows     = 1 << 16
-	streamBytes    = 32 << 20
+	streamRows  = 1 << 16
+	streamBytes = 32 << 20
 )
 
 type zoneKey struct{}
@@ -103,14 +99,14 @@ func (c *Conn) exec(sql string) error {
 	return nil
 }
 
-// Query runs one statement and returns its rows, up to 1 GiB of them.
+// Query runs one statement and returns its rows, up to the context's ResultLimit.
 func (c *Conn) Query(ctx context.Context, sql string) (*row.Batch, error) {
-	return c.read(ctx, sql, duck.ExecutePrepared, func(b *row.Batch) (*row.Batch, error) {
-		if b.Size() > maxResultBytes {
-			return nil, fmt.Errorf("%w: over %d bytes", ErrTooLarge, maxResultBytes)
-		}
-		return b, nil
-	})
+	execute := duck.ExecutePrepared
+	if ctx.Value(limitKey{}) != nil {
+		// Otherwise DuckDB would hold the whole result before we saw its size.
+		execute = duck.ExecutePreparedStreaming
+	}
+	return c.read(ctx, sql, execute, func(b *row.Batch) (*row.Batch, error) { return b, CheckResult(ctx, b) })
 }
 
 // Stream runs one statement and hands its rows to fn in order, in batches of bounded size.
@@ -143,6 +139,7 @@ func (c *Conn) read(ctx context.Context, sql string, execute func(duck.PreparedS
 		}
 		for batch = row.NewBatch(schema); readChunk(result, batch); {
 			if batch, err = next(batch); err != nil {
+				c.abandoned = true
 				return err
 			}
 		}

@@ -9,6 +9,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -21,8 +22,7 @@ import (
 type Options struct {
 	MemoryLimit int64
 	Threads     int
-	// SpillDir takes what does not fit in memory. Without one, such a query fails.
-	SpillDir string
+	Spill       Spill
 	// Setup runs before the instance is closed to files, so it can attach a database.
 	Setup []string
 	// ReadFiles leaves the file system open. Such an instance must not run users' SQL.
@@ -31,8 +31,9 @@ type Options struct {
 
 // DB is one DuckDB instance. It is safe for concurrent use.
 type DB struct {
-	handle duck.Database
-	busy   sync.WaitGroup
+	handle  duck.Database
+	options Options
+	busy    sync.WaitGroup
 
 	mu     sync.Mutex
 	idle   []*Conn
@@ -47,7 +48,16 @@ func Open(o Options) (*DB, error) {
 	settings := map[string]string{
 		"autoinstall_known_extensions": "false",
 		"autoload_known_extensions":    "false",
-		"temp_directory":               o.SpillDir,
+		"temp_directory":               o.Spill.Dir,
+		// A long task yields its thread, so that a commit is not kept waiting by a scan.
+		"scheduler_process_partial": "true",
+	}
+	if o.Spill.Dir != "" {
+		if err := o.Spill.prepare(); err != nil {
+			return nil, fmt.Errorf("prepare the spill folder: %w", err)
+		}
+		// DuckDB ignores this one among the settings that it opens with.
+		o.Setup = append(slices.Clip(o.Setup), fmt.Sprintf("SET GLOBAL max_temp_directory_size = '%dB'", o.Spill.Limit))
 	}
 	if o.MemoryLimit > 0 {
 		settings["memory_limit"] = fmt.Sprintf("%dB", o.MemoryLimit)
@@ -63,7 +73,7 @@ func Open(o Options) (*DB, error) {
 			return nil, fmt.Errorf("DuckDB refused the setting %s = %q", name, value)
 		}
 	}
-	db := &DB{}
+	db := &DB{options: o}
 	var message string
 	if duck.OpenExt("", &db.handle, config, &message) == duck.StateError {
 		return nil, errors.New(message)
@@ -84,7 +94,7 @@ func (c *Conn) setUp(o Options) error {
 	if !o.ReadFiles {
 		statements = append(statements, "SET GLOBAL enable_external_access = false")
 	}
-	statements = append(statements, "SET GLOBAL allowed_configs = ['TimeZone']", "SET GLOBAL lock_configuration = true")
+	statements = append(statements, "SET GLOBAL allowed_configs = ['TimeZone', 'operator_memory_limit']", "SET GLOBAL lock_configuration = true")
 	return c.Exec(context.Background(), strings.Join(statements, ";\n"))
 }
 
@@ -122,16 +132,23 @@ func (db *DB) acquire() (*Conn, error) {
 		c, db.idle = db.idle[n-1], db.idle[:n-1]
 	} else if duck.Connect(db.handle, &c.handle) == duck.StateError {
 		return nil, errors.New("cannot connect to DuckDB")
+	} else if err := db.limitMemory(c); err != nil {
+		duck.Disconnect(&c.handle)
+		return nil, err
 	}
 	db.busy.Add(1)
 	return c, nil
 }
 
 func (db *DB) release(c *Conn) {
+	defer db.busy.Done()
+	if c.abandoned {
+		duck.Disconnect(&c.handle)
+		return
+	}
 	db.mu.Lock()
 	defer db.mu.Unlock()
 	db.idle = append(db.idle, c)
-	db.busy.Done()
 }
 
 // Transact runs fn in one transaction, and commits it unless fn fails.
@@ -157,6 +174,8 @@ func (db *DB) Exec(ctx context.Context, sql string) error {
 
 // Query runs one statement on any connection, as Conn.Query does.
 func (db *DB) Query(ctx context.Context, sql string) (result *row.Batch, err error) {
+	ctx, stop := db.options.Spill.watch(ctx)
+	defer stop()
 	err = db.With(func(c *Conn) error {
 		result, err = c.Query(ctx, sql)
 		return err

@@ -1,0 +1,110 @@
+package engine
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"math"
+	"os"
+	"path/filepath"
+	"time"
+
+	"github.com/stratad/stratad/internal/disk"
+	"github.com/stratad/stratad/internal/row"
+)
+
+// The limits that a statement can pass, beside those that DuckDB reports.
+var (
+	ErrTooLarge      = errors.New("the result is too large")
+	ErrTooManyRows   = fmt.Errorf("%w: it has too many rows", ErrTooLarge)
+	ErrSpillDiskFull = errors.New("the disk that takes spills has less free than storage.min_free")
+)
+
+// ResultLimit is the most that Query returns.
+type ResultLimit struct{ Rows, Bytes int }
+
+type limitKey struct{}
+
+// WithResultLimit sets the limit for the statements that run under the returned context. The default is 1 GiB.
+func WithResultLimit(ctx context.Context, limit ResultLimit) context.Context {
+	return context.WithValue(ctx, limitKey{}, limit)
+}
+
+// CheckResult fails for a result that is past the context's limit.
+func CheckResult(ctx context.Context, b *row.Batch) error {
+	limit, ok := ctx.Value(limitKey{}).(ResultLimit)
+	if !ok {
+		limit = ResultLimit{Rows: math.MaxInt32, Bytes: 1 << 30}
+	}
+	switch {
+	case b.Len() > limit.Rows:
+		return ErrTooManyRows
+	case b.Size() > limit.Bytes:
+		return fmt.Errorf("%w: over %d bytes", ErrTooLarge, limit.Bytes)
+	}
+	return nil
+}
+
+// Spill says where work that does not fit in memory goes. With no Dir, such work fails.
+type Spill struct {
+	Dir string
+	// Limit is the most that Dir holds, and MinFree the free space at which queries stop filling it.
+	Limit, MinFree int64
+}
+
+func (s Spill) files() []string {
+	entries, _ := os.ReadDir(s.Dir) // DuckDB makes the folder when it first spills
+	var paths []string
+	for _, e := range entries {
+		if ours, _ := filepath.Match("duckdb_temp_*", e.Name()); ours {
+			paths = append(paths, filepath.Join(s.Dir, e.Name()))
+		}
+	}
+	return paths
+}
+
+// prepare makes the folder, and clears what a killed process left there.
+func (s Spill) prepare() error {
+	err := os.MkdirAll(s.Dir, 0o750)
+	for _, path := range s.files() {
+		err = errors.Join(err, os.Remove(path))
+	}
+	return err
+}
+
+const spillCheckInterval = 100 * time.Millisecond
+
+// watch ends the returned context if spilling takes the disk under MinFree. DuckDB's own
+// limit cannot do that: it is fixed, and the free space is not.
+func (s Spill) watch(ctx context.Context) (_ context.Context, stop func()) {
+	if s.MinFree == 0 {
+		return ctx, func() {}
+	}
+	ctx, cancel := context.WithCancelCause(ctx)
+	var check func()
+	check = func() {
+		switch {
+		case ctx.Err() != nil:
+		case errors.Is(disk.Check(s.Dir, s.MinFree), disk.ErrFull) && s.files() != nil:
+			cancel(ErrSpillDiskFull)
+		default:
+			time.AfterFunc(spillCheckInterval, check)
+		}
+	}
+	timer := time.AfterFunc(spillCheckInterval, check)
+	return ctx, func() {
+		timer.Stop()
+		cancel(nil)
+	}
+}
+
+// QueryMemory returns the bytes that one query's groups and sorts may take before they spill.
+// The rest is left for commits and for reading the tables.
+func (db *DB) QueryMemory() int64 { return db.options.MemoryLimit / 2 }
+
+func (db *DB) limitMemory(c *Conn) error {
+	if db.options.Spill.Dir == "" || db.QueryMemory() == 0 {
+		return nil
+	}
+	return c.exec(fmt.Sprintf("SET SESSION operator_memory_limit = '%dB'", db.QueryMemory()))
+}

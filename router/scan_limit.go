@@ -1,0 +1,69 @@
+package router
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/stratad/stratad/internal/answer"
+	"github.com/stratad/stratad/internal/catalog"
+	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/plan"
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sqlast"
+)
+
+// checkScan refuses a query that would take in more rows of the base tables than max_scan_rows.
+func (r *run) checkScan(ctx context.Context, route answer.Route) error {
+	limit, rows := r.router.limiter.MaxScanRows, int64(0)
+	for _, e := range r.entries {
+		if e.Schema == catalog.MainSchema {
+			rows += r.snapshots[e.Table].Rows
+		}
+	}
+	if limit == 0 || rows <= limit || r.peeks() {
+		return nil
+	}
+	if filter := r.rowFilter(); filter != nil {
+		table := r.entries[0].Table
+		// The count stops at the limit, so a refusal is quick.
+		passed, err := r.router.options.Base.Query(ctx, fmt.Sprintf("SELECT count(*) FROM (SELECT 1 FROM %s WHERE %s LIMIT %d)",
+			table.Base.Relation(r.snapshots[table].Batch, nil), filter.SQL(), limit+1))
+		if err != nil && !errors.As(err, new(*engine.Error)) {
+			return err
+		}
+		if err == nil && passed.Columns[0].Int64(0) <= limit {
+			return nil
+		}
+	}
+	return answer.TooLarge.Fail("the query would read more rows of %s than engine.max_scan_rows (%d); allow more error, %s. It needs the base table because: %s",
+		r.entries[0].Name, limit, remedies, route.Reason)
+}
+
+// peeks reports whether the query only asks for a table's first rows, at which the engine stops.
+func (r *run) peeks() bool {
+	s := r.Select
+	return s.Unknown == "" && s.With == nil && s.From.Query == nil && s.Limit != nil && s.Offset == nil && s.Where == nil &&
+		s.OrderBy == nil && len(s.GroupBy) == 0 && s.Having == nil && !s.GroupAll && !s.Distinct &&
+		!slices.ContainsFunc(s.Items, func(i sqlast.Item) bool { return i.Expr.Kind != sqlast.Star && i.Expr.Kind != sqlast.Column })
+}
+
+// rowFilter returns the condition that a query of one table puts on its rows, or nil if none is known.
+func (r *run) rowFilter() *sqlast.Expr {
+	if len(r.entries) != 1 {
+		return nil
+	}
+	if r.aggregation != nil {
+		return r.aggregation.Filter
+	}
+	counting := &sqlast.Select{
+		Unknown: r.Select.Unknown, With: r.Select.With, From: r.Select.From, Where: r.Select.Where, Items: []sqlast.Item{{Expr: sqlast.Fn("count_star")}},
+	}
+	a, err := plan.Build(counting, func([]string) (row.Schema, bool) { return r.entries[0].Columns, true }, time.Now())
+	if err != nil {
+		return nil
+	}
+	return a.Filter
+}
