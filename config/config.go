@@ -23,10 +23,13 @@ type Config struct {
 	Engine   Engine
 	Storage  Storage
 	Schedule Schedule
+	Audit    Audit
 	Tables   []Table
 	Samples  []Sample
 	// Warnings are of settings that work but are likely to disappoint.
 	Warnings []string
+
+	names map[string]string // as the loader left them
 }
 
 // Storage says how the daemon uses its disk.
@@ -66,6 +69,7 @@ func Parse(path string, text []byte) (*Config, error) {
 	c.Engine = readEngine(root.get("engine").section(), c.DataDir)
 	c.Storage = readStorage(root.get("storage").section())
 	c.Schedule = readSchedule(root.get("schedule").section())
+	c.Audit = readAudit(root.get("audit").section())
 	files := append([]*section{root}, l.included(root.get("include"))...)
 	for _, file := range files {
 		for _, item := range file.get("tables").list() {
@@ -84,7 +88,7 @@ func Parse(path string, text []byte) (*Config, error) {
 	if err := l.finish(); err != nil {
 		return nil, err
 	}
-	c.Warnings = l.warnings
+	c.Warnings, c.names = l.warnings, l.names
 	return c, nil
 }
 

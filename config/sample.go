@@ -6,6 +6,8 @@ import (
 	"strconv"
 	"strings"
 
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sqlast"
 	"github.com/stratad/stratad/qcs"
 	"github.com/stratad/stratad/reservoir"
 )
@@ -41,6 +43,7 @@ func readSample(s *section, c *Config) Sample {
 	expressions, measures := s.get("qcs").required("[origin]"), s.get("measures")
 	if sound {
 		sample.QCS = expressions.qcs(table)
+		expressions.warnOfGrowth(sample, table)
 		sample.Measures, sample.AutoMeasures = measures.measures(table), !measures.present()
 	}
 	return sample
@@ -79,6 +82,25 @@ func (v value) qcs(t Table) qcs.Set {
 		v.fail(err.Error())
 	}
 	return set
+}
+
+// warnOfGrowth tells of strata that will pile up for as long as the topic has new rows.
+func (v value) warnOfGrowth(s Sample, t Table) {
+	if t.Topic == "" || t.Retention > 0 {
+		return
+	}
+	growing, err := s.QCS.Growing(v.ctx, v.db)
+	if err != nil {
+		v.fail(err.Error())
+	}
+	for _, text := range growing {
+		remedy := "use a part of the time that repeats, such as the hour or the day of the week"
+		if i := t.Schema().Index(text); i >= 0 && t.Columns[i].Type.Kind == row.Timestamp {
+			remedy = fmt.Sprintf("use hour(%s); a raw timestamp is too fine in any case, where date_trunc('day', %[1]s) is not", sqlast.Name(text))
+		}
+		v.warn(fmt.Sprintf("%s grows with time and %s has no retention, so the strata will pile up until they pass max_strata (%d); "+
+			"give the table a time_column and a retention, or %s", text, t.Name, s.MaxStrata, remedy))
+	}
 }
 
 func (v value) measures(t Table) []string {

@@ -2,6 +2,7 @@ package config
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -20,6 +21,7 @@ type loader struct {
 	db       *engine.DB
 	sections []*section
 	names    map[string]string // a table's or sample's name in lower case, to where it is defined
+	labels   map[string]string // what to call the keys of a definition that is in no file
 	mistakes []error
 	warnings []string
 }
@@ -76,6 +78,9 @@ func (l *loader) finish() error {
 func (v value) place() string { return fmt.Sprintf("%s:%d", v.file, v.line) }
 
 func (v value) describe(message string) string {
+	if v.labels != nil {
+		return cmp.Or(v.labels[v.key], v.key) + ": " + message
+	}
 	if v.key == "" {
 		return v.place() + ": " + message
 	}

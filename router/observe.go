@@ -23,7 +23,7 @@ func (s *Session) observe(sql string) func(*answer.Answer, error) {
 
 // notePlan adds to the statement's event what routing has learnt of the query.
 func (s *Session) notePlan(r *run) {
-	if s.event != nil && r.aggregation != nil && !r.Explain {
+	if s.event != nil && r.aggregation != nil && (!r.Explain || s.rehearsing) {
 		s.event.Aggregation, s.event.Table, s.event.Contract = r.aggregation, r.target.Table.Config.Name, r.contract
 	}
 }

@@ -57,7 +57,7 @@ func (s *Session) query(ctx context.Context, statement *sqlast.Statement) (*answ
 	r := &run{boundQuery: q, session: s, router: s.router, contract: q.Clause.Over(s.contract), zoned: s.zone != "", snapshots: map[*catalog.Table]*synopsis.Snapshot{}}
 	for _, e := range q.entries {
 		if e.Table != nil && r.snapshots[e.Table] == nil {
-			r.snapshots[e.Table] = e.Table.Keeper.Snapshot()
+			r.snapshots[e.Table] = s.snapshot(e.Table)
 		}
 	}
 	a, err := r.admitted(ctx, listing)

@@ -17,8 +17,10 @@ import (
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/catalog"
+	"github.com/stratad/stratad/internal/ddl"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/synopsis"
 	"github.com/stratad/stratad/reservoir"
 	"go.uber.org/zap"
 )
@@ -35,6 +37,8 @@ type Options struct {
 	Log      *zap.Logger
 	// Observers see every statement, with its answer or its failure.
 	Observers []answer.Observer
+	// Definer makes and drops samples.
+	Definer ddl.Definer
 }
 
 // Router is safe for concurrent use.
@@ -64,6 +68,9 @@ type Session struct {
 	contract sqlast.Contract
 	// zone is empty for UTC.
 	zone string
+	// See Rehearse.
+	rehearsing bool
+	standIn    *synopsis.Snapshot
 }
 
 // Session starts a session with the default settings.
@@ -77,6 +84,7 @@ type command func(*Session, context.Context, *sqlast.Statement) (*answer.Answer,
 // commands is by first word. One is for admins unless readerCommands lists it.
 var commands = map[string]command{
 	"set": (*Session).set, "reset": (*Session).reset, "show": (*Session).show,
+	"create": (*Session).create, "drop": (*Session).drop,
 }
 
 // Execute runs one statement. answer.Classify gives its error a code.

@@ -23,6 +23,7 @@ CREATE SCHEMA base.stratad;
 CREATE TABLE base.stratad.format (version INTEGER NOT NULL);
 CREATE TABLE base.stratad.tables (name VARCHAR NOT NULL, id VARCHAR NOT NULL, seed UBIGINT NOT NULL,
 	generation BIGINT NOT NULL, batch BIGINT NOT NULL, row_count BIGINT NOT NULL, rejected BIGINT NOT NULL, committed_at TIMESTAMP NOT NULL);
+CREATE TABLE base.stratad.samples (name VARCHAR NOT NULL, statement VARCHAR NOT NULL, created_at TIMESTAMP NOT NULL);
 CREATE TABLE base.stratad.offsets (table_name VARCHAR NOT NULL, topic VARCHAR NOT NULL, topic_id VARCHAR NOT NULL,
 	epoch INTEGER NOT NULL, partition INTEGER NOT NULL, next_offset BIGINT NOT NULL, tombstones BIGINT NOT NULL);
 CREATE TABLE base.stratad.pauses (table_name VARCHAR NOT NULL);

@@ -27,3 +27,9 @@ type Event struct {
 // Observer is told of each statement before its client is, so it must be quick.
 // It may keep the event, but must not change it or what it points to.
 type Observer func(*Event)
+
+// Question is a query with the settings that decide its route.
+type Question struct {
+	SQL, Zone string
+	Contract  sqlast.Contract
+}

@@ -23,6 +23,7 @@ var (
 	SyntaxError    = Code{"syntax_error", http.StatusBadRequest, "42601"}
 	InvalidQuery   = Code{"invalid_query", http.StatusBadRequest, "42000"}
 	UnknownTable   = Code{"unknown_table", http.StatusBadRequest, "42P01"}
+	Duplicate      = Code{"duplicate_table", http.StatusConflict, "42P07"}
 	OutOfRange     = Code{"out_of_range", http.StatusBadRequest, "22023"}
 	DataError      = Code{"data_error", http.StatusBadRequest, "22000"}
 	NotAllowed     = Code{"not_allowed", http.StatusForbidden, "42501"}

@@ -41,6 +41,8 @@ type SampleStatus struct {
 	Budget   int64    `json:"budget"`
 	Strata   int      `json:"strata"`
 	Warnings []string `json:"warnings"`
+	// Audit is nil until the audit job has checked the sample.
+	Audit *AuditStatus `json:"audit,omitempty"`
 }
 
 // RollupStatus is how a rollup stands.

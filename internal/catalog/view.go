@@ -44,6 +44,20 @@ func Text[T any](name string, get func(T) string) Column[T] {
 	return Column[T]{row.Field{Name: name, Type: row.String.Type()}, func(c *row.Column, item T) { c.AppendString(get(item)) }}
 }
 
+// OptionalText returns a VARCHAR column in which the empty text is NULL.
+func OptionalText[T any](name string, get func(T) string) Column[T] {
+	return Column[T]{row.Field{Name: name, Type: row.String.Type()}, func(c *row.Column, item T) {
+		if text := get(item); text == "" {
+			c.AppendNull()
+		} else {
+			c.AppendString(text)
+		}
+	}}
+}
+
+// Bool returns a BOOLEAN column.
+func Bool[T any](name string, get func(T) bool) Column[T] { return fixed(name, row.Bool, get) }
+
 // Int returns a BIGINT column.
 func Int[T any](name string, get func(T) int64) Column[T] { return fixed(name, row.Int64, get) }
 

@@ -14,7 +14,9 @@ import (
 	"github.com/stratad/stratad/basetable/duckdb"
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/access"
+	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/catalog"
+	"github.com/stratad/stratad/internal/ddl"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/state"
 	"github.com/stratad/stratad/router"
@@ -44,6 +46,9 @@ type Daemon struct {
 	router  *router.Router
 	gate    *access.Gate
 	jobs    []*job
+	history history
+	// created has the statements of the samples that SQL made. It changes under the changing lock.
+	created atomic.Pointer[[]*ddl.Create]
 
 	// The locks, in the order in which they are taken. See exclusively for changing.
 	changing chan struct{}
@@ -73,12 +78,16 @@ func (d *Daemon) open(ctx context.Context) error {
 	if err := d.openStores(ctx); err != nil {
 		return err
 	}
+	if err := errors.Join(d.openHistory(ctx), d.loadCreated(ctx)); err != nil {
+		return err
+	}
 	views, err := d.views(ctx)
 	if err != nil {
 		return err
 	}
 	d.catalog = catalog.New(d.compute, views...)
-	d.router = router.New(router.Options{Catalog: d.catalog, Compute: d.compute, Base: d.store.Engine(), Contract: d.config.Router.Contract, Limits: d.config.Engine, Log: d.log})
+	d.router = router.New(router.Options{Catalog: d.catalog, Compute: d.compute, Base: d.store.Engine(), Contract: d.config.Router.Contract, Limits: d.config.Engine, Log: d.log,
+		Definer: d, Observers: []answer.Observer{d.remember}})
 	d.jobs = d.defineJobs()
 	for _, def := range d.config.Tables {
 		t, err := d.openTable(ctx, def)
@@ -129,6 +138,7 @@ func (d *Daemon) Close() (err error) {
 	for _, t := range d.allTables() {
 		t.close()
 	}
+	d.history.close()
 	if d.state != nil {
 		err = d.state.Close()
 	}

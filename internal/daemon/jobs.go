@@ -31,6 +31,7 @@ type job struct {
 func (d *Daemon) defineJobs() []*job {
 	jobs := []*job{
 		{name: "resample", work: d.resample},
+		{name: "audit", work: d.audit},
 		{name: "compact", work: d.compact},
 	}
 	for _, j := range jobs {

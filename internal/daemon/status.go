@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"github.com/stratad/stratad/internal/api"
+	"github.com/stratad/stratad/internal/audit"
 	"github.com/stratad/stratad/internal/sample"
 	"github.com/stratad/stratad/internal/synopsis"
 )
@@ -23,7 +24,7 @@ func (d *Daemon) Status() api.Status {
 				common.AsOfRows = snapshot.Rows
 			}
 			if def, ok := m.Definition.(*sample.Definition); ok {
-				status.Samples = append(status.Samples, sampleStatus(common, def, m.View))
+				status.Samples = append(status.Samples, d.sampleStatus(common, def, m.View))
 			}
 		}
 	}
@@ -42,12 +43,14 @@ func (t *table) ingestStatus() api.TableStatus {
 	return status
 }
 
-func sampleStatus(common api.SynopsisStatus, def *sample.Definition, view synopsis.View) api.SampleStatus {
+func (d *Daemon) sampleStatus(common api.SynopsisStatus, def *sample.Definition, view synopsis.View) api.SampleStatus {
 	status := api.SampleStatus{SynopsisStatus: common, QCS: def.Config.QCS.Names(), Fraction: def.Config.Policy.Fraction, Measures: []string{}, Warnings: []string{}}
 	if v, ok := view.(*sample.View); ok {
 		status.Rows, status.Budget, status.Strata, status.Warnings = v.Kept, v.Budget, v.StrataCount(), v.Warnings()
 		status.Measures = append(status.Measures, v.Measures()...)
 	}
+	status.Audit = d.history.auditor.Status(def)
+	status.Warnings = append(append(status.Warnings, audit.Warnings(status.Audit)...), d.createdWarnings(def.Name())...)
 	return status
 }
 

@@ -69,16 +69,15 @@ func (t *table) close() {
 // definitions returns the synopses that a table should have.
 func (d *Daemon) definitions(def config.Table) []synopsis.Definition {
 	var defs []synopsis.Definition
-	for _, s := range d.current.Load().Samples {
-		if s.Table == def.Name {
-			defs = append(defs, &sample.Definition{Config: s, Schema: def.Schema(), Engine: d.compute})
-		}
+	for _, s := range d.samplesOf(def.Name) {
+		defs = append(defs, &sample.Definition{Config: s, Schema: def.Schema(), Engine: d.compute})
 	}
 	return defs
 }
 
 // define gives each table its synopses, and shows queries all the names.
 func (d *Daemon) define(ctx context.Context) error {
+	d.logCreated(ctx)
 	var listed []*catalog.Table
 	for _, t := range d.allTables() {
 		t.Keeper.Define(d.definitions(t.Config))

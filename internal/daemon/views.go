@@ -18,6 +18,8 @@ func (d *Daemon) views(ctx context.Context) ([]*catalog.View, error) {
 		d.samplesView(),
 		d.strataView(),
 		d.partitionsView(),
+		d.history.queries.View(),
+		d.history.auditor.View(),
 		{Name: "rejects", Columns: columns, Relation: rejects},
 	}, err
 }

@@ -1,7 +1,6 @@
 package sample
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -136,26 +135,4 @@ func (v *View) label(stratum reservoir.StratumID) string {
 		values[i] = v.keys[i].Text(int(stratum - 1))
 	}
 	return strings.Join(values, ", ")
-}
-
-// Warnings says what keeps the sample from being as it was defined, and what to do.
-func (v *View) Warnings() []string {
-	c, warnings := v.Definition.Config, []string{}
-	switch rows := v.OverflowRows(); {
-	case rows > 0 && v.keyCount >= c.MaxStrata:
-		warnings = append(warnings, fmt.Sprintf("the QCS has more values than max_strata (%d), so %d rows share an overflow stratum "+
-			"and the totals cannot answer by the QCS; raise max_strata or choose a coarser QCS", c.MaxStrata, rows))
-	case rows > 0:
-		warnings = append(warnings, fmt.Sprintf("the QCS fails on %d rows, which share an overflow stratum, "+
-			"so the totals cannot answer by the QCS; use TRY_CAST or TRY in it", rows))
-	}
-	if overBudget(v.Kept, v.Budget) && v.Measures() == nil && v.StrataCount() > 1 {
-		warnings = append(warnings, fmt.Sprintf("the QCS is too fine: 2 rows for each of %d strata pass the budget of %d rows; "+
-			"choose a coarser QCS, or raise the fraction or lower max_strata", v.StrataCount(), v.Budget))
-	}
-	if c.Policy.Fraction*float64(v.Rows) > float64(c.Policy.MaxRows) {
-		warnings = append(warnings, fmt.Sprintf("max_rows (%d) overrides the fraction, so the sample is %.3g%% of the table; raise max_rows for more",
-			c.Policy.MaxRows, 100*float64(v.Kept)/float64(v.Rows)))
-	}
-	return warnings
 }

@@ -99,3 +99,6 @@ func (s *Snapshot) Settled() bool {
 	}
 	return true
 }
+
+// Failed reports whether the synopsis's last build failed.
+func (m Member) Failed() bool { return strings.HasPrefix(m.Reason, buildFailed) }

@@ -1,0 +1,32 @@
+package duckdb
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/stratad/stratad/internal/engine"
+)
+
+// SampleStatements returns the CREATE SAMPLE TABLE statements that are stored, oldest first.
+func (s *Store) SampleStatements(ctx context.Context) ([]string, error) {
+	b, err := s.db.Query(ctx, "SELECT statement FROM base.stratad.samples ORDER BY created_at, name")
+	if err != nil {
+		return nil, err
+	}
+	statements := make([]string, b.Len())
+	for i := range statements {
+		statements[i] = b.Columns[0].Text(i)
+	}
+	return statements, nil
+}
+
+// AddSample stores the statement that defines a sample.
+func (s *Store) AddSample(ctx context.Context, name, statement string) error {
+	return s.db.Exec(ctx, fmt.Sprintf("INSERT INTO base.stratad.samples VALUES (%s, %s, now())", engine.Text(strings.ToLower(name)), engine.Text(statement)))
+}
+
+// DropSample forgets a sample's statement.
+func (s *Store) DropSample(ctx context.Context, name string) error {
+	return s.db.Exec(ctx, "DELETE FROM base.stratad.samples WHERE name = "+engine.Text(strings.ToLower(name)))
+}

@@ -1,0 +1,48 @@
+package api
+
+import (
+	"context"
+	"net/http"
+	"time"
+)
+
+// AuditStatus adds up what the latest runs of the audit job found of one sample.
+type AuditStatus struct {
+	LastRun time.Time `json:"last_run"`
+	Queries int64     `json:"queries"`
+	// Estimates counts the values that had bounds, and Covered those whose bounds held the truth.
+	Estimates int64   `json:"estimates"`
+	Covered   int64   `json:"covered"`
+	Coverage  float64 `json:"coverage"`
+	// Confidence is the coverage that the intervals claimed.
+	Confidence float64 `json:"confidence"`
+}
+
+// Advice is the body of POST /v1/advise.
+type Advice struct {
+	// Queries counts the logged aggregations that read a base table, and Seconds is the time that they took.
+	Queries   int        `json:"queries"`
+	Seconds   float64    `json:"seconds"`
+	Proposals []Proposal `json:"proposals"`
+}
+
+// Proposal is a sample that was drawn on trial, and the logged queries that it answered.
+type Proposal struct {
+	Name     string   `json:"name"`
+	Table    string   `json:"table"`
+	QCS      []string `json:"qcs"`
+	Fraction float64  `json:"fraction"`
+	Measures []string `json:"measures"`
+	// MaxRows is 0 where the default will do.
+	MaxRows int64 `json:"max_rows,omitempty"`
+
+	Rows    int64   `json:"rows"`
+	Strata  int     `json:"strata"`
+	Queries int     `json:"queries"`
+	Seconds float64 `json:"seconds"`
+}
+
+// Advise has samples proposed from the query log.
+func (c *Client) Advise(ctx context.Context) (Advice, error) {
+	return call[Advice](ctx, c, http.MethodPost, "/v1/advise", struct{}{})
+}

@@ -1,0 +1,50 @@
+package daemon
+
+import (
+	"context"
+
+	"github.com/stratad/stratad/internal/advise"
+	"github.com/stratad/stratad/internal/answer"
+	"github.com/stratad/stratad/internal/api"
+	"github.com/stratad/stratad/internal/audit"
+	"github.com/stratad/stratad/internal/querylog"
+)
+
+// history is what the daemon remembers of its queries.
+type history struct {
+	queries *querylog.Log
+	auditor *audit.Auditor
+	// stop stores the rest of the query log.
+	stop func()
+}
+
+func (d *Daemon) openHistory(ctx context.Context) (err error) {
+	if d.history.auditor, err = audit.Open(d.state); err != nil {
+		return err
+	}
+	if d.history.queries, err = querylog.Open(d.state); err != nil {
+		return err
+	}
+	d.history.stop = background(context.WithoutCancel(ctx), func(ctx context.Context) { d.history.queries.Run(ctx, d.log) })
+	return nil
+}
+
+func (h *history) close() {
+	if h.stop != nil {
+		h.stop()
+	}
+}
+
+func (d *Daemon) remember(e *answer.Event) {
+	d.history.auditor.Offer(e, d.history.queries.Add(e), d.catalog.Listing())
+}
+
+func (d *Daemon) audit(ctx context.Context) error {
+	return d.history.auditor.Run(ctx, d.current.Load().Audit, d.catalog.Listing(), d.store.Engine())
+}
+
+// Advise proposes samples from the query log.
+func (d *Daemon) Advise(ctx context.Context) (api.Advice, error) {
+	advisor := advise.Advisor{Config: d.current.Load(), Listing: d.catalog.Listing(), Router: d.router, Compute: d.compute, Base: d.store.Engine()}
+	return advisor.Advise(ctx, d.history.queries.Records())
+}
