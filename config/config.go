@@ -26,6 +26,7 @@ type Config struct {
 	Audit    Audit
 	Tables   []Table
 	Samples  []Sample
+	Rollups  []Rollup
 	// Warnings are of settings that work but are likely to disappoint.
 	Warnings []string
 
@@ -79,6 +80,9 @@ func Parse(path string, text []byte) (*Config, error) {
 	for _, file := range files {
 		for _, item := range file.get("samples").list() {
 			c.Samples = append(c.Samples, readSample(item.section(), c))
+		}
+		for _, item := range file.get("rollups").list() {
+			c.Rollups = append(c.Rollups, readRollup(item.section(), c))
 		}
 	}
 	c.Kafka = readKafka(root.get("kafka").section(), c.Tables)

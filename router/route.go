@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/stratad/stratad/internal/answer"
@@ -133,13 +134,13 @@ func (r *run) candidates() []candidate {
 		switch name := m.Definition.Name(); {
 		case r.target.Synopsis && name != r.target.Name:
 		case m.View == nil:
-			building = append(building, candidate{Route: answer.Route{Kind: answer.Sample, Name: name, Reason: fmt.Sprintf("%s is %s: %s", name, m.State, m.Reason)}})
+			building = append(building, candidate{Route: answer.Route{Kind: kindOf(m.Definition), Name: name, Reason: fmt.Sprintf("%s is %s: %s", name, m.State, m.Reason)}})
 		default:
 			ready = append(ready, m.View)
 		}
 	}
 	samples := r.rankSamples(ready)
-	return append(append(r.totalsCandidates(samples), r.sampleCandidates(samples)...), building...)
+	return slices.Concat(r.totalsCandidates(samples), r.rollupCandidates(ready), r.sampleCandidates(samples), building)
 }
 
 // finish runs the last statement of a route. It gives the query's outputs, and then the extra columns.
@@ -182,7 +183,7 @@ func (r *run) explain(chosen answer.Route) *answer.Answer {
 	for _, e := range r.entries {
 		if r.aggregation == nil && e.Table != nil && !e.Synopsis {
 			for _, m := range r.snapshots[e.Table].Members {
-				add(answer.Route{Kind: answer.Sample, Name: m.Definition.Name(), Reason: chosen.Reason}, false)
+				add(answer.Route{Kind: kindOf(m.Definition), Name: m.Definition.Name(), Reason: chosen.Reason}, false)
 			}
 		}
 	}

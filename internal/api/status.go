@@ -48,7 +48,15 @@ type SampleStatus struct {
 // RollupStatus is how a rollup stands.
 type RollupStatus struct {
 	SynopsisStatus
-	Groups int64 `json:"groups"`
+	GroupBy []string `json:"group_by"`
+	Groups  int64    `json:"groups"`
+	// OutlivedGroups counts those among the groups whose rows have expired.
+	OutlivedGroups int64 `json:"outlived_groups"`
+	Bytes          int64 `json:"bytes"`
+	MemoryLimit    int64 `json:"memory_limit"`
+	// TimesSmaller is the size of the table's values over Bytes, or 0 if that is not known.
+	TimesSmaller float64  `json:"times_smaller"`
+	Warnings     []string `json:"warnings"`
 }
 
 // JobStatus is how a maintenance job stands.

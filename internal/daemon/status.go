@@ -5,6 +5,7 @@ import (
 
 	"github.com/stratad/stratad/internal/api"
 	"github.com/stratad/stratad/internal/audit"
+	"github.com/stratad/stratad/internal/rollup"
 	"github.com/stratad/stratad/internal/sample"
 	"github.com/stratad/stratad/internal/synopsis"
 )
@@ -22,6 +23,9 @@ func (d *Daemon) Status() api.Status {
 			common := api.SynopsisStatus{Name: m.Definition.Name(), Table: table.Name, State: string(m.State), Reason: m.Reason}
 			if m.View != nil {
 				common.AsOfRows = snapshot.Rows
+			}
+			if def, ok := m.Definition.(*rollup.Definition); ok {
+				status.Rollups = append(status.Rollups, rollupStatus(common, def, m.View))
 			}
 			if def, ok := m.Definition.(*sample.Definition); ok {
 				status.Samples = append(status.Samples, d.sampleStatus(common, def, m.View))

@@ -72,7 +72,7 @@ func (d *Daemon) definitions(def config.Table) []synopsis.Definition {
 	for _, s := range d.samplesOf(def.Name) {
 		defs = append(defs, &sample.Definition{Config: s, Schema: def.Schema(), Engine: d.compute})
 	}
-	return defs
+	return append(defs, d.rollupDefinitions(def)...)
 }
 
 // define gives each table its synopses, and shows queries all the names.

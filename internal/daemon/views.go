@@ -17,6 +17,7 @@ func (d *Daemon) views(ctx context.Context) ([]*catalog.View, error) {
 	return []*catalog.View{
 		d.samplesView(),
 		d.strataView(),
+		d.rollupsView(),
 		d.partitionsView(),
 		d.history.queries.View(),
 		d.history.auditor.View(),

@@ -89,6 +89,9 @@ func (c *Conn) setUp(o Options) error {
 	if err := c.registerInput(); err != nil {
 		return err
 	}
+	if err := c.registerSketches(); err != nil {
+		return err
+	}
 	statements := append([]string{"SET GLOBAL TimeZone = 'UTC'"}, macros...)
 	statements = append(statements, o.Setup...)
 	if !o.ReadFiles {

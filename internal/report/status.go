@@ -32,6 +32,14 @@ func Status(w io.Writer, s api.Status) {
 			humanize.Comma(m.Rows), humanize.Comma(m.Budget), humanize.Comma(int64(m.Strata)),
 		}
 	})
+	section(w, []string{"rollup", "table", "state", "group by", ">groups", ">memory", ">times smaller"}, s.Rollups, func(r api.RollupStatus) []string {
+		note(r.Name, r.Reason)
+		note(r.Name, r.Warnings...)
+		return []string{
+			r.Name, r.Table, r.State, strings.Join(r.GroupBy, ", "),
+			humanize.Comma(r.Groups), humanize.Bytes(uint64(r.Bytes)), humanize.CommafWithDigits(r.TimesSmaller, 1),
+		}
+	})
 	section(w, []string{"job", "schedule", "next", "last run"}, s.Jobs, func(j api.JobStatus) []string {
 		note(j.Name, j.Error)
 		last := moment(j.LastRun)

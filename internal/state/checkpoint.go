@@ -35,6 +35,8 @@ type Content struct {
 type Part struct {
 	ID    string
 	Batch *row.Batch
+	// Make, if set, gives the batch, and is called only if the part is not yet stored.
+	Make func() *row.Batch
 }
 
 // NewPart gives a batch its identity.
@@ -107,6 +109,9 @@ func (s *Store) Save(name string, header Header, content Content) error {
 func (s *Store) savePart(name string, part Part, have []storedPart) (storedPart, error) {
 	if i := slices.IndexFunc(have, func(p storedPart) bool { return p.ID == part.ID }); i >= 0 {
 		return have[i], nil
+	}
+	if part.Make != nil {
+		part.Batch = part.Make()
 	}
 	data, err := part.Batch.Encode()
 	if err != nil {

@@ -1,0 +1,176 @@
+package sketch
+
+import (
+	"encoding/binary"
+	"math"
+	"slices"
+	"sort"
+	"sync"
+
+	"github.com/stratad/stratad/internal/row"
+)
+
+// A bin is the values that share a double's sign, exponent and first 6 bits of fraction, so its
+// middle is within 1/128 of each of them. Items number the bins in order, with zero in one of its own.
+const (
+	droppedBits = 52 - 6
+	zeroBin     = 1<<(63-droppedBits) + 1
+)
+
+// Quantiles builds sketches that count values by bin, as DDSketch does. Ranks are exact, and the error is in the value.
+// Integers and decimals are binned by their unscaled digits, so that those up to 127 are exact.
+//
+// A sketch is pairs of varints: the step from the last item, and the count.
+type Quantiles struct {
+	counts *[2 * zeroBin]int64
+	used   []Item
+	// upTo is the running count by used, and is empty until a quantile is asked for.
+	upTo []int64
+}
+
+var quantilesPool = sync.Pool{New: func() any { return &Quantiles{counts: new([2 * zeroBin]int64)} }}
+
+// NewQuantiles returns an empty builder. It takes 2 MB, which Release hands on.
+func NewQuantiles() *Quantiles { return quantilesPool.Get().(*Quantiles) }
+
+// Release ends the use of the builder.
+func (q *Quantiles) Release() {
+	q.Reset()
+	quantilesPool.Put(q)
+}
+
+// Items implements Builder, for a numeric column.
+func (q *Quantiles) Items(c *row.Column) []Item {
+	unscaled := *c
+	unscaled.Type.Scale = 0
+	items := make([]Item, c.Len())
+	for i, v := range unscaled.Floats() {
+		switch magnitude := Item(canonicalBits(math.Abs(v))>>droppedBits) + 1; {
+		case c.IsNull(i):
+		case v == 0:
+			items[i] = zeroBin
+		case v < 0:
+			items[i] = zeroBin - magnitude
+		default:
+			items[i] = zeroBin + magnitude
+		}
+	}
+	return items
+}
+
+// Reset implements Builder.
+func (q *Quantiles) Reset() {
+	for _, item := range q.used {
+		q.counts[item] = 0
+	}
+	q.used, q.upTo = q.used[:0], q.upTo[:0]
+}
+
+func (q *Quantiles) add(item Item, n int64) {
+	if q.counts[item] == 0 {
+		q.used = append(q.used, item)
+	}
+	q.counts[item] += n
+}
+
+// Merge implements Builder.
+func (q *Quantiles) Merge(sketch []byte) {
+	var item Item
+	for len(sketch) >= 2 {
+		step, count, size := uint64(sketch[0]), uint64(sketch[1]), 2
+		if step|count >= 0x80 {
+			var first int
+			step, first = binary.Uvarint(sketch)
+			count, size = binary.Uvarint(sketch[first:])
+			size += first
+		}
+		item += Item(step)
+		q.add(item, int64(count))
+		sketch = sketch[size:]
+	}
+}
+
+// Extend implements Builder.
+func (q *Quantiles) Extend(sketch []byte, items []Item) []byte {
+	q.Reset()
+	q.Merge(sketch)
+	for _, item := range items {
+		if item != 0 {
+			q.add(item, 1)
+		}
+	}
+	return q.Bytes()
+}
+
+// Bytes implements Builder. They are nil for no values.
+func (q *Quantiles) Bytes() []byte {
+	if q.Empty() {
+		return nil
+	}
+	slices.Sort(q.used)
+	out, last := make([]byte, 0, 2*len(q.used)+8), Item(0)
+	for _, item := range q.used {
+		out = binary.AppendUvarint(binary.AppendUvarint(out, uint64(item-last)), uint64(q.counts[item]))
+		last = item
+	}
+	return out
+}
+
+// Empty reports whether there are no values.
+func (q *Quantiles) Empty() bool { return len(q.used) == 0 }
+
+// count ends the merging, and returns the number of values.
+func (q *Quantiles) count() float64 {
+	if len(q.upTo) == 0 {
+		slices.Sort(q.used)
+		var n int64
+		for _, item := range q.used {
+			n += q.counts[item]
+			q.upTo = append(q.upTo, n)
+		}
+	}
+	return float64(q.upTo[len(q.upTo)-1])
+}
+
+// Discrete returns SQL's quantile_disc of one or more values, in unscaled digits
+// if they are whole. The true value is certain to lie within the bounds.
+func (q *Quantiles) Discrete(share float64, whole bool) Estimate {
+	const rounding = 1 - 1e-15 // 100 × 0.07 is just over 7
+	return q.ranked(math.Ceil(q.count()*share*rounding), whole)
+}
+
+// Continuous is Discrete for quantile_cont.
+func (q *Quantiles) Continuous(share float64, whole bool) Estimate {
+	rank, part := math.Modf(share * (q.count() - 1))
+	a, b := q.ranked(rank+1, whole), q.ranked(rank+2, whole)
+	if part == 0 || a == b {
+		return a
+	}
+	between := func(x, y float64) float64 { return x*(1-part) + y*part }
+	return Estimate{between(a.Value, b.Value), between(a.Low, b.Low), between(a.High, b.High)}
+}
+
+// ranked returns the bin of a value by its rank, from 1.
+func (q *Quantiles) ranked(rank float64, whole bool) Estimate {
+	item := q.used[sort.Search(len(q.used)-1, func(i int) bool { return float64(q.upTo[i]) >= rank })]
+	switch {
+	case item == zeroBin:
+		return Estimate{}
+	case item < zeroBin:
+		e := bin(zeroBin-item, whole)
+		return Estimate{-e.Value, -e.High, -e.Low}
+	}
+	return bin(item-zeroBin, whole)
+}
+
+func bin(magnitude Item, whole bool) Estimate {
+	low, next := math.Float64frombits(uint64(magnitude-1)<<droppedBits), math.Float64frombits(uint64(magnitude)<<droppedBits)
+	switch {
+	case math.IsInf(low, 0) || math.IsNaN(low):
+		return Estimate{low, low, low}
+	case whole:
+		return Estimate{math.Floor(low/2 + next/2), low, math.Ceil(next) - 1}
+	}
+	next = min(next, math.MaxFloat64)
+	return Estimate{low + (next-low)/2, low, next}
+}

@@ -1,0 +1,24 @@
+package qcs
+
+import "github.com/stratad/stratad/internal/sqlast"
+
+// Expr returns expression i as it was defined.
+func (s Set) Expr(i int) sqlast.RowExpr { return s.keys[i].RowExpr }
+
+// Only returns the set of expression i alone.
+func (s Set) Only(i int) Set {
+	s.keys = s.keys[i : i+1]
+	return s
+}
+
+// Buckets reports whether expression i cuts a time column into buckets. Every bucket
+// starts at a multiple of step seconds, so the times within one step share theirs.
+func (s Set) Buckets(i int) (column string, step int64, ok bool) {
+	g, ok := s.grainGiven(s.keys[i].Expr)
+	// Buckets are counted from some midnight.
+	step = day
+	for rest := g.seconds; rest > 0; {
+		step, rest = rest, step%rest
+	}
+	return g.column, step, ok
+}
