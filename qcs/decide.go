@@ -69,7 +69,8 @@ func (s Set) comparison(e *sqlast.Expr) (column *sqlast.Expr, operator string, v
 		column := e.Args[side]
 		i := s.schema.Index(column.Name)
 		// Around a change of the clocks, local times do not map to instants in order.
-		if column.Kind != sqlast.Column || i < 0 || !s.schema[i].Type.Keeps(row.StatMin) || (s.zoned && s.schema[i].Type.Temporal()) {
+		if column.Kind != sqlast.Column || i < 0 || !s.schema[i].Type.Keeps(row.StatMin) ||
+			(s.zoned && s.schema[i].Type.Temporal() && !zoneless(e.Args[1-side])) {
 			continue
 		}
 		if value, ok := s.Cover(e.Args[1-side]); ok {
@@ -77,6 +78,11 @@ func (s Set) comparison(e *sqlast.Expr) (column *sqlast.Expr, operator string, v
 		}
 	}
 	return nil, "", nil, false
+}
+
+// zoneless reports whether a time column is compared with e as it is, and not as an instant.
+func zoneless(e *sqlast.Expr) bool {
+	return e.Kind == sqlast.String || e.Is(sqlast.Cast, "TIMESTAMP", "DATE")
 }
 
 func decideRange(column *sqlast.Expr, operator string, value *sqlast.Expr) Decision {

@@ -12,6 +12,8 @@ import (
 type grain struct {
 	column          string
 	seconds, months int64
+	// fromEpoch is true for buckets counted from 1970. The engine counts its own from a Monday or a January in 2000.
+	fromEpoch bool
 }
 
 const day = 86400
@@ -31,14 +33,17 @@ var partUnits = map[string]string{
 
 // within reports whether each bucket of g lies in one bucket of coarse. Buckets that
 // divide a day or a year evenly start at its start, whichever function cut them.
+// Any others must be counted from the same time.
 func (g grain) within(coarse grain) bool {
 	switch {
 	case g.column != coarse.column:
 		return false
 	case g.months > 0:
-		return 12%g.months == 0 && coarse.months > 0 && coarse.months%g.months == 0
+		return coarse.months > 0 && coarse.months%g.months == 0
+	case coarse.months > 0:
+		return day%g.seconds == 0
 	}
-	return day%g.seconds == 0 && (coarse.months > 0 || coarse.seconds%g.seconds == 0)
+	return coarse.seconds%g.seconds == 0 && (day%g.seconds == 0 || g.fromEpoch == coarse.fromEpoch)
 }
 
 // grainGiven returns the grain of an expression that has a different value for each bucket.
@@ -56,7 +61,7 @@ func (s Set) grainGiven(e *sqlast.Expr) (grain, bool) {
 	case e.Is(sqlast.Call, "floor") && len(e.Args) == 1 && e.Args[0].Is(sqlast.Infix, "/"):
 		// floor(epoch(t) / 3600), as Grafana groups by time.
 		if epoch := e.Args[0].Args[0]; epoch.Is(sqlast.Call, "epoch") && len(epoch.Args) == 1 {
-			return s.on(epoch.Args[0], units["second"], wholeNumber(e.Args[0].Args[1]))
+			return s.on(epoch.Args[0], grain{seconds: 1, fromEpoch: true}, wholeNumber(e.Args[0].Args[1]))
 		}
 	}
 	return grain{}, false
@@ -79,7 +84,7 @@ func (s Set) on(e *sqlast.Expr, unit grain, count int64) (grain, bool) {
 	if e.Kind != sqlast.Column || i < 0 || !s.schema[i].Type.Temporal() || unit == (grain{}) || count <= 0 {
 		return grain{}, false
 	}
-	return grain{column: e.Name, seconds: unit.seconds * count, months: unit.months * count}, true
+	return grain{column: e.Name, seconds: unit.seconds * count, months: unit.months * count, fromEpoch: unit.fromEpoch}, true
 }
 
 func wholeNumber(e *sqlast.Expr) int64 {

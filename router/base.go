@@ -8,6 +8,7 @@ import (
 	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/catalog"
 	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/rollup"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sqlast"
 )
@@ -59,6 +60,9 @@ func (r *run) rowsOf(e *catalog.Entry) ([]*row.Batch, error) {
 	m, _ := r.snapshots[e.Table].Member(e.Name)
 	if m.View == nil {
 		return nil, answer.CannotAnswer.Fail("%s is still building; `stratad status` shows when it is ready", e.Name)
+	}
+	if v, ok := m.View.(*rollup.View); ok && v.Unusable() != "" {
+		return nil, answer.CannotAnswer.Fail("rollup %s: %s", e.Name, v.Unusable())
 	}
 	return m.View.Stored(), nil
 }

@@ -6,8 +6,6 @@ import (
 	"slices"
 
 	"github.com/stratad/stratad/internal/plan"
-	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sketch"
 	"github.com/stratad/stratad/internal/sqlast"
 	"github.com/stratad/stratad/qcs"
 )
@@ -30,8 +28,8 @@ type Query struct {
 	terms          []*term
 	groups, filter []*term
 	sources        []*source
-	// sourceOf is by aggregate.
-	sourceOf []*source
+	// readings is by aggregate.
+	readings []reading
 	selection
 }
 
@@ -66,11 +64,11 @@ func (v *View) Cover(a *plan.Aggregation, scope Scope) (*Query, error) {
 		q.groups = append(q.groups, t)
 	}
 	for _, call := range a.Aggregates {
-		s, err := q.source(call)
+		r, err := q.reading(call)
 		if err != nil {
 			return nil, err
 		}
-		q.sourceOf = append(q.sourceOf, s)
+		q.readings = append(q.readings, r)
 	}
 	return q, nil
 }
@@ -85,12 +83,7 @@ func (q *Query) mayUseZone(e *sqlast.Expr) bool {
 
 // Sketched reports whether any aggregate is estimated from a sketch.
 func (q *Query) Sketched() bool {
-	for i, call := range q.aggregation.Aggregates {
-		if call.Name != accumulate && q.sourceOf[i].family >= distinctSketch {
-			return true
-		}
-	}
-	return false
+	return slices.ContainsFunc(q.readings, func(r reading) bool { return r.family >= distinctSketch && r.calls[r.call].Name != accumulate })
 }
 
 func (q *Query) uncovered(e *sqlast.Expr) error {
@@ -143,86 +136,3 @@ func (v *View) bucketsOf(column string) int {
 	return slices.IndexFunc(v.dictionaries, func(d dictionary) bool { return d.time.Name == column })
 }
 
-// family is what a source reads.
-type family uint8
-
-const (
-	rowCounts family = iota
-	keptTotals
-	groupValues
-	distinctSketch
-	quantileSketch
-)
-
-// source is what one or more aggregates are read from: sum(x) and avg(x) share one, as do the percentiles of x.
-type source struct {
-	family      family
-	arg, filter *sqlast.Expr
-	conditions  []*term
-	// column numbers the totals or the sketch. value is for groupValues.
-	column int
-	value  *term
-	calls  []*sqlast.Expr
-}
-
-const accumulate = "hll_accumulate"
-
-var callStats = map[string]row.Stat{"count": row.StatCount, "sum": row.StatSum, "avg": row.StatSum, "min": row.StatMin, "max": row.StatMax}
-
-func countsDistinct(call *sqlast.Expr) bool {
-	return len(call.Args) == 1 && ((call.Name == "count" && call.Distinct) || call.Name == "approx_count_distinct")
-}
-
-func (q *Query) source(call *sqlast.Expr) (*source, error) {
-	s := &source{filter: call.Filter}
-	if call.Name != "count_star" && !q.choose(s, call) {
-		return nil, fmt.Errorf("it does not keep %s", call)
-	}
-	if i := slices.IndexFunc(q.sources, func(o *source) bool {
-		return o.family == s.family && o.arg.Equal(s.arg) && o.filter.Equal(s.filter)
-	}); i >= 0 {
-		s = q.sources[i]
-	} else {
-		var err error
-		if s.conditions, err = q.conditions(s.filter.Conjuncts()); err != nil {
-			return nil, err
-		}
-		q.sources = append(q.sources, s)
-	}
-	s.calls = append(s.calls, call)
-	return s, nil
-}
-
-// choose finds what the call can be read from, exact things first.
-func (q *Query) choose(s *source, call *sqlast.Expr) bool {
-	if len(call.Args) == 0 {
-		return false
-	}
-	s.arg = call.Args[0]
-	stat, plain := callStats[call.Name]
-	plain = plain && len(call.Args) == 1 && (!call.Distinct || stat >= row.StatMin)
-	if plain || countsDistinct(call) {
-		if s.value = q.value(s.arg); s.value != nil {
-			s.family = groupValues
-			return true
-		}
-	}
-	// CASE WHEN c THEN x END is x with a filter, since all these aggregates pass over NULLs.
-	for s.arg.Kind == sqlast.Case && len(s.arg.Args) == 3 && s.arg.Args[2].Equal(sqlast.Null) {
-		s.arg, s.filter = s.arg.Args[1], sqlast.And(s.filter, s.arg.Args[0])
-	}
-	c := q.Definition.Config
-	_, isQuantile := shareOf(call)
-	switch {
-	case s.arg.Kind != sqlast.Column:
-		return false
-	case plain:
-		s.family, s.column = keptTotals, c.Totals.Index(s.arg.Name)
-		return s.column >= 0 && c.Totals[s.column].Type.Keeps(stat)
-	case countsDistinct(call), call.Name == accumulate && len(call.Args) == 1 && c.Precision == sketch.DefaultPrecision:
-		s.family, s.column = distinctSketch, c.Distinct.Index(s.arg.Name)
-		return s.column >= 0
-	}
-	s.family, s.column = quantileSketch, len(c.Distinct)+c.Quantiles.Index(s.arg.Name)
-	return isQuantile && s.column >= len(c.Distinct)
-}

@@ -53,7 +53,9 @@ func (d *Definition) Fingerprint() string {
 func (d *Definition) StoredSchema() row.Schema { return d.Config.StoredSchema() }
 
 // sketched returns the columns that have sketches: the distinct ones, and then those with quantiles.
-func (d *Definition) sketched() row.Schema { return slices.Concat(d.Config.Distinct, d.Config.Quantiles) }
+func (d *Definition) sketched() row.Schema {
+	return slices.Concat(d.Config.Distinct, d.Config.Quantiles)
+}
 
 // withBuilder lends a builder for sketch k of each group.
 func (d *Definition) withBuilder(k int, use func(sketch.Builder)) {

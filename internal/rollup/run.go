@@ -47,7 +47,7 @@ func (q *Query) Run(ctx context.Context, base Base, confidence float64) (*estima
 	}
 	var weights *source
 	if q.Sketched() { // the contract weighs the groups by their rows
-		weights, _ = q.source(sqlast.Fn("count_star"))
+		weights, _ = q.counting(nil)
 	}
 	measures := make([]measure, len(q.sources))
 	for i, s := range q.sources {
@@ -75,8 +75,8 @@ func (q *Query) Run(ctx context.Context, base Base, confidence float64) (*estima
 	for i, key := range keys {
 		groups.Add(plan.GroupColumn(i), key)
 	}
-	for i, s := range q.sourceOf {
-		r := results[s][slices.Index(s.calls, q.aggregation.Aggregates[i])]
+	for i, reading := range q.readings {
+		r := reading.result(results)
 		groups.Add(plan.AggregateColumn(i), r.values)
 		bounds = append(bounds, r.bounds)
 	}

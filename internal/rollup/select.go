@@ -163,9 +163,3 @@ func (q *Query) number() (into, firsts []int32) {
 	}
 	return into, firsts
 }
-
-// Count returns the number of the query's groups among the whole buckets.
-func (q *Query) Count() int {
-	_, firsts := q.number()
-	return len(firsts)
-}

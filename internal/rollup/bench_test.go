@@ -1,0 +1,100 @@
+//go:build bench
+
+package rollup_test
+
+import (
+	"flag"
+	"fmt"
+	"math"
+	"slices"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/stratad/stratad/basetable"
+	"github.com/stratad/stratad/internal/answer"
+	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stretchr/testify/require"
+)
+
+var copies = flag.Int("copies", 10, "how many times over the 3 million flights are loaded")
+
+func flightsBed(b *testing.B, copies int) *testbed.Bed {
+	bed := testbed.New(b, "tables:\n  - "+testbed.Flights+`
+rollups:
+  - name: daily
+    table: flights
+    group_by: ["date_trunc('day', date) AS day", origin]
+    totals: [delay, distance]
+    distinct: [destination]
+    quantiles: [delay]`)
+	bed.BatchRows = 122_880
+	for range copies {
+		bed.Load("flights", "FROM "+engine.Text(testbed.DataFile(b, "flights.parquet")))
+		require.NoError(b, bed.Oracle.Exec(b.Context(), "DROP TABLE flights")) // the base table is the peer
+	}
+	bed.Run("compact")
+	return bed
+}
+
+// In each, ? is a day of the month that changes from run to run.
+var coveredQueries = []struct{ name, sql string }{
+	{"by_origin", "SELECT origin, count(*), avg(delay) FROM flights GROUP BY origin"},
+	{"by_month", "SELECT date_trunc('month', date), sum(distance), max(delay) FROM flights GROUP BY 1"},
+	{"by_origin_and_month", "SELECT origin, month(date), count(*), avg(delay) FROM flights GROUP BY 1, 2"},
+	{"top_origins", "SELECT origin, sum(delay) AS d FROM flights GROUP BY 1 ORDER BY d DESC LIMIT 10"},
+	{"changing_range", "SELECT origin, avg(delay), avg(distance) FROM flights WHERE date >= '2001-01-?' GROUP BY 1"},
+	{"distinct", "SELECT origin, count(DISTINCT destination) FROM flights GROUP BY 1"},
+	{"percentiles", "SELECT origin, median(delay), quantile_disc(delay, 0.99) FROM flights GROUP BY 1"},
+}
+
+// BenchmarkCoveredQueries sets the rollup's median time against the base table's, through the same router.
+func BenchmarkCoveredQueries(b *testing.B) {
+	bed := flightsBed(b, *copies)
+	median := func(sql string, runs int, kind answer.Kind) float64 {
+		times := make([]time.Duration, runs)
+		for i := range times {
+			started := time.Now()
+			// The padding makes each text new where the literal is meant to be.
+			a := bed.Ask(strings.ReplaceAll(sql, "?", fmt.Sprintf("%02d%s", 1+i%28, strings.Repeat(" ", i/28))))
+			times[i] = time.Since(started)
+			require.Equal(b, kind, a.Route.Kind, a.Route.Reason)
+		}
+		slices.Sort(times)
+		return times[runs/2].Seconds() * 1000
+	}
+	for b.Loop() {
+		var logs float64
+		for _, q := range coveredQueries {
+			// Naming _sample_factor makes a query exact.
+			base := median(strings.Replace(q.sql, "flights", "(FROM flights WHERE _sample_factor = 1)", 1), 5, answer.Base)
+			rollup := median(q.sql, 201, answer.Rollup)
+			b.Logf("%-20s base %8.1f ms   rollup %6.2f ms   %5.0f times", q.name, base, rollup, base/rollup)
+			logs += math.Log(base / rollup)
+		}
+		b.ReportMetric(math.Exp(logs/float64(len(coveredQueries))), "times-faster")
+	}
+}
+
+// BenchmarkFold measures what a row costs ingest, with a view published after each batch.
+func BenchmarkFold(b *testing.B) {
+	table := flightsBed(b, 1).Table("daily")
+	snapshot := table.Keeper.Snapshot()
+	var batches []*row.Batch
+	require.NoError(b, table.Base.Scan(b.Context(), 0, snapshot.Batch, func(rows *row.Batch) error {
+		batches = append(batches, rows)
+		return nil
+	}))
+	b.ReportAllocs()
+	for b.Loop() {
+		live, err := snapshot.Members[0].Definition.Build(b.Context(), table.Base, basetable.Position{})
+		require.NoError(b, err)
+		for _, rows := range batches {
+			require.NoError(b, live.Fold(b.Context(), rows))
+			live.View()
+		}
+	}
+	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/float64(snapshot.Rows), "ns/row")
+}
