@@ -5,7 +5,7 @@ export PATH := $(STRATAD_TOOLS)/bin:$(STRATAD_TOOLS)/python/bin:$(PATH)
 TAGS := interop,realdata,bench
 CONCURRENT := ./internal/engine ./internal/synopsis ./internal/ingest
 
-.PHONY: test race lint tools realdata interop
+.PHONY: test race lint tools realdata interop bench soak
 
 test:
 	go test ./...
@@ -27,3 +27,8 @@ realdata:
 
 interop: tools
 	STRATAD_DATA=$(abspath $(STRATAD_DATA)) go test -tags interop ./tests/interop/...
+
+# docs/performance.md lists the flags: make bench BENCH='-rows 3000000 -only sample,totals'
+bench soak:
+	tests/tools/python.sh
+	STRATAD_DATA=$(abspath $(STRATAD_DATA)) go test -C tests/bench -tags bench -run '^$$' -benchtime 1x -timeout 2h -bench $(if $(filter soak,$@),Soak,Table) $(BENCH)
