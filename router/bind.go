@@ -35,6 +35,24 @@ func (r *Router) bind(ctx context.Context, statement *sqlast.Statement, listing 
 	if q, ok := r.bound.Get(key); ok {
 		return q, nil
 	}
+	q, err := r.resolve(ctx, statement, listing)
+	if err != nil {
+		return nil, err
+	}
+	text := q.overEmptyTables()
+	if q.outputs, err = r.options.Compute.Describe(ctx, text); err != nil && text != q.Text {
+		return nil, withoutText(err)
+	} else if err != nil {
+		return nil, err
+	}
+	if len(key.sql) <= maxCachedLength {
+		r.bound.Add(key, q)
+	}
+	return q, nil
+}
+
+// resolve parses a query and finds the tables that it names.
+func (r *Router) resolve(ctx context.Context, statement *sqlast.Statement, listing *catalog.Listing) (*boundQuery, error) {
 	parsed, err := statement.Parse(ctx, r.options.Compute)
 	if err != nil {
 		return nil, err
@@ -51,15 +69,6 @@ func (r *Router) bind(ctx context.Context, statement *sqlast.Statement, listing 
 			return nil, unknownTable(statement, t, listing)
 		}
 		q.entries = append(q.entries, entry)
-	}
-	text := q.overEmptyTables()
-	if q.outputs, err = r.options.Compute.Describe(ctx, text); err != nil && text != q.Text {
-		return nil, withoutText(err)
-	} else if err != nil {
-		return nil, err
-	}
-	if len(key.sql) <= maxCachedLength {
-		r.bound.Add(key, q)
 	}
 	return q, nil
 }

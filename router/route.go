@@ -164,9 +164,13 @@ func (r *run) finish(ctx context.Context, db *engine.DB, sql string, route answe
 	return &answer.Answer{Columns: r.outputs, Rows: rows, Route: route, Exact: true, AllGroups: true}, nil
 }
 
-func (r *run) explain(chosen answer.Route) *answer.Answer {
+func newExplanation() *row.Batch {
 	text := row.String.Type()
-	rows := row.NewBatch(row.Schema{{Name: "route", Type: text}, {Name: "name", Type: text}, {Name: "chosen", Type: row.Bool.Type()}, {Name: "reason", Type: text}})
+	return row.NewBatch(row.Schema{{Name: "route", Type: text}, {Name: "name", Type: text}, {Name: "chosen", Type: row.Bool.Type()}, {Name: "reason", Type: text}})
+}
+
+func (r *run) explain(chosen answer.Route) *answer.Answer {
+	rows := newExplanation()
 	add := func(route answer.Route, chosen bool) {
 		if route.Kind == answer.Base || route.Kind == answer.Mixed {
 			route.Reason += r.forecast

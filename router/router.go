@@ -19,6 +19,7 @@ import (
 	"github.com/stratad/stratad/internal/catalog"
 	"github.com/stratad/stratad/internal/ddl"
 	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/pgcatalog"
 	"github.com/stratad/stratad/internal/sqlast"
 	"github.com/stratad/stratad/internal/synopsis"
 	"github.com/stratad/stratad/reservoir"
@@ -28,6 +29,8 @@ import (
 // Options are what a router works with.
 type Options struct {
 	Catalog *catalog.Catalog
+	// PostgresCatalog shows the same tables as PostgreSQL's clients look for them.
+	PostgresCatalog *pgcatalog.Catalog
 	// Compute holds the catalog's empty tables and reads synopses. Base reads the base tables.
 	// They are apart so that a long scan cannot take the threads or the memory of a quick answer.
 	Compute, Base *engine.DB
@@ -67,7 +70,10 @@ type Session struct {
 	router   *Router
 	contract sqlast.Contract
 	// zone is empty for UTC.
-	zone string
+	zone    string
+	timeout time.Duration
+	// kept holds the settings that are only remembered, and initial what RESET goes back to.
+	kept, initial map[string]string
 	// See Rehearse.
 	rehearsing bool
 	standIn    *synopsis.Snapshot
@@ -111,7 +117,7 @@ func (s *Session) Execute(ctx context.Context, sql string) (a *answer.Answer, er
 		a, err = commands[strings.ToLower(first.Value)](s, ctx, statement)
 	}
 	if a == nil && err == nil {
-		a, err = s.query(ctx, statement)
+		a, err = s.anyQuery(ctx, statement)
 	}
 	if err != nil {
 		return nil, err

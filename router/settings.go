@@ -6,13 +6,16 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"regexp"
 	"slices"
+	"strconv"
 	"strings"
+	"time"
 
-	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/xhit/go-str2duration/v2"
 )
 
 // setting is what SET, RESET and SHOW can name.
@@ -21,12 +24,33 @@ type setting struct {
 	set func(ctx context.Context, s *Session, value string) error
 }
 
+// settings is by name in lower case. Those after the time zone are what PostgreSQL's clients send or ask for.
 var settings = map[string]setting{
 	"stratad.error":      contractSetting("error", func(c sqlast.Contract) string { return row.FormatFloat(c.Error, 64) }),
 	"stratad.absolute":   contractSetting("absolute", func(c sqlast.Contract) string { return row.FormatFloat(c.Absolute, 64) }),
 	"stratad.confidence": contractSetting("confidence", func(c sqlast.Contract) string { return row.FormatFloat(c.Confidence, 64) }),
 	"stratad.behavior":   contractSetting("behavior", func(c sqlast.Contract) string { return string(c.Behavior) }),
 	"timezone":           {get: func(s *Session) string { return cmp.Or(s.zone, "UTC") }, set: setZone},
+
+	"statement_timeout":   {get: getTimeout, set: setTimeout},
+	"client_min_messages": kept("client_min_messages", "notice", `debug\d?|log|info|notice|warning|error`, strings.ToLower),
+	"application_name":    kept("application_name", "", `.*`, strings.Clone),
+	// These change nothing: there are no writes or locks, and floats always have all their digits.
+	"extra_float_digits":                  kept("extra_float_digits", "1", `-?\d+`, strings.Clone),
+	"lock_timeout":                        kept("lock_timeout", "0", `.+`, strings.Clone),
+	"idle_in_transaction_session_timeout": kept("idle_in_transaction_session_timeout", "0", `.+`, strings.Clone),
+	"default_transaction_read_only":       kept("default_transaction_read_only", "off", `on|off|true|false`, strings.ToLower),
+	"jit":                                 fixed("off", `on|false|true`),
+
+	"client_encoding": fixed("UTF8", `utf-8|'utf-8'|unicode|sql_ascii`), "server_encoding": fixed("UTF8", ""),
+	"datestyle": fixed("ISO, MDY", `iso(, *(mdy|dmy|ymd))?`), "intervalstyle": fixed("postgres", ""), "bytea_output": fixed("hex", ""),
+	"search_path": fixed("public", `(("?\$user"?|pg_catalog), *)*public`), "standard_conforming_strings": fixed("on", "true"),
+	"server_version": fixed("15.0", ""), "server_version_num": fixed("150000", ""), "integer_datetimes": fixed("on", ""),
+	"transaction_isolation": fixed("read committed", ""), "default_transaction_isolation": fixed("read committed", ""),
+	"transaction_read_only": fixed("off", "on"), "in_hot_standby": fixed("off", ""),
+	"max_identifier_length": fixed("63", ""), "default_table_access_method": fixed("heap", ""),
+	"session_authorization": {get: func(s *Session) string { return s.User }, set: setByLogin},
+	"is_superuser":          {get: func(s *Session) string { return map[bool]string{true: "on", false: "off"}[s.admin] }, set: setByLogin},
 }
 
 func contractSetting(part string, get func(sqlast.Contract) string) setting {
@@ -36,83 +60,125 @@ func contractSetting(part string, get func(sqlast.Contract) string) setting {
 	}
 }
 
+func whole(pattern string) *regexp.Regexp { return regexp.MustCompile(`(?is)^(` + pattern + `)$`) }
+
+// fixed is a setting with one value. It may be set to that, or to another spelling that the pattern matches.
+func fixed(value, pattern string) setting {
+	spellings := whole(pattern)
+	return setting{
+		get: func(*Session) string { return value },
+		set: func(_ context.Context, _ *Session, given string) error {
+			if !strings.EqualFold(given, value) && (pattern == "" || !spellings.MatchString(given)) {
+				return fmt.Errorf("cannot be %q; it is always %s", given, value)
+			}
+			return nil
+		},
+	}
+}
+
+const maxSettingBytes = 256
+
+// kept is a setting that the session only remembers.
+func kept(name, initial, pattern string, tidy func(string) string) setting {
+	allowed := whole(pattern)
+	return setting{
+		get: func(s *Session) string { return cmp.Or(s.kept[name], initial) },
+		set: func(_ context.Context, s *Session, value string) error {
+			if len(value) > maxSettingBytes || !allowed.MatchString(value) {
+				return fmt.Errorf("give up to %d bytes that match %s", maxSettingBytes, pattern)
+			}
+			if s.kept == nil {
+				s.kept = map[string]string{}
+			}
+			s.kept[name] = tidy(value)
+			return nil
+		},
+	}
+}
+
+func setByLogin(context.Context, *Session, string) error {
+	return errors.New("follows from the login; connect as another user")
+}
+
+func getTimeout(s *Session) string {
+	if s.timeout == 0 {
+		return "0"
+	}
+	return fmt.Sprintf("%dms", s.timeout.Milliseconds())
+}
+
+func setTimeout(_ context.Context, s *Session, value string) error {
+	text := strings.NewReplacer(" ", "", "min", "m").Replace(value)
+	if _, err := strconv.Atoi(text); err == nil {
+		text += "ms"
+	}
+	limit, err := str2duration.ParseDuration(text)
+	if err != nil || limit < 0 {
+		return fmt.Errorf("%s is out of range; give milliseconds, a time such as '30s', or 0 for no limit", value)
+	}
+	s.timeout = limit
+	return nil
+}
+
+// wholeHours reads PostgreSQL's offsets: a bare number counts east, and POSIX's forms, which JDBC sends, count west.
+var wholeHours = regexp.MustCompile(`(?i)^(GMT|UTC)?([-+]?\d\d?)(:00)?$`)
+
 func setZone(ctx context.Context, s *Session, value string) error {
-	named, err := s.router.options.Compute.Query(engine.WithZone(ctx, value), "SELECT current_setting('TimeZone')")
-	if errors.As(err, new(*engine.Error)) {
+	name := value
+	if parts := wholeHours.FindStringSubmatch(value); parts != nil {
+		west, _ := strconv.Atoi(parts[2])
+		if parts[1] == "" && parts[3] == "" {
+			west = -west
+		}
+		name = fmt.Sprintf("Etc/GMT%+d", west)
+	}
+	named, err := s.router.options.Compute.Query(engine.WithZone(ctx, name), "SELECT current_setting('TimeZone')")
+	if errors.As(err, new(*engine.Error)) || name == "" || strings.Contains(name, ":") {
 		return fmt.Errorf("no time zone %q; give a name such as Europe/Paris", value)
 	}
 	if err != nil {
 		return err
 	}
-	if s.zone = named.Columns[0].Text(0); s.zone == "UTC" || s.zone == "Etc/UTC" {
+	if s.zone = named.Columns[0].Text(0); slices.Contains([]string{"UTC", "GMT", "GMT+0", "UCT", "Universal", "Zulu"}, strings.TrimPrefix(s.zone, "Etc/")) {
 		s.zone = ""
 	}
 	return nil
 }
 
-// settingName reads the name after the statement's first word.
-func settingName(c *sqlast.Cursor) (name string, offset int) {
-	c.Next()
-	c.Take("session")
-	if offset = c.Peek().From; c.Take("time", "zone") {
-		return "timezone", offset
+// Setting returns the value of a setting, which must exist.
+func (s *Session) Setting(name string) string { return settings[strings.ToLower(name)].get(s) }
+
+// Timeout returns statement_timeout, which is 0 for none. It is for the caller to enforce.
+func (s *Session) Timeout() time.Duration { return s.timeout }
+
+// Settings returns every setting's value.
+func (s *Session) Settings() map[string]string {
+	values := make(map[string]string, len(settings))
+	for name, each := range settings {
+		values[name] = each.get(s)
 	}
-	for name = c.Next().Value; c.Take("."); {
-		name += "." + c.Next().Value
-	}
-	return strings.ToLower(name), offset
+	return values
 }
 
-func findSetting(statement *sqlast.Statement, name string, offset int) (setting, error) {
-	found, ok := settings[name]
-	if !ok {
-		return found, statement.Mistake(sqlast.NotAllowed, offset, fmt.Sprintf("no setting %q; %s", name, sqlast.Suggest(name, slices.Sorted(maps.Keys(settings)))))
+// Restore goes back to what Settings returned, but for what follows from the login.
+func (s *Session) Restore(ctx context.Context, values map[string]string) error {
+	for name, value := range values {
+		if name != "is_superuser" && name != "session_authorization" && s.Setting(name) != value {
+			if err := settings[name].set(ctx, s, value); err != nil {
+				return err
+			}
+		}
 	}
-	return found, nil
+	return nil
 }
 
-func (s *Session) set(ctx context.Context, statement *sqlast.Statement) (*answer.Answer, error) {
-	c := statement.Cursor()
-	name, offset := settingName(c)
-	found, err := findSetting(statement, name, offset)
-	if err != nil {
-		return nil, err
+// Start takes the settings that a client gives as it connects, which RESET then goes back to.
+func (s *Session) Start(ctx context.Context, values map[string]string) error {
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		if err := s.change(ctx, name, values[name]); err != nil {
+			return err
+		}
 	}
-	_ = c.Take("=") || c.Take("to")
-	value, ok := c.Value()
-	if !ok || c.Peek().Kind != sqlast.End {
-		return nil, statement.Mistake(sqlast.Syntax, value.From, "expected one value, as in SET stratad.error = 0.05")
-	}
-	if value.Is("default") {
-		value.Value = found.get(s.router.Session())
-	}
-	if err := found.set(ctx, s, value.Value); err != nil {
-		return nil, statement.Mistake(sqlast.OutOfRange, value.From, name+": "+err.Error())
-	}
-	return answer.Done("SET"), nil
-}
-
-func (s *Session) reset(ctx context.Context, statement *sqlast.Statement) (*answer.Answer, error) {
-	name, offset := settingName(statement.Cursor())
-	if name == "all" {
-		fresh := s.router.Session()
-		s.contract, s.zone = fresh.contract, fresh.zone
-		return answer.Done("RESET"), nil
-	}
-	found, err := findSetting(statement, name, offset)
-	if err != nil {
-		return nil, err
-	}
-	return answer.Done("RESET"), found.set(ctx, s, found.get(s.router.Session()))
-}
-
-func (s *Session) show(_ context.Context, statement *sqlast.Statement) (*answer.Answer, error) {
-	name, _ := settingName(statement.Cursor())
-	found, ok := settings[name]
-	if !ok {
-		return nil, nil // SHOW TABLES and its kin
-	}
-	rows := row.NewBatch(row.Schema{{Name: name, Type: row.String.Type()}})
-	rows.Columns[0].AppendString(found.get(s))
-	return answer.Of(rows, answer.Done("SHOW").Route), nil
+	s.initial = s.Settings()
+	return nil
 }

@@ -18,6 +18,7 @@ import (
 	"github.com/stratad/stratad/internal/catalog"
 	"github.com/stratad/stratad/internal/ddl"
 	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/pgcatalog"
 	"github.com/stratad/stratad/internal/state"
 	"github.com/stratad/stratad/router"
 	"go.uber.org/zap"
@@ -47,6 +48,8 @@ type Daemon struct {
 	gate    *access.Gate
 	jobs    []*job
 	history history
+
+	pgCatalog pgcatalog.Catalog
 	// created has the statements of the samples that SQL made. It changes under the changing lock.
 	created atomic.Pointer[[]*ddl.Create]
 
@@ -87,7 +90,7 @@ func (d *Daemon) open(ctx context.Context) error {
 	}
 	d.catalog = catalog.New(d.compute, views...)
 	d.router = router.New(router.Options{Catalog: d.catalog, Compute: d.compute, Base: d.store.Engine(), Contract: d.config.Router.Contract, Limits: d.config.Engine, Log: d.log,
-		Definer: d, Observers: []answer.Observer{d.remember}})
+		PostgresCatalog: &d.pgCatalog, Definer: d, Observers: []answer.Observer{d.remember}})
 	d.jobs = d.defineJobs()
 	for _, def := range d.config.Tables {
 		t, err := d.openTable(ctx, def)
@@ -139,6 +142,7 @@ func (d *Daemon) Close() (err error) {
 		t.close()
 	}
 	d.history.close()
+	d.pgCatalog.Close()
 	if d.state != nil {
 		err = d.state.Close()
 	}

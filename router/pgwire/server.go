@@ -1,10 +1,15 @@
 // Package pgwire serves the router over PostgreSQL's protocol.
 //
+// The engine never sees a parameter. Each value is written into the statement as a
+// literal, so a query takes the same route however its values were sent.
+//
 // The package serves stratad's own packages: its signatures use internal types.
 package pgwire
 
 import (
 	"context"
+	"crypto/rand"
+	"crypto/subtle"
 	"errors"
 	"io"
 	"net"
@@ -13,102 +18,97 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/stratad/stratad/internal/access"
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/sqlast"
 	"github.com/stratad/stratad/router"
 	"go.uber.org/zap"
 )
 
-// Serve takes connections until ctx ends, and then closes them and the listener.
-func Serve(ctx context.Context, listener net.Listener, r *router.Router, gate *access.Gate, _ time.Duration, log *zap.Logger) error {
+type server struct {
+	router *router.Router
+	gate   *access.Gate
+	log    *zap.Logger
+	// stopping ends when no new statement may start.
+	stopping context.Context
+
+	mu     sync.Mutex
+	lastID uint32
+	conns  map[uint32]*conn
+}
+
+const (
+	acceptPause = 100 * time.Millisecond
+	// farewellTime is how long a connection whose query was cut short gets to say so.
+	farewellTime = 250 * time.Millisecond
+)
+
+// Serve takes connections until ctx ends. It then closes the listener and the idle
+// connections, and gives the queries in flight the drain time to finish.
+func Serve(ctx context.Context, listener net.Listener, r *router.Router, gate *access.Gate, drain time.Duration, log *zap.Logger) error {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	s := &server{router: r, gate: gate, log: log, stopping: ctx, conns: map[uint32]*conn{}}
+	working, cutShort := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer cutShort(nil)
 	var open sync.WaitGroup
-	defer open.Wait()
-	defer context.AfterFunc(ctx, func() { _ = listener.Close() })()
-	for {
-		socket, err := listener.Accept()
-		if ctx.Err() != nil {
-			return nil
+	context.AfterFunc(ctx, func() { _ = listener.Close() })
+	limited := gate.Limit(listener)
+	var err error
+	for !errors.Is(err, net.ErrClosed) {
+		var socket net.Conn
+		if socket, err = limited.Accept(); err == nil {
+			open.Go(func() { s.serve(working, socket) })
+		} else if ctx.Err() == nil {
+			// Such as too many open files, which passes.
+			log.Warn("cannot take a connection", zap.Error(err))
+			time.Sleep(acceptPause)
 		}
-		if err != nil {
-			return err
+	}
+	if ctx.Err() != nil {
+		err = nil
+	}
+	stop()
+	defer time.AfterFunc(drain, func() { cutShort(errShutdown) }).Stop()
+	open.Wait()
+	return err
+}
+
+func (s *server) serve(ctx context.Context, socket net.Conn) {
+	defer socket.Close()
+	defer context.AfterFunc(ctx, func() { time.AfterFunc(farewellTime, func() { _ = socket.Close() }) })()
+	defer func() {
+		// One connection's fault must not take ingest down with it.
+		if fault := recover(); fault != nil {
+			s.log.Error("a connection panicked", zap.Any("panic", fault), zap.Stack("stack"))
 		}
-		open.Go(func() {
-			defer socket.Close()
-			if !gate.Open() {
-				return // this protocol cannot ask for a password yet
-			}
-			defer context.AfterFunc(ctx, func() { _ = socket.Close() })()
-			c := &conn{socket: socket, backend: pgproto3.NewBackend(socket, socket), session: r.Session()}
-			if err := c.serve(ctx); err != nil && ctx.Err() == nil && !errors.Is(err, io.ErrUnexpectedEOF) {
-				log.Debug("a connection failed", zap.Error(err))
-			}
-		})
+	}()
+	c := newConn(s, socket)
+	defer s.forget(c)
+	if err := c.serve(ctx); err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
+		s.log.Debug("a connection ended", zap.Error(err))
 	}
 }
 
-type conn struct {
-	socket  net.Conn
-	backend *pgproto3.Backend
-	session *router.Session
+// register gives a connection the key with which another can cancel its query.
+func (s *server) register(c *conn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.lastID++
+	c.key = pgproto3.BackendKeyData{ProcessID: s.lastID, SecretKey: make([]byte, 4)}
+	_, _ = rand.Read(c.key.SecretKey) // never fails
+	s.conns[s.lastID] = c
 }
 
-func (c *conn) serve(ctx context.Context) error {
-	c.backend.SetMaxBodyLen(4 * sqlast.MaxLength)
-	if err := c.start(); err != nil {
-		return err
-	}
-	for {
-		c.backend.Send(&pgproto3.ReadyForQuery{TxStatus: 'I'})
-		if err := c.backend.Flush(); err != nil {
-			return err
-		}
-		message, err := c.backend.Receive()
-		if err != nil {
-			return err
-		}
-		switch message := message.(type) {
-		case *pgproto3.Query:
-			if err := c.query(ctx, message.String); err != nil {
-				return err
-			}
-		case *pgproto3.Terminate:
-			return nil
-		default:
-			c.fail(answer.CannotAnswer.Fail("only the simple query protocol is served"))
-			return c.backend.Flush()
+func (s *server) forget(c *conn) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	delete(s.conns, c.key.ProcessID)
+}
+
+func (s *server) cancel(request *pgproto3.CancelRequest) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if c := s.conns[request.ProcessID]; c != nil && subtle.ConstantTimeCompare(c.key.SecretKey, request.SecretKey) == 1 {
+		if cancel := c.cancelQuery.Load(); cancel != nil {
+			(*cancel)()
 		}
 	}
-}
-
-var parameters = map[string]string{
-	"server_version": "15.0", "server_encoding": "UTF8", "client_encoding": "UTF8", "DateStyle": "ISO, MDY",
-	"TimeZone": "UTC", "integer_datetimes": "on", "standard_conforming_strings": "on",
-}
-
-func (c *conn) start() error {
-	for {
-		message, err := c.backend.ReceiveStartupMessage()
-		if err != nil {
-			return err
-		}
-		switch message.(type) {
-		case *pgproto3.StartupMessage:
-			c.backend.Send(&pgproto3.AuthenticationOk{})
-			for name, value := range parameters {
-				c.backend.Send(&pgproto3.ParameterStatus{Name: name, Value: value})
-			}
-			return nil
-		case *pgproto3.SSLRequest, *pgproto3.GSSEncRequest:
-			if _, err := c.socket.Write([]byte{'N'}); err != nil {
-				return err
-			}
-		default:
-			return io.ErrUnexpectedEOF
-		}
-	}
-}
-
-func (c *conn) fail(err error) {
-	f := answer.Classify(err)
-	c.backend.Send(&pgproto3.ErrorResponse{Severity: "ERROR", SeverityUnlocalized: "ERROR", Code: f.SQLState, Message: f.Message, Position: int32(f.Position)})
 }

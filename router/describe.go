@@ -1,0 +1,73 @@
+package router
+
+import (
+	"context"
+	"strings"
+
+	"github.com/stratad/stratad/internal/answer"
+	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/pgcatalog"
+	"github.com/stratad/stratad/internal/sqlast"
+)
+
+// Describe returns the columns that a statement would give, or nil if it gives no rows. It runs no query.
+func (s *Session) Describe(ctx context.Context, sql string) ([]engine.Output, error) {
+	statement, err := sqlast.Scan(sql)
+	if err != nil {
+		return nil, err
+	}
+	if first := statement.Cursor().Peek(); first.Is("show") {
+		if a, _ := s.show(ctx, statement); a != nil {
+			return a.Columns, nil
+		}
+	} else if first.Kind == sqlast.Word && commands[strings.ToLower(first.Value)] != nil {
+		return nil, nil
+	}
+	if q, err := s.catalogQuery(ctx, statement); err != nil {
+		return nil, err
+	} else if q != nil {
+		return q.Describe(ctx)
+	}
+	q, err := s.router.bind(ctx, statement, s.router.options.Catalog.Listing())
+	switch {
+	case err != nil:
+		return nil, err
+	case q.Explain:
+		return answer.Of(newExplanation(), answer.Route{}).Columns, nil
+	}
+	return q.outputs, s.mayRead(q.entries)
+}
+
+// Parameters returns the type that each parameter of a query, such as $name, is asked to have by its place.
+func (s *Session) Parameters(ctx context.Context, sql string) (map[string]engine.Output, error) {
+	statement, err := sqlast.Scan(sql)
+	if err != nil {
+		return nil, err
+	}
+	if q, err := s.catalogQuery(ctx, statement); err != nil {
+		return nil, err
+	} else if q != nil {
+		return q.Parameters(ctx)
+	}
+	q, err := s.router.resolve(ctx, statement, s.router.options.Catalog.Listing())
+	if err != nil {
+		return nil, err
+	}
+	return s.router.options.Compute.Parameters(ctx, q.overEmptyTables())
+}
+
+// catalogQuery returns nil unless the statement asks about the tables or the session as one asks PostgreSQL.
+func (s *Session) catalogQuery(ctx context.Context, statement *sqlast.Statement) (*pgcatalog.Query, error) {
+	return s.router.options.PostgresCatalog.Read(ctx, statement, s.router.options.Catalog.Listing(), s.Settings)
+}
+
+// anyQuery answers from PostgreSQL's catalog or from the tables.
+func (s *Session) anyQuery(ctx context.Context, statement *sqlast.Statement) (*answer.Answer, error) {
+	switch q, err := s.catalogQuery(ctx, statement); {
+	case err != nil:
+		return nil, err
+	case q != nil:
+		return q.Run(ctx)
+	}
+	return s.query(ctx, statement)
+}

@@ -1,0 +1,205 @@
+package pgwire
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"math"
+	"slices"
+	"strconv"
+	"strings"
+
+	"github.com/jackc/pgx/v5/pgproto3"
+	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/stratad/stratad/internal/answer"
+	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/pgvalue"
+	"github.com/stratad/stratad/internal/sqlast"
+)
+
+// statement is a prepared statement: text, with places for values.
+type statement struct {
+	source, word string
+	empty        bool
+	places       []place
+	types        []pgvalue.OID
+	// fields is what the client was told of the rows, if described.
+	fields    []pgproto3.FieldDescription
+	described bool
+}
+
+// place is one mention of a parameter.
+type place struct {
+	sqlast.Span
+	// index counts from 0.
+	index int
+	// member is true for = ANY ($1), all of which the span then covers. It is written as IN (...), which the planner knows.
+	member bool
+	// clause is set where the value belongs to a clause that takes no expression.
+	clause *clauseValue
+}
+
+type clauseValue struct {
+	oid     pgvalue.OID
+	example string
+}
+
+// clauseValues is by the word before the parameter.
+var clauseValues = map[string]*clauseValue{
+	"error": {pgtype.Float8OID, "0.5"}, "absolute": {pgtype.Float8OID, "0.5"}, "confidence": {pgtype.Float8OID, "0.5"},
+	"behavior": {pgtype.TextOID, "'strict'"}, "behaviour": {pgtype.TextOID, "'strict'"},
+	"sample": {pgtype.NumericOID, "0.5"}, "limit": {pgtype.Int8OID, "1"},
+}
+
+func newStatement(source string, declared []pgvalue.OID) (*statement, error) {
+	scanned, err := sqlast.Scan(source)
+	if err != nil {
+		return nil, err
+	}
+	tokens := scanned.Tokens
+	s := &statement{source: source, word: firstWord(scanned), empty: len(tokens) == 0, types: slices.Clone(declared)}
+	for i := 1; i+1 < len(tokens); i++ {
+		digits := tokens[i+1]
+		if !tokens[i].Is("$") || digits.Kind != sqlast.NumberToken || digits.From != tokens[i].To {
+			continue
+		}
+		number, err := strconv.Atoi(digits.Value)
+		if err != nil || number < 1 || number > math.MaxUint16 {
+			return nil, scanned.Mistake(sqlast.Syntax, tokens[i].From, "parameters go from $1 to $65535")
+		}
+		p := place{Span: sqlast.Span{From: tokens[i].From, To: digits.To}, index: number - 1}
+		if tokens[i-1].Kind == sqlast.Word {
+			p.clause = clauseValues[strings.ToLower(tokens[i-1].Value)]
+		}
+		if i >= 4 && i+2 < len(tokens) && tokens[i-4].Value != "<" && tokens[i-4].Value != ">" && tokens[i-4].Value != "!" &&
+			tokens[i-3].Is("=") && tokens[i-2].Is("any") && tokens[i-1].Is("(") && tokens[i+2].Is(")") {
+			p.member, p.Span = true, sqlast.Span{From: tokens[i-3].From, To: tokens[i+2].To}
+		}
+		s.places = append(s.places, p)
+		s.types = append(s.types, make([]pgvalue.OID, max(0, number-len(s.types)))...)
+	}
+	return s, nil
+}
+
+func (s *statement) size() int { return len(s.source) + 4*len(s.types) }
+
+// fill returns the text with something in each place. It stops once that is too long, since one long value can fill many.
+func (s *statement) fill(text func(place) string) string {
+	var b strings.Builder
+	at := 0
+	for _, p := range s.places {
+		if b.WriteString(s.source[at:p.From] + " " + text(p) + " "); b.Len() > sqlast.MaxLength {
+			return b.String()
+		}
+		at = p.To
+	}
+	return b.String() + s.source[at:]
+}
+
+// blame drops a failure's position, which counts in the text as it was filled.
+func (s *statement) blame(err error) error {
+	if err == nil || s.places == nil {
+		return err
+	}
+	if f := *answer.Classify(err); f.Position > 0 {
+		f.Position = 0
+		return &f
+	}
+	return err
+}
+
+// inferTypes gives each parameter that was declared with no type the one that its place asks for, or else text.
+func (c *conn) inferTypes(ctx context.Context, s *statement) {
+	asked := false
+	sql := s.fill(func(p place) string {
+		if p.clause != nil || s.types[p.index] != 0 {
+			return c.example(s, p)
+		}
+		if asked = true; p.member {
+			return fmt.Sprintf("IN ($p%d)", p.index)
+		}
+		return fmt.Sprintf("$p%d", p.index)
+	})
+	var found map[string]engine.Output
+	if asked {
+		// A mistake in the statement is reported once it is described or run.
+		found, _ = c.session.Parameters(ctx, sql)
+	}
+	for _, p := range s.places {
+		switch t := pgvalue.Of(found[fmt.Sprintf("p%d", p.index)]); {
+		case s.types[p.index] != 0:
+		case p.clause != nil:
+			s.types[p.index] = p.clause.oid
+		case p.member:
+			s.types[p.index] = t.Array
+		default:
+			s.types[p.index] = t.OID
+		}
+	}
+	for i := range s.types {
+		s.types[i] = cmp.Or(s.types[i], pgtype.TextOID)
+	}
+}
+
+func (c *conn) example(s *statement, p place) string {
+	switch {
+	case p.clause != nil:
+		return p.clause.example
+	case p.member:
+		return "IN (NULL)"
+	}
+	return c.codec.Example(s.types[p.index])
+}
+
+// exampleFields describes a statement's rows before its parameters have values.
+func (c *conn) exampleFields(ctx context.Context, s *statement) ([]pgproto3.FieldDescription, error) {
+	fields, err := c.fields(ctx, s, s.fill(func(p place) string { return c.example(s, p) }))
+	if err == nil || s.places == nil {
+		return fields, err
+	}
+	// An example may not suit, as where a function checks a format.
+	return c.fields(ctx, s, s.fill(func(p place) string {
+		if p.clause != nil || p.member {
+			return c.example(s, p)
+		}
+		return "NULL"
+	}))
+}
+
+func (c *conn) withValues(s *statement, m *pgproto3.Bind) (sql string, failure error) {
+	type use struct {
+		index  int
+		member bool
+	}
+	literals := map[use]string{}
+	sql = s.fill(func(p place) string {
+		key := use{p.index, p.member}
+		if literals[key] == "" && failure == nil {
+			var err error
+			if literals[key], err = c.literal(p, s.types[p.index], formatOf(m.ParameterFormatCodes, p.index), m.Parameters[p.index]); err != nil {
+				failure = badParameter.Fail("parameter $%d: %v", p.index+1, err)
+			}
+		}
+		return literals[key]
+	})
+	if len(sql) > sqlast.MaxLength {
+		return "", answer.TooLarge.Fail("with its parameters the statement is over %d bytes; shorten it", sqlast.MaxLength)
+	}
+	return sql, failure
+}
+
+func (c *conn) literal(p place, oid pgvalue.OID, format int16, value []byte) (string, error) {
+	switch {
+	case !p.member:
+		return c.codec.Literal(oid, format, value)
+	case value == nil:
+		return "IN (NULL)", nil
+	case !c.codec.IsArray(oid):
+		return "", fmt.Errorf("ANY takes an array, and not type %d", oid)
+	}
+	items, err := c.codec.Elements(oid, format, value)
+	if len(items) == 0 {
+		return "= ANY ([])", err
+	}
+	return "IN (" + strings.Join(items, ", ") + ")", err
+}
