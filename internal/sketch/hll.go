@@ -130,7 +130,10 @@ func (h *HLL) Merge(sketch []byte) {
 	body := sketch[4*int(sketch[0]):]
 	if modeOf(sketch) != registerMode {
 		for ; len(body) >= 4; body = body[4:] {
-			h.add(Item(binary.LittleEndian.Uint32(body)))
+			// Where many sketches are merged, most coupons are in their first slot already.
+			if item := Item(binary.LittleEndian.Uint32(body)); h.slots[int(item)&(len(h.slots)-1)] != item {
+				h.add(item)
+			}
 		}
 		return
 	}

@@ -3,7 +3,7 @@ package sketch
 import (
 	"encoding/binary"
 	"math"
-	"slices"
+	"math/bits"
 	"sort"
 	"sync"
 
@@ -22,13 +22,16 @@ const (
 //
 // A sketch is pairs of varints: the step from the last item, and the count.
 type Quantiles struct {
-	counts *[2 * zeroBin]int64
-	used   []Item
-	// upTo is the running count by used, and is empty until a quantile is asked for.
+	counts [2 * zeroBin]int64
+	// words has a bit for each item with a count, and blocks one for each word with a bit. They spare a sort.
+	words  [2*zeroBin/64 + 1]uint64
+	blocks [2*zeroBin/64/64 + 1]uint64
+	// used lists those items once merging has ended, and upTo has their running count.
+	used []Item
 	upTo []int64
 }
 
-var quantilesPool = sync.Pool{New: func() any { return &Quantiles{counts: new([2 * zeroBin]int64)} }}
+var quantilesPool = sync.Pool{New: func() any { return new(Quantiles) }}
 
 // NewQuantiles returns an empty builder. It takes 2 MB, which Release hands on.
 func NewQuantiles() *Quantiles { return quantilesPool.Get().(*Quantiles) }
@@ -45,14 +48,14 @@ func (q *Quantiles) Items(c *row.Column) []Item {
 	unscaled.Type.Scale = 0
 	items := make([]Item, c.Len())
 	for i, v := range unscaled.Floats() {
-		switch magnitude := Item(canonicalBits(math.Abs(v))>>droppedBits) + 1; {
-		case c.IsNull(i):
-		case v == 0:
-			items[i] = zeroBin
-		case v < 0:
-			items[i] = zeroBin - magnitude
-		default:
-			items[i] = zeroBin + magnitude
+		// Signs come in no order, so a branch on them would cost more than all the rest.
+		b := canonicalBits(v)
+		magnitude, negative := Item(b<<1>>(droppedBits+1))+Item(min(b, 1)), Item(int64(b)>>63)
+		items[i] = zeroBin + ((magnitude ^ negative) - negative)
+	}
+	for i, null := range c.Nulls {
+		if null {
+			items[i] = 0
 		}
 	}
 	return items
@@ -60,6 +63,7 @@ func (q *Quantiles) Items(c *row.Column) []Item {
 
 // Reset implements Builder.
 func (q *Quantiles) Reset() {
+	q.settle()
 	for _, item := range q.used {
 		q.counts[item] = 0
 	}
@@ -67,10 +71,28 @@ func (q *Quantiles) Reset() {
 }
 
 func (q *Quantiles) add(item Item, n int64) {
-	if q.counts[item] == 0 {
-		q.used = append(q.used, item)
-	}
 	q.counts[item] += n
+	q.words[item/64] |= 1 << (item % 64)
+	q.blocks[item/64/64] |= 1 << (item / 64 % 64)
+}
+
+// settle ends the merging, and returns the number of values.
+func (q *Quantiles) settle() (n int64) {
+	if len(q.upTo) > 0 {
+		return q.upTo[len(q.upTo)-1]
+	}
+	for block := range q.blocks {
+		for set := &q.blocks[block]; *set != 0; *set &= *set - 1 {
+			word := 64*block + bits.TrailingZeros64(*set)
+			for items := q.words[word]; items != 0; items &= items - 1 {
+				item := Item(64*word + bits.TrailingZeros64(items))
+				n += q.counts[item]
+				q.used, q.upTo = append(q.used, item), append(q.upTo, n)
+			}
+			q.words[word] = 0
+		}
+	}
+	return n
 }
 
 // Merge implements Builder.
@@ -85,7 +107,10 @@ func (q *Quantiles) Merge(sketch []byte) {
 			size += first
 		}
 		item += Item(step)
-		q.add(item, int64(count))
+		if q.counts[item] == 0 { // soon false for most, where many sketches are merged
+			q.add(item, 0)
+		}
+		q.counts[item] += int64(count)
 		sketch = sketch[size:]
 	}
 }
@@ -107,7 +132,6 @@ func (q *Quantiles) Bytes() []byte {
 	if q.Empty() {
 		return nil
 	}
-	slices.Sort(q.used)
 	out, last := make([]byte, 0, 2*len(q.used)+8), Item(0)
 	for _, item := range q.used {
 		out = binary.AppendUvarint(binary.AppendUvarint(out, uint64(item-last)), uint64(q.counts[item]))
@@ -117,31 +141,18 @@ func (q *Quantiles) Bytes() []byte {
 }
 
 // Empty reports whether there are no values.
-func (q *Quantiles) Empty() bool { return len(q.used) == 0 }
-
-// count ends the merging, and returns the number of values.
-func (q *Quantiles) count() float64 {
-	if len(q.upTo) == 0 {
-		slices.Sort(q.used)
-		var n int64
-		for _, item := range q.used {
-			n += q.counts[item]
-			q.upTo = append(q.upTo, n)
-		}
-	}
-	return float64(q.upTo[len(q.upTo)-1])
-}
+func (q *Quantiles) Empty() bool { return q.settle() == 0 }
 
 // Discrete returns SQL's quantile_disc of one or more values, in unscaled digits
 // if they are whole. The true value is certain to lie within the bounds.
 func (q *Quantiles) Discrete(share float64, whole bool) Estimate {
 	const rounding = 1 - 1e-15 // 100 × 0.07 is just over 7
-	return q.ranked(math.Ceil(q.count()*share*rounding), whole)
+	return q.ranked(math.Ceil(float64(q.settle())*share*rounding), whole)
 }
 
 // Continuous is Discrete for quantile_cont.
 func (q *Quantiles) Continuous(share float64, whole bool) Estimate {
-	rank, part := math.Modf(share * (q.count() - 1))
+	rank, part := math.Modf(share * (float64(q.settle()) - 1))
 	a, b := q.ranked(rank+1, whole), q.ranked(rank+2, whole)
 	if part == 0 || a == b {
 		return a
