@@ -4,7 +4,6 @@ package rollup_test
 
 import (
 	"flag"
-	"fmt"
 	"math"
 	"slices"
 	"strings"
@@ -39,13 +38,13 @@ rollups:
 	return bed
 }
 
-// In each, ? is a day of the month that changes from run to run.
+// In each, ? is a date that no earlier run has used.
 var coveredQueries = []struct{ name, sql string }{
 	{"by_origin", "SELECT origin, count(*), avg(delay) FROM flights GROUP BY origin"},
 	{"by_month", "SELECT date_trunc('month', date), sum(distance), max(delay) FROM flights GROUP BY 1"},
 	{"by_origin_and_month", "SELECT origin, month(date), count(*), avg(delay) FROM flights GROUP BY 1, 2"},
 	{"top_origins", "SELECT origin, sum(delay) AS d FROM flights GROUP BY 1 ORDER BY d DESC LIMIT 10"},
-	{"changing_range", "SELECT origin, avg(delay), avg(distance) FROM flights WHERE date >= '2001-01-?' GROUP BY 1"},
+	{"changing_range", "SELECT origin, avg(delay), avg(distance) FROM flights WHERE date >= '?' GROUP BY 1"},
 	{"distinct", "SELECT origin, count(DISTINCT destination) FROM flights GROUP BY 1"},
 	{"percentiles", "SELECT origin, median(delay), quantile_disc(delay, 0.99) FROM flights GROUP BY 1"},
 }
@@ -57,8 +56,7 @@ func BenchmarkCoveredQueries(b *testing.B) {
 		times := make([]time.Duration, runs)
 		for i := range times {
 			started := time.Now()
-			// The padding makes each text new where the literal is meant to be.
-			a := bed.Ask(strings.ReplaceAll(sql, "?", fmt.Sprintf("%02d%s", 1+i%28, strings.Repeat(" ", i/28))))
+			a := bed.Ask(strings.ReplaceAll(sql, "?", time.Date(2001, 1, 1-i, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)))
 			times[i] = time.Since(started)
 			require.Equal(b, kind, a.Route.Kind, a.Route.Reason)
 		}

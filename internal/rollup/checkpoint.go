@@ -34,7 +34,7 @@ func (d *Definition) Restore(content state.Content) (synopsis.Live, error) {
 	l := d.newLive(d.Config.MemoryLimit)
 	for i, part := range content.Parts {
 		b := part.Batch
-		if outlived := min(standing.Outlived-l.index.Len(), b.Len()); outlived > 0 {
+		if outlived := min(standing.Outlived-l.index.count, b.Len()); outlived > 0 {
 			all := row.Sequence(b.Len())
 			l.absorb(b.Take(all[:outlived]), true)
 			b = b.Take(all[outlived:])
@@ -63,10 +63,7 @@ func (l *live) absorb(b *row.Batch, outlived bool) {
 	for i, n := range row.Values[int64](&columns[0]) {
 		*l.rows.edit(groups[i]) += n
 	}
-	totals, places := row.ImportTotals(l.def.Config.Totals, columns[1:]), row.Sequence(b.Len())
-	for k := range l.def.Config.Totals {
-		l.totals.Merge(k, groups, totals, k, places)
-	}
+	l.totals.Merge(row.ImportTotals(l.def.Config.Totals, columns[1:]), groups)
 	for k, sketches := range columns[len(columns)-len(l.sketches):] {
 		l.def.withBuilder(k, func(builder sketch.Builder) {
 			for i, g := range groups {
@@ -82,8 +79,6 @@ func union(builder sketch.Builder, own, other []byte) []byte {
 	if own == nil {
 		return slices.Clone(other)
 	}
-	builder.Reset()
-	builder.Merge(own)
-	builder.Merge(other)
+	mergeAll(builder, [][]byte{own, other})
 	return builder.Bytes()
 }

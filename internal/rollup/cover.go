@@ -135,4 +135,3 @@ func (q *Query) conditions(parts []*sqlast.Expr) (terms []*term, err error) {
 func (v *View) bucketsOf(column string) int {
 	return slices.IndexFunc(v.dictionaries, func(d dictionary) bool { return d.time.Name == column })
 }
-

@@ -6,6 +6,7 @@ import (
 
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sqlast"
 	"github.com/stratad/stratad/qcs"
 )
 
@@ -78,11 +79,28 @@ func (d *dimension) assign(ctx context.Context, db *engine.DB, b *row.Batch) ([]
 }
 
 func (d *dimension) evaluate(ctx context.Context, db *engine.DB, b *row.Batch) ([]int32, error) {
-	values, failed, err := d.set.Evaluate(ctx, db, b)
+	values, failed, err := evaluate(ctx, db, d.set, b)
 	if err != nil {
 		return nil, err
 	}
-	return d.intern(values[0], failed), nil
+	return d.intern(values, failed), nil
+}
+
+// evaluate returns the values of a set's one expression, and which rows it fails on, if any may.
+func evaluate(ctx context.Context, db *engine.DB, set qcs.Set, b *row.Batch) (values row.Column, failed []bool, err error) {
+	// It seldom fails, and the statement that allows for that takes several times as long.
+	if e := set.Expr(0); e.Expr.Kind != sqlast.Column {
+		in := engine.InputOf(b)
+		defer in.Release()
+		if computed, err := db.Query(ctx, "SELECT "+e.SQL+" FROM "+in.SQL()); err == nil {
+			return computed.Columns[0], nil, nil
+		}
+	}
+	columns, failed, err := set.Evaluate(ctx, db, b)
+	if err != nil {
+		return values, nil, err
+	}
+	return columns[0], failed, nil
 }
 
 func (d *dimension) assignBuckets(ctx context.Context, db *engine.DB, b *row.Batch) ([]int32, error) {

@@ -45,16 +45,16 @@ type totalled struct {
 	sums *row.Totals
 }
 
-func (m *totalled) merge(groups, into []int32, _ int) {
-	m.sums.Merge(0, into, m.totals, m.column, groups)
+func (m *totalled) merge(groups, into []int32, n int) {
+	m.sums = m.totals.Regroup(m.column, groups, into, n)
 }
 
-func (m *totalled) add(values *row.Column, into []int32, _ int) {
+func (m *totalled) add(values *row.Column, into []int32, n int) {
+	m.sums.Grow(n)
 	m.sums.Add([]row.Column{*values}, into)
 }
 
 func (m *totalled) read(_ context.Context, n int) (results []result, err error) {
-	m.sums.Grow(n)
 	for _, call := range m.calls {
 		values := m.sums.Column(0, callStats[call.Name], n)
 		if call.Name == "avg" {

@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/rand"
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/stratad/stratad/internal/row"
@@ -28,11 +27,10 @@ type Standing struct {
 // live is a rollup that takes in batches.
 type live struct {
 	Standing
-	def        *Definition
-	limit      int64
-	dimensions []*dimension
-	// index numbers the groups by their codes, and then by whether they have outlived their rows.
-	index       *row.KeyIndex
+	def         *Definition
+	limit       int64
+	dimensions  []*dimension
+	index       *index
 	rows        pages[int64]
 	totals      *row.Totals
 	sketches    []pages[[]byte]
@@ -50,7 +48,7 @@ func (d *Definition) newLive(limit int64) *live {
 	for i := range d.Config.GroupBy.Len() {
 		l.dimensions = append(l.dimensions, newDimension(d.Config.GroupBy.Only(i), d.Table.Schema()))
 	}
-	l.index = row.NewKeyIndex(slices.Repeat([]row.Type{row.Int32.Type()}, len(l.dimensions)+1), math.MaxInt32)
+	l.index = newIndex(len(l.dimensions))
 	return l
 }
 
@@ -82,7 +80,7 @@ func (l *live) Fold(ctx context.Context, b *row.Batch) error {
 	}
 	l.totals.Add(totalled, groups)
 	if len(l.sketches) > 0 {
-		l.runs.sort(groups, l.index.Len())
+		l.runs.sort(groups, l.index.count)
 	}
 	for k, f := range l.def.sketched() {
 		l.def.withBuilder(k, func(builder sketch.Builder) {
@@ -115,12 +113,12 @@ func (l *live) filter(ctx context.Context, b *row.Batch) (*row.Batch, error) {
 	if l.def.Config.Where.Len() == 0 {
 		return b, nil
 	}
-	results, failed, err := l.def.Config.Where.Evaluate(ctx, l.def.Engine, b)
+	results, failed, err := evaluate(ctx, l.def.Engine, l.def.Config.Where, b)
 	if err != nil {
 		return nil, fmt.Errorf("evaluate where: %w", err)
 	}
 	rows := make([]int32, 0, b.Len())
-	for i, passes := range row.Values[bool](&results[0]) {
+	for i, passes := range row.Values[bool](&results) {
 		if passes {
 			rows = append(rows, int32(i))
 		} else if failed != nil && failed[i] {
@@ -148,37 +146,36 @@ func (l *live) dropFailed(b *row.Batch, codes [][]int32) *row.Batch {
 	return b.Take(rows)
 }
 
-// place returns the groups of n rows that are about to be counted, adding new ones.
+// place returns the groups of n rows that are about to be counted, adding new ones. Outlived ones must come before all others.
 func (l *live) place(codes [][]int32, n int, outlived bool) []int32 {
-	var columns []row.Column
-	groups, flags := make([]int32, n), make([]int32, n)
+	groups := make([]int32, n)
 	if outlived {
-		flags = slices.Repeat([]int32{1}, n)
+		l.index.assign(codes, 0, groups)
+		l.Outlived = l.index.count
+	} else {
+		l.index.assign(codes, l.Outlived, groups)
 	}
-	for _, of := range append(codes, flags) {
-		columns = append(columns, row.Of(row.Int32.Type(), of))
-	}
-	l.index.Assign(columns, nil, groups)
-	count := l.index.Len()
-	if l.rows.grow(count); outlived {
-		l.Outlived = count
-	}
+	count := l.index.count
+	l.rows.grow(count)
 	l.totals.Grow(count)
 	for k := range l.sketches {
 		l.sketches[k].grow(count)
 	}
 	l.stamps = grown(l.stamps, (count+segmentGroups-1)/segmentGroups)
+	last := int32(-1)
 	for _, g := range groups {
-		l.stamps[g/segmentGroups] = l.stamp
+		if segment := g / segmentGroups; segment != last {
+			l.stamps[segment], last = l.stamp, segment
+		}
 	}
 	return groups
 }
 
 // bytes returns the memory that the groups take.
 func (l *live) bytes() int64 {
-	// A key's hash and its share of the slots; a column's totals; a slice.
-	const indexed, totalled, sketched = 8 + 20, 40, 24
-	total := l.index.Len() * (indexed + 4*(len(l.dimensions)+2) + 8 + totalled*len(l.def.Config.Totals) + sketched*len(l.sketches))
+	// A value's hash and slots; a group's slots, row count and place in runs; a column's totals; a slice.
+	const indexed, grouped, totalled, sketched = 8 + 20, 12 + 8 + 4, 40, 24
+	total := l.index.count * (grouped + 4*len(l.dimensions) + totalled*len(l.def.Config.Totals) + sketched*len(l.sketches))
 	for _, d := range l.dimensions {
 		total += len(d.values.Data) + 4*len(d.values.Ends) + indexed*d.index.Len() + 24*pageLength*len(d.spans.pages)
 	}
@@ -200,12 +197,10 @@ func (l *live) View() synopsis.View { return l.view() }
 
 func (l *live) view() *View {
 	v := &View{
-		Standing: l.Standing, Definition: l.def, Groups: l.index.Len(), Bytes: l.bytes(),
-		rows: l.rows.snapshot(), totals: l.totals.Snapshot(), stamps: slices.Clone(l.stamps),
+		Standing: l.Standing, Definition: l.def, Groups: l.index.count, Bytes: l.bytes(),
+		codes: slices.Clone(l.index.codes), rows: l.rows.snapshot(), totals: l.totals.Snapshot(), stamps: slices.Clone(l.stamps),
 	}
-	keys := l.index.Keys()
-	for i, d := range l.dimensions {
-		v.codes = append(v.codes, row.Values[int32](&keys[i]))
+	for _, d := range l.dimensions {
 		v.dictionaries = append(v.dictionaries, dictionary{values: d.values, time: d.time, spans: d.spans.snapshot()})
 	}
 	for k := range l.sketches {

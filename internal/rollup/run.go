@@ -91,7 +91,7 @@ func (q *Query) measure(s *source, confidence float64) (measure, error) {
 	case rowCounts:
 		return &counted{View: q.View, source: s}, nil
 	case keptTotals:
-		return &totalled{View: q.View, source: s, sums: row.NewTotals(q.Definition.Config.Totals[s.column:][:1])}, nil
+		return &totalled{View: q.View, source: s}, nil
 	case groupValues:
 		return newValued(q, s)
 	}

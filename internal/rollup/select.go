@@ -150,9 +150,7 @@ func (q *Query) number() (into, firsts []int32) {
 				into[i] = *number - 1
 			}
 		} else {
-			index := row.NewKeyIndex([]row.Type{row.Int32.Type(), row.Int32.Type()}, len(q.whole))
-			own := gather(nil, classOf, gather(nil, entries, q.whole))
-			index.Assign([]row.Column{row.Of(row.Int32.Type(), slices.Clone(into)), row.Of(row.Int32.Type(), own)}, nil, into)
+			newIndex(2).assign([][]int32{slices.Clone(into), gather(nil, classOf, gather(nil, entries, q.whole))}, 0, into)
 			for i, g := range q.whole {
 				if int(into[i]) == len(firsts) {
 					firsts = append(firsts, g)

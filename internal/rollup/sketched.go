@@ -3,12 +3,15 @@ package rollup
 import (
 	"context"
 	"math"
+	"runtime"
+	"slices"
 	"strconv"
 
 	"github.com/stratad/stratad/internal/estimate"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sketch"
 	"github.com/stratad/stratad/internal/sqlast"
+	"golang.org/x/sync/errgroup"
 )
 
 // shareOf returns the share that a call asks for, if it is a quantile at one constant share.
@@ -25,8 +28,8 @@ func shareOf(call *sqlast.Expr) (float64, bool) {
 	return share, err == nil && share >= 0 && share <= 1
 }
 
-// sketched is the distinct counts or the quantiles of a column. Only one of a query's
-// groups is merged at a time, so that its memory does not grow with their number.
+// sketched is the distinct counts or the quantiles of a column. Only a few of a query's
+// groups are merged at a time, so that its memory does not grow with their number.
 type sketched struct {
 	*View
 	*source
@@ -44,36 +47,82 @@ func (m *sketched) add(values *row.Column, into []int32, n int) {
 	m.Definition.withBuilder(m.column, func(builder sketch.Builder) { extend(&m.ofEdges, builder, values, &m.runs) })
 }
 
-func (m *sketched) read(ctx context.Context, n int) (results []result, err error) {
+// sketchesPerWorker is as many as are worth a goroutine.
+const sketchesPerWorker = 4096
+
+func (m *sketched) read(ctx context.Context, n int) ([]result, error) {
 	m.ofEdges.grow(n)
 	m.runs.sort(m.into, n)
 	members := make([][]int32, n)
 	for group, places := range m.runs.each {
 		members[group] = places
 	}
-	field := m.Definition.sketched()[m.column]
-	for _, call := range m.calls {
-		results = append(results, result{values: row.Column{Type: resultType(call, field.Type)}})
+	// Each worker takes a run of the groups with its share of the sketches.
+	workers := min(runtime.GOMAXPROCS(0), 1+len(m.groups)/sketchesPerWorker)
+	parts := make([][]result, workers)
+	var running errgroup.Group
+	for w, end, taken := 0, 0, 0; w < workers; w++ {
+		from := end
+		for ; end < n && (w == workers-1 || taken*workers < (w+1)*len(m.groups)); end++ {
+			taken += len(members[end])
+		}
+		own := members[from:end]
+		running.Go(func() (err error) {
+			m.Definition.withBuilder(m.column, func(builder sketch.Builder) { parts[w], err = m.readGroups(ctx, builder, from, own) })
+			return err
+		})
 	}
-	m.Definition.withBuilder(m.column, func(builder sketch.Builder) {
-		for group := 0; group < n && err == nil; group++ {
-			builder.Reset()
-			builder.Merge(m.ofEdges.at(int32(group)))
-			for _, place := range members[group] {
-				builder.Merge(m.sketches[m.column].at(m.groups[place]))
-			}
-			err = ctx.Err()
-			for i := 0; i < len(m.calls) && err == nil; i++ {
-				switch merged := builder.(type) {
-				case *sketch.HLL:
-					err = results[i].addDistinct(merged, m.confidence)
-				case *sketch.Quantiles:
-					results[i].addQuantile(merged, m.calls[i], field.Type)
-				}
+	err := running.Wait()
+	for _, part := range parts[1:] {
+		for i, r := range part {
+			parts[0][i].values.AppendAll(&r.values)
+			parts[0][i].bounds = append(parts[0][i].bounds, r.bounds...)
+		}
+	}
+	return parts[0], err
+}
+
+func (m *sketched) readGroups(ctx context.Context, builder sketch.Builder, first int, members [][]int32) (results []result, err error) {
+	column := m.Definition.sketched()[m.column].Type
+	for _, call := range m.calls {
+		results = append(results, result{values: row.Column{Type: resultType(call, column)}})
+	}
+	var sketches [][]byte
+	for i := 0; i < len(members) && err == nil; i++ {
+		sketches = append(sketches[:0], m.ofEdges.at(int32(first+i)))
+		for _, place := range members[i] {
+			sketches = append(sketches, m.sketches[m.column].at(m.groups[place]))
+		}
+		mergeAll(builder, sketches)
+		err = ctx.Err()
+		for k := 0; k < len(m.calls) && err == nil; k++ {
+			switch merged := builder.(type) {
+			case *sketch.HLL:
+				err = results[k].addDistinct(merged, m.confidence)
+			case *sketch.Quantiles:
+				results[k].addQuantile(merged, m.calls[k], column)
 			}
 		}
-	})
+	}
 	return results, err
+}
+
+// mergeAll leaves the builder with these sketches alone.
+func mergeAll(builder sketch.Builder, sketches [][]byte) {
+	builder.Reset()
+	for some := range slices.Chunk(sketches, 32) {
+		// They lie all over the heap. Touching a few first lets their cache misses overlap.
+		var touched byte
+		for _, s := range some {
+			if len(s) > 0 {
+				touched |= s[0] | s[len(s)-1]
+			}
+		}
+		runtime.KeepAlive(touched)
+		for _, s := range some {
+			builder.Merge(s)
+		}
+	}
 }
 
 func continuous(call *sqlast.Expr) bool { return call.Is(sqlast.Call, "median", "quantile_cont") }

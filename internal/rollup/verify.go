@@ -39,9 +39,8 @@ func (v *View) Verify(ctx context.Context, base basetable.Reader, upTo basetable
 		ours := v.segment(i)
 		groups := rebuilt.find(ours, v.Outlived-i*segmentGroups)
 		for o, g := range groups {
-			if int(g) >= truth.Groups {
+			if g == row.NoKey {
 				report("group %s: the base table has no such rows", v.label(ours, o))
-				groups[o] = row.NoKey
 			}
 		}
 		matched += v.compare(ours, truth, groups, report)
@@ -55,15 +54,20 @@ func (v *View) Verify(ctx context.Context, base basetable.Reader, upTo basetable
 	return differences, nil
 }
 
-// find returns the numbers of exported groups, of which the first so many are outlived. It adds those that are new.
+// find returns the numbers of exported groups, of which the first so many are outlived, or row.NoKey.
 func (l *live) find(b *row.Batch, outlived int) []int32 {
-	split := min(max(outlived, 0), b.Len())
-	before, after := make([][]int32, len(l.dimensions)), make([][]int32, len(l.dimensions))
+	codes, groups := make([][]int32, len(l.dimensions)), make([]int32, b.Len())
 	for i, d := range l.dimensions {
-		codes := d.intern(b.Columns[i], nil)
-		before[i], after[i] = codes[:split], codes[split:]
+		codes[i] = d.intern(b.Columns[i], nil)
 	}
-	return append(l.place(before, split, true), l.place(after, b.Len()-split, false)...)
+	for i := range groups {
+		first, last := l.Outlived, l.index.count
+		if i < outlived {
+			first, last = 0, l.Outlived-1
+		}
+		groups[i], _ = l.index.find(codes, i, int32(first), int32(last))
+	}
+	return groups
 }
 
 // compare sets each of our exported groups against its own in the truth, and returns how many have one.

@@ -86,11 +86,9 @@ func (v *View) export(groups []int32) *row.Batch {
 		}
 	}
 	columns = append(columns, row.Of(row.Int64.Type(), v.rowCounts(groups)))
-	totals, places := row.NewTotals(v.Definition.Config.Totals), row.Sequence(len(groups))
 	for k := range v.Definition.Config.Totals {
-		totals.Merge(k, places, v.totals, k, groups)
+		columns = append(columns, v.totals.Regroup(k, groups, row.Sequence(len(groups)), len(groups)).Export(len(groups)).Columns...)
 	}
-	columns = append(columns, totals.Export(len(groups)).Columns...)
 	for k := range v.sketches {
 		sketches := row.Column{Type: row.Blob.Type()}
 		for _, g := range groups {

@@ -9,25 +9,54 @@ func (t *Totals) Grow(n int) {
 	}
 }
 
-// Merge counts one column of from's groups[i] toward column k of into[i].
-func (t *Totals) Merge(k int, into []int32, from *Totals, column int, groups []int32) {
-	float := t.schema[k].Type.Float()
-	for i, g := range groups {
-		if page := int(uint32(into[i]) / pageGroups); page >= len(t.owned) || !t.owned[page] {
-			t.own(into[i])
+// Merge counts group i of from, which has the same schema, toward into[i].
+func (t *Totals) Merge(from *Totals, into []int32) {
+	for i, g := range into {
+		t.own(g)
+		for k, f := range t.schema {
+			t.at(g, k).merge(from.at(int32(i), k), f.Type.Float())
 		}
-		s, o := t.at(into[i], k), from.at(g, column)
-		switch {
-		case o.count == 0:
+	}
+}
+
+func (s *total) merge(o *total, float bool) {
+	if o.count == 0 {
+		return
+	}
+	if s.count == 0 {
+		s.min, s.max = o.min, o.max
+	}
+	s.count, s.min, s.max = s.count+o.count, min(s.min, o.min), max(s.max, o.max)
+	if float {
+		s.sum.Lo = math.Float64bits(math.Float64frombits(s.sum.Lo) + math.Float64frombits(o.sum.Lo))
+	} else {
+		s.sum = s.sum.Add(o.sum)
+	}
+}
+
+// Regroup returns the totals of one column for n new groups, counting groups[i] toward into[i].
+func (t *Totals) Regroup(column int, groups, into []int32, n int) *Totals {
+	merged := make([]total, (n+pageGroups-1)/pageGroups*pageGroups)
+	for i := range merged {
+		merged[i].min, merged[i].max = math.MaxInt64, math.MinInt64
+	}
+	float, width := t.schema[column].Type.Float(), uint32(len(t.schema))
+	// This loop is most of a rollup's answer, and merge is too large to inline.
+	for i, g := range groups {
+		s, o := &merged[into[i]], &t.pages[uint32(g)/pageGroups][uint32(g)%pageGroups*width+uint32(column)]
+		if o.count == 0 {
 			continue
-		case s.count == 0:
-			*s = *o
-			continue
-		case float:
-			s.sum.Lo = math.Float64bits(math.Float64frombits(s.sum.Lo) + math.Float64frombits(o.sum.Lo))
-		default:
-			s.sum = s.sum.Add(o.sum)
 		}
 		s.count, s.min, s.max = s.count+o.count, min(s.min, o.min), max(s.max, o.max)
+		if float {
+			s.sum.Lo = math.Float64bits(math.Float64frombits(s.sum.Lo) + math.Float64frombits(o.sum.Lo))
+		} else {
+			s.sum = s.sum.Add(o.sum)
+		}
 	}
+	out := NewTotals(t.schema[column:][:1])
+	for ; len(merged) > 0; merged = merged[pageGroups:] {
+		out.pages, out.owned = append(out.pages, merged[:pageGroups]), append(out.owned, true)
+	}
+	return out
 }
