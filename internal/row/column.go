@@ -100,9 +100,63 @@ func (c *Column) AppendFrom(src *Column, i int) {
 
 // AppendRows adds the given values of src, as AppendFrom does.
 func (c *Column) AppendRows(src *Column, rows []int32) {
+	if len(rows) == 0 {
+		return
+	}
+	had, width := c.Len(), c.Type.Width()
 	c.Grow(len(rows))
-	for _, i := range rows {
-		c.AppendFrom(src, int(i))
+	if slices.Min(rows) < 0 {
+		for _, i := range rows {
+			c.AppendFrom(src, int(i))
+		}
+		return
+	}
+	c.Data = c.Data[:len(c.Data)+len(rows)*width]
+	switch width {
+	case 0:
+		c.gatherStrings(src, rows)
+	case 1:
+		gather(Values[uint8](c)[had:], Values[uint8](src), rows)
+	case 2:
+		gather(Values[uint16](c)[had:], Values[uint16](src), rows)
+	case 4:
+		gather(Values[uint32](c)[had:], Values[uint32](src), rows)
+	case 8:
+		gather(Values[uint64](c)[had:], Values[uint64](src), rows)
+	default:
+		gather(Values[Int128](c)[had:], Values[Int128](src), rows)
+	}
+	if c.Nulls != nil || (src.Nulls != nil && slices.ContainsFunc(rows, func(i int32) bool { return src.Nulls[i] })) {
+		if c.Nulls = append(c.Nulls, make([]bool, had+len(rows)-len(c.Nulls))...); src.Nulls != nil {
+			gather(c.Nulls[had:], src.Nulls, rows)
+		}
+	}
+}
+
+func gather[T Fixed](to, from []T, rows []int32) {
+	for i, at := range rows[:len(to)] {
+		to[i] = from[at]
+	}
+}
+
+func (c *Column) gatherStrings(src *Column, rows []int32) {
+	at, end := len(c.Data), uint32(len(c.Data))
+	ends := c.Ends[len(c.Ends):][:len(rows)]
+	for i, row := range rows {
+		end += src.Ends[row] - src.start(int(row))
+		ends[i] = end
+	}
+	c.Ends, c.Data = c.Ends[:len(c.Ends)+len(rows)], slices.Grow(c.Data, int(end)-at)[:end]
+	to, from := c.Data, src.Data
+	for i, row := range rows {
+		// A short string is moved as one word. What that writes past its end, the next one overwrites.
+		start, size := int(src.start(int(row))), int(ends[i])-at
+		if size <= 8 && start+8 <= len(from) && at+8 <= len(to) {
+			*(*[8]byte)(to[at:]) = [8]byte(from[start:])
+		} else {
+			copy(to[at:], from[start:start+size])
+		}
+		at += size
 	}
 }
 
@@ -179,6 +233,14 @@ func (c *Column) Bytes(i int) []byte {
 
 // Int returns value i of a boolean, integer or time column, or a decimal's unscaled digits.
 func (c *Column) Int(i int) Int128 {
+	switch c.Type.Kind {
+	case Int64, Timestamp:
+		return Wide(Values[int64](c)[i])
+	case Int32:
+		return Wide(int64(Values[int32](c)[i]))
+	case HugeInt:
+		return Values[Int128](c)[i]
+	}
 	b := c.Bytes(i)
 	var v Int128
 	unsigned := c.Type.Kind >= Uint8 && c.Type.Kind <= Uint64

@@ -2,6 +2,7 @@ package row
 
 import (
 	"bytes"
+	"encoding/binary"
 	"hash/maphash"
 	"math"
 	"slices"
@@ -13,13 +14,18 @@ const NoKey int32 = -1
 // KeyIndex numbers the distinct values of some columns from 0, in order of first
 // sight. It groups as SQL does: NULLs are equal, as are NaNs and both zeros.
 type KeyIndex struct {
-	keys   []Column
-	hashes []uint64 // by key
-	slots  []int32  // open addressing: a key's number plus one
-	limit  int
+	keys []Column
+	// words has, for each key, its hash and then a word for each column.
+	words []uint64
+	slots []int32 // open addressing: a key's number plus one
+	limit int
 }
 
-var keySeed = maphash.MakeSeed()
+// The hashes are seeded, so that no stream can be made to collide.
+var (
+	keySeed   = maphash.MakeSeed()
+	firstHash = maphash.String(keySeed, "first")
+)
 
 // NewKeyIndex returns an index that holds up to limit keys. With no types it has one key.
 func NewKeyIndex(types []Type, limit int) *KeyIndex {
@@ -40,7 +46,7 @@ func Types(columns []Column) []Type {
 }
 
 // Len returns the number of keys.
-func (x *KeyIndex) Len() int { return len(x.hashes) }
+func (x *KeyIndex) Len() int { return len(x.words) / (len(x.keys) + 1) }
 
 // Keys returns the keys by number. Later keys do not change the result.
 func (x *KeyIndex) Keys() []Column { return slices.Clone(x.keys) }
@@ -49,44 +55,68 @@ func (x *KeyIndex) Keys() []Column { return slices.Clone(x.keys) }
 // skip, which may be nil, and new keys past the limit get NoKey.
 func (x *KeyIndex) Assign(columns []Column, skip []bool, ids []int32) {
 	columns = slices.Clone(columns)
-	hashes := make([]uint64, len(ids))
 	for i := range columns {
 		columns[i] = canonicalFloats(columns[i])
-		hashColumn(&columns[i], hashes)
 	}
-	for i, h := range hashes {
-		if skip != nil && skip[i] {
-			ids[i] = NoKey
-		} else {
-			ids[i] = x.find(columns, i, h)
+	stride := len(columns) + 1
+	words := make([]uint64, stride*min(len(ids), keyRun))
+	var unsure []int
+	for from := 0; from < len(ids); from += keyRun {
+		run := ids[from:min(from+keyRun, len(ids))]
+		unsure = unsure[:0]
+		for k := range columns {
+			if !columns[k].words(from, len(run), words[k+1:], stride) || columns[k].Nulls != nil || x.keys[k].Nulls != nil {
+				unsure = append(unsure, k)
+			}
+		}
+		for i := range run {
+			if skip != nil && skip[from+i] {
+				run[i] = NoKey
+			} else {
+				run[i] = x.find(words[i*stride:][:stride], columns, from+i, unsure)
+			}
 		}
 	}
 }
 
-func (x *KeyIndex) find(columns []Column, i int, hash uint64) int32 {
+// keyRun is how many rows' words are made at a time, so that they stay in cache.
+const keyRun = 512
+
+// find takes row i's words, with room for their hash. They tell its key but for the unsure columns.
+func (x *KeyIndex) find(key []uint64, columns []Column, i int, unsure []int) int32 {
+	hash := firstHash
+	for _, word := range key[1:] {
+		hash = mix(hash ^ word)
+	}
+	key[0] = hash
 	mask := uint64(len(x.slots) - 1)
 	slot := hash & mask
 	for ; x.slots[slot] != 0; slot = (slot + 1) & mask {
-		if id := x.slots[slot] - 1; x.hashes[id] == hash && x.equal(int(id), columns, i) {
-			return id
+		id := int(x.slots[slot] - 1)
+		if slices.Equal(x.words[id*len(key):][:len(key)], key) && (len(unsure) == 0 || x.equal(id, columns, i, unsure)) {
+			return int32(id)
 		}
 	}
-	if x.Len() >= x.limit {
+	id := x.Len()
+	if id >= x.limit {
 		return NoKey
 	}
 	for k := range x.keys {
 		x.keys[k].AppendFrom(&columns[k], i)
 	}
-	x.hashes = append(x.hashes, hash)
-	x.slots[slot] = int32(x.Len())
-	if 2*x.Len() > len(x.slots) {
+	if len(x.words) == cap(x.words) {
+		x.words = slices.Grow(x.words, max(len(x.words), 32)) // append alone grows large slices by only a quarter
+	}
+	x.words, x.slots[slot] = append(x.words, key...), int32(id+1)
+	// A small table is kept emptier: each collision is a mispredicted branch.
+	if load := 2 * (id + 1); load > len(x.slots) || (4*load > len(x.slots) && len(x.slots) < 1<<14) {
 		x.grow()
 	}
-	return int32(x.Len() - 1)
+	return int32(id)
 }
 
-func (x *KeyIndex) equal(id int, columns []Column, i int) bool {
-	for k := range x.keys {
+func (x *KeyIndex) equal(id int, columns []Column, i int, unsure []int) bool {
+	for _, k := range unsure {
 		key, c := &x.keys[k], &columns[k]
 		if key.IsNull(id) != c.IsNull(i) || !bytes.Equal(key.Bytes(id), c.Bytes(i)) {
 			return false
@@ -98,8 +128,8 @@ func (x *KeyIndex) equal(id int, columns []Column, i int) bool {
 func (x *KeyIndex) grow() {
 	x.slots = make([]int32, 4*len(x.slots))
 	mask := uint64(len(x.slots) - 1)
-	for id, h := range x.hashes {
-		slot := h & mask
+	for id := range x.Len() {
+		slot := x.words[id*(len(x.keys)+1)] & mask
 		for x.slots[slot] != 0 {
 			slot = (slot + 1) & mask
 		}
@@ -107,21 +137,49 @@ func (x *KeyIndex) grow() {
 	}
 }
 
-func hashColumn(c *Column, hashes []uint64) {
+// words writes a word for each of n values to every stride-th place of out.
+// It reports whether those words tell the values from all others.
+func (c *Column) words(from, n int, out []uint64, stride int) (sure bool) {
 	switch c.Type.Width() {
 	case 4:
-		for i, v := range Values[uint32](c) {
-			hashes[i] = mix(hashes[i] ^ uint64(v))
-		}
+		spread(Values[uint32](c)[from:][:n], out, stride)
+		return true
 	case 8:
-		for i, v := range Values[uint64](c) {
-			hashes[i] = mix(hashes[i] ^ v)
+		spread(Values[uint64](c)[from:][:n], out, stride)
+		return true
+	case 0:
+		sure = true
+		start := int(c.start(from))
+		for i, end := range c.Ends[from:][:n] {
+			if size := int(end) - start; size < 8 && start+8 <= len(c.Data) {
+				out[i*stride] = binary.LittleEndian.Uint64(c.Data[start:])&(1<<(8*size&63)-1) | uint64(size)<<56
+			} else {
+				out[i*stride], sure = wordOf(c.Data[start:end]), sure && size < 8
+			}
+			start = int(end)
 		}
-	default:
-		for i := range hashes {
-			hashes[i] = mix(hashes[i] ^ maphash.Bytes(keySeed, c.Bytes(i)))
-		}
+		return sure
 	}
+	for i := range n {
+		out[i*stride] = wordOf(c.Bytes(from + i))
+	}
+	return c.Type.Width() < 8
+}
+
+func spread[T uint32 | uint64](values []T, out []uint64, stride int) {
+	for i, v := range values {
+		out[i*stride] = uint64(v)
+	}
+}
+
+// wordOf holds up to 7 bytes and their number. For more it is a hash, with a top bit that no such number has.
+func wordOf(b []byte) uint64 {
+	if len(b) >= 8 {
+		return maphash.Bytes(keySeed, b) | 1<<63
+	}
+	word := [8]byte{7: byte(len(b))}
+	copy(word[:], b)
+	return binary.LittleEndian.Uint64(word[:])
 }
 
 // mix spreads every bit of h over the low bits, which choose the slot.
