@@ -41,6 +41,12 @@ func WithZone(ctx context.Context, zone string) context.Context {
 	return context.WithValue(ctx, zoneKey{}, zone)
 }
 
+// Zoned reports whether statements under ctx use a time zone other than UTC.
+func Zoned(ctx context.Context) bool {
+	zone, _ := ctx.Value(zoneKey{}).(string)
+	return zone != ""
+}
+
 // begin readies the connection for a statement, and interrupts it if ctx ends before end is called.
 func (c *Conn) begin(ctx context.Context) (end func(), err error) {
 	if err := context.Cause(ctx); err != nil {

@@ -1,0 +1,137 @@
+// Package eval computes the commonest expressions over column batches in Go.
+//
+// A statement costs the engine half a millisecond or more before it reads a row, and
+// a quick answer needs several. So what this package positively knows, it does itself,
+// with the engine's own types and results. At anything else it declines, and the engine
+// does the whole job: an unknown function or mix of types, and also an overflow,
+// a division by zero, a NaN or an infinity, wherever in the rows that turns up.
+// It therefore has no errors of its own. Its tests set it against the engine.
+package eval
+
+import (
+	"context"
+	"strconv"
+
+	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sqlast"
+)
+
+// Evaluator serves one query, in one goroutine.
+type Evaluator struct {
+	ctx context.Context
+	db  *engine.DB
+	// folded holds the constants that the engine has worked out, by their SQL.
+	folded map[string]*row.Column
+}
+
+// New returns an evaluator that falls back on db.
+func New(ctx context.Context, db *engine.DB) *Evaluator {
+	return &Evaluator{ctx: ctx, db: db, folded: map[string]*row.Column{}}
+}
+
+// Rows is a relation: batches whose first columns match the schema.
+type Rows struct {
+	Schema  row.Schema
+	Batches []*row.Batch
+}
+
+// Of returns the rows of one batch.
+func Of(b *row.Batch) Rows { return Rows{b.Schema, []*row.Batch{b}} }
+
+// Select returns the expressions' values, in order, for the rows that pass the filter, which may be nil.
+// It asks the engine where it must.
+func (v *Evaluator) Select(from Rows, filter *sqlast.Expr, items []*sqlast.Expr) (*row.Batch, error) {
+	if b := v.Project(from, filter, items); b != nil {
+		return b, nil
+	}
+	in := engine.NewInput(from.Schema, from.Batches...)
+	defer in.Release()
+	return v.db.Query(v.ctx, "SELECT "+sqlast.List(items)+" FROM "+in.SQL()+" WHERE "+filter.SQL())
+}
+
+// chunkRows keeps the vectors of an expression in the processor's nearest cache.
+const chunkRows = 1024
+
+// Project is Select with no engine behind it. It returns nil if it declines.
+func (v *Evaluator) Project(from Rows, filter *sqlast.Expr, items []*sqlast.Expr) *row.Batch {
+	c := &compiler{Evaluator: v, schema: from.Schema}
+	nodes, out := make([]*node, len(items)), &row.Batch{}
+	for i, e := range items {
+		var typ row.Type
+		// A bare column is copied, whatever its type.
+		if at := from.Schema.Index(e.Name); e.Kind == sqlast.Column && at >= 0 {
+			typ = from.Schema[at].Type
+		} else if nodes[i] = c.compile(e); nodes[i] != nil && !nodes[i].untyped {
+			typ = nodes[i].typ
+		} else {
+			return nil
+		}
+		out.Add("#"+strconv.Itoa(i), row.Column{Type: typ})
+	}
+	passed, ok := c.filter(from.Batches, filter)
+	if !ok {
+		return nil
+	}
+	count := 0
+	for _, rows := range passed {
+		count += len(rows)
+	}
+	for i, n := range nodes {
+		column := &out.Columns[i]
+		column.Grow(count)
+		for k, b := range from.Batches {
+			if n == nil {
+				column.AppendRows(&b.Columns[from.Schema.Index(items[i].Name)], passed[k])
+			} else if !v.fill(column, n, b, passed[k]) {
+				return nil
+			}
+		}
+	}
+	return out
+}
+
+func (v *Evaluator) fill(column *row.Column, n *node, b *row.Batch, rows []int32) bool {
+	c := &chunk{batch: b}
+	for from := 0; from < len(rows) && !c.declined; from += chunkRows {
+		c.rows, c.declined = rows[from:min(from+chunkRows, len(rows))], v.ctx.Err() != nil
+		n.run(c).appendTo(column, len(c.rows))
+	}
+	return !c.declined
+}
+
+// filter returns each batch's rows that pass. A later conjunct sees only the rows that the earlier ones left.
+func (c *compiler) filter(batches []*row.Batch, filter *sqlast.Expr) (passed [][]int32, ok bool) {
+	conditions := c.compileAll(filter.Conjuncts())
+	if conditions == nil || !allOf(conditions, row.Bool) {
+		return nil, false
+	}
+	all := make([]int32, 0, row.Count(batches))
+	for _, b := range batches {
+		first, part := len(all), &chunk{batch: b}
+		for from, size := 0, b.Len(); from < size; from += chunkRows {
+			part.rows = all[len(all) : len(all)+min(chunkRows, size-from)]
+			for i := range part.rows {
+				part.rows[i] = int32(from + i)
+			}
+			for _, condition := range conditions {
+				part.rows = keep(part.rows, condition.run(part).ints)
+			}
+			if all = all[:len(all)+len(part.rows)]; part.declined || c.ctx.Err() != nil {
+				return nil, false
+			}
+		}
+		passed = append(passed, all[first:])
+	}
+	return passed, true
+}
+
+// keep has no branch, since no predictor could learn it.
+func keep(rows []int32, truths []int64) []int32 {
+	n := 0
+	for i, truth := range truths[:len(rows)] {
+		rows[n] = rows[i]
+		n += int(truth)
+	}
+	return rows[:n]
+}
