@@ -87,6 +87,7 @@ func (r *run) enforce(ctx context.Context, result *estimate.Result, route answer
 		route.Kind, route.Reason = answer.Mixed, fmt.Sprintf("%s; %v, and come from the base table", route.Reason, m.why)
 		return r.mixed(ctx, e, m.meeting, route)
 	default:
+		r.missed = true
 		return nil, fmt.Errorf("on %s, %w", route.Name, m.why)
 	}
 	if m.why != nil {

@@ -23,6 +23,9 @@ func (s *Session) observe(sql string) func(*answer.Answer, error) {
 
 // notePlan adds to the statement's event what routing has learnt of the query.
 func (s *Session) notePlan(r *run) {
+	if s.event != nil && !r.Explain {
+		s.event.ReadsTable, s.event.Missed = len(r.snapshots) > 0, r.missed
+	}
 	if s.event != nil && r.aggregation != nil && (!r.Explain || s.rehearsing) {
 		s.event.Aggregation, s.event.Table, s.event.Contract = r.aggregation, r.target.Table.Config.Name, r.contract
 	}

@@ -31,6 +31,8 @@ type run struct {
 	target      *catalog.Entry
 	// passed lists the routes that were not taken, each with why.
 	passed []answer.Route
+	// missed is true once an estimate has been set aside for missing the contract.
+	missed bool
 	// leave ends its turn to run. forecast is what EXPLAIN adds of the base table.
 	leave    func()
 	forecast string

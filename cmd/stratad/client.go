@@ -39,7 +39,9 @@ func asClient(command *cobra.Command, work func(ctx context.Context, client *api
 		if err != nil {
 			return err
 		}
-		err = work(ctx, api.NewClient(cmp.Or(*address, config.DefaultHTTP)).As(login), args)
+		client := api.NewClient(cmp.Or(*address, config.DefaultHTTP)).As(login)
+		client.Waiting = func() func() { return working(command.CommandPath()) }
+		err = work(ctx, client, args)
 		if problem, ok := errors.AsType[*api.Problem](err); ok && problem.Code == answer.Unauthenticated.Name && login.User == "" {
 			return errors.New("the daemon asks who you are; give --user, or set STRATAD_USER and STRATAD_PASSWORD")
 		}

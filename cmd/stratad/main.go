@@ -10,6 +10,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
+	"github.com/stratad/stratad/internal/version"
 )
 
 func main() { os.Exit(run()) }
@@ -26,6 +27,11 @@ func run() int {
 	context.AfterFunc(ctx, stop)
 	root := &cobra.Command{
 		Use: "stratad", Short: "Fast approximate SQL, with error bounds, over stratified samples of Kafka topics",
+		Version: version.String(),
+		Example: `  stratad demo
+  stratad init --brokers kafka:9092 --topic flights > stratad.yaml
+  stratad serve --config stratad.yaml
+  stratad query 'SELECT origin, avg(delay) FROM flights GROUP BY origin'`,
 		SilenceUsage: true, SilenceErrors: true,
 	}
 	for _, command := range commands {

@@ -8,6 +8,7 @@ import (
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/daemon"
 	"github.com/stratad/stratad/internal/heap"
+	"github.com/stratad/stratad/internal/service"
 	"go.uber.org/zap"
 )
 
@@ -31,7 +32,13 @@ func serveCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return errors.Join(d.Serve(ctx, func(daemon.Addresses) {}), d.Close())
+		manager := service.Manager{Log: log}
+		context.AfterFunc(ctx, manager.Stopping)
+		err = d.Serve(ctx, func(at daemon.Addresses) {
+			manager.Ready("serving on " + at.Socket + " and " + at.HTTP)
+			go manager.Watchdog(ctx, func() { d.Status() })
+		})
+		return errors.Join(err, d.Close())
 	})
 	return command
 }

@@ -17,6 +17,8 @@ type Event struct {
 	// One of Answer and Failure is nil.
 	Answer  *Answer
 	Failure *Failure
+	// ReadsTable is true of a query on a table, sample or rollup. Missed is true if an estimate was set aside for missing the contract.
+	ReadsTable, Missed bool
 
 	// Aggregation is nil unless the statement ran as an aggregation of one table, which Table then names.
 	Aggregation *plan.Aggregation

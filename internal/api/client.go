@@ -15,6 +15,8 @@ import (
 type Client struct {
 	base  string
 	login Login
+	// Waiting, if set, is called as each request goes out, and done when its reply is in.
+	Waiting func() (done func())
 }
 
 // NewClient returns a client for a URL, or for a bare host:port.
@@ -61,6 +63,9 @@ func call[Reply, Request any](ctx context.Context, c *Client, method, path strin
 		return reply, err
 	}
 	request.Header.Set("Content-Type", "application/json")
+	if c.Waiting != nil {
+		defer c.Waiting()()
+	}
 	response, err := c.login.send(request)
 	if err != nil {
 		return reply, fmt.Errorf("cannot reach the daemon at %s; start `stratad serve`, or give --config or --addr: %w", c.base, err)

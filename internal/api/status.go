@@ -20,6 +20,8 @@ type TableStatus struct {
 	Rejected    int64   `json:"rejected"`
 	LagMessages int64   `json:"lag_messages"`
 	LagSeconds  float64 `json:"lag_seconds"`
+	// AsOfTime is when the batch that queries see was committed.
+	AsOfTime time.Time `json:"as_of_time,omitzero"`
 }
 
 // SynopsisStatus is what samples and rollups both report.
@@ -29,6 +31,8 @@ type SynopsisStatus struct {
 	State    string `json:"state"`
 	Reason   string `json:"reason,omitempty"`
 	AsOfRows int64  `json:"as_of_rows"`
+	// Builds counts the builds and refills from the base table since the daemon started.
+	Builds int64 `json:"builds"`
 }
 
 // SampleStatus is how a sample stands.

@@ -18,6 +18,7 @@ import (
 	"github.com/stratad/stratad/internal/catalog"
 	"github.com/stratad/stratad/internal/ddl"
 	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/metrics"
 	"github.com/stratad/stratad/internal/pgcatalog"
 	"github.com/stratad/stratad/internal/state"
 	"github.com/stratad/stratad/router"
@@ -48,6 +49,8 @@ type Daemon struct {
 	gate    *access.Gate
 	jobs    []*job
 	history history
+	counts  *metrics.Queries
+	ready   atomic.Bool
 
 	pgCatalog pgcatalog.Catalog
 	// created has the statements of the samples that SQL made. It changes under the changing lock.
@@ -66,7 +69,7 @@ type Daemon struct {
 // Open takes the data folder and starts to restore or build the samples.
 // The router answers from then on; ingest, the listeners and the schedule wait for Serve.
 func Open(ctx context.Context, c *config.Config, log *zap.Logger) (*Daemon, error) {
-	d := &Daemon{config: c, log: log, changing: make(chan struct{}, 1)}
+	d := &Daemon{config: c, log: log, counts: metrics.NewQueries(), changing: make(chan struct{}, 1)}
 	d.current.Store(c)
 	if err := d.open(ctx); err != nil {
 		return nil, errors.Join(err, d.Close())
@@ -90,7 +93,7 @@ func (d *Daemon) open(ctx context.Context) error {
 	}
 	d.catalog = catalog.New(d.compute, views...)
 	d.router = router.New(router.Options{Catalog: d.catalog, Compute: d.compute, Base: d.store.Engine(), Contract: d.config.Router.Contract, Limits: d.config.Engine, Log: d.log,
-		PostgresCatalog: &d.pgCatalog, Definer: d, Observers: []answer.Observer{d.remember}})
+		PostgresCatalog: &d.pgCatalog, Definer: d, Observers: []answer.Observer{d.remember, d.counts.Observe}})
 	d.jobs = d.defineJobs()
 	for _, def := range d.config.Tables {
 		t, err := d.openTable(ctx, def)

@@ -17,10 +17,10 @@ func (d *Daemon) Status() api.Status {
 		// Ingest is read first: it reports a batch only once that is published, so a lag of 0 vouches for the rows.
 		table := t.ingestStatus()
 		snapshot := t.Keeper.Snapshot()
-		table.Rows, table.Rejected = snapshot.Rows, snapshot.Rejected
+		table.Rows, table.Rejected, table.AsOfTime = snapshot.Rows, snapshot.Rejected, snapshot.Time.UTC()
 		status.Tables = append(status.Tables, table)
 		for _, m := range snapshot.Members {
-			common := api.SynopsisStatus{Name: m.Definition.Name(), Table: table.Name, State: string(m.State), Reason: m.Reason}
+			common := api.SynopsisStatus{Name: m.Definition.Name(), Table: table.Name, State: string(m.State), Reason: m.Reason, Builds: m.Builds}
 			if m.View != nil {
 				common.AsOfRows = snapshot.Rows
 			}

@@ -102,7 +102,7 @@ func (o Options) play(ctx context.Context, c *config.Config, at daemon.Addresses
 	if err := show(ctx, o.Out, client); err != nil || !o.Keep {
 		return err
 	}
-	fmt.Fprintf(o.Progress, "Serving until Ctrl-C. Try:\n  psql -h %s -p 5433\n  stratad query --addr %s 'SELECT channel, sum(amount) FROM orders GROUP BY ALL'\n",
+	fmt.Fprintf(o.Progress, "Serving until Ctrl-C. The console is at http://%[2]s/. Or try:\n  psql -h %[1]s -p 5433\n  stratad query --addr %[2]s 'SELECT channel, sum(amount) FROM orders GROUP BY ALL'\n",
 		filepath.Dir(at.Socket), at.HTTP)
 	<-ctx.Done()
 	return nil

@@ -122,7 +122,7 @@ func (k *Keeper) restore(ctx context.Context, m *member, at basetable.Position) 
 	return k.install(ctx, m, live, at, 0)
 }
 
-// install brings live from its position up to the published one, and swaps it in.
+// install brings live from its position up to the published one, and swaps it in. rest is 0 for one from a checkpoint.
 func (k *Keeper) install(ctx context.Context, m *member, live Live, at basetable.Position, rest time.Duration) error {
 	for range catchUpRounds {
 		now := k.Snapshot().Position
@@ -143,6 +143,9 @@ func (k *Keeper) install(ctx context.Context, m *member, live Live, at basetable
 		return err
 	}
 	m.live, m.view = live, live.View()
+	if rest > 0 {
+		m.builds++
+	}
 	if len(m.waiters) == 0 {
 		m.wanted, m.notBefore = live.Stale(), time.Now().Add(rest)
 	}

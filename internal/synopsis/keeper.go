@@ -42,6 +42,7 @@ type member struct {
 	// fresh is true until its checkpoint has been tried.
 	fresh     bool
 	notBefore time.Time
+	builds    int64
 	// waiters are told the outcome of the next build to start.
 	waiters []chan<- error
 }
@@ -78,7 +79,7 @@ func (k *Keeper) Await(ctx context.Context, done func(*Snapshot) bool) (*Snapsho
 func (k *Keeper) publish() {
 	s := &Snapshot{Position: k.position, replaced: make(chan struct{})}
 	for _, m := range k.members {
-		shown := Member{Definition: m.def, State: Ready, Reason: m.wanted, View: m.view}
+		shown := Member{Definition: m.def, State: Ready, Reason: m.wanted, View: m.view, Builds: m.builds}
 		switch {
 		case m.live == nil:
 			shown.State = Building

@@ -70,6 +70,8 @@ type Member struct {
 	Reason string
 	// View is nil while it is Building.
 	View View
+	// Builds counts those from the base table, and not a start from a checkpoint.
+	Builds int64
 }
 
 // Snapshot is a table as of one batch. Every route of a query reads the same one.

@@ -19,6 +19,7 @@ import (
 // Daemon is what the routes other than the query's ask.
 type Daemon interface {
 	operator
+	monitored
 	Status() api.Status
 	Verify(ctx context.Context) (api.Verification, error)
 	Advise(ctx context.Context) (api.Advice, error)
@@ -43,6 +44,7 @@ func Handler(r *router.Router, d Daemon) *http.ServeMux {
 	})))
 	mux.Handle("GET /v1/status", forReaders(handler(func(w http.ResponseWriter, _ *http.Request) error { return writeJSON(w, http.StatusOK, d.Status()) })))
 	handleOperations(mux, d)
+	handleMonitoring(mux, d)
 	mux.Handle("POST /v1/verify", action(func(request *http.Request, _ struct{}) (api.Verification, error) { return d.Verify(request.Context()) }))
 	mux.Handle("POST /v1/advise", action(func(request *http.Request, _ struct{}) (api.Advice, error) { return d.Advise(request.Context()) }))
 	mux.Handle("POST /v1/jobs/{name}", action(func(request *http.Request, _ struct{}) (api.JobStatus, error) {

@@ -1,0 +1,46 @@
+package httpapi
+
+import (
+	"io"
+	"net/http"
+
+	"github.com/stratad/stratad/internal/console"
+	"github.com/stratad/stratad/internal/metrics"
+	"github.com/stratad/stratad/internal/sample"
+	"github.com/stratad/stratad/internal/version"
+)
+
+// monitored is what probes, metrics and the console ask of the daemon.
+type monitored interface {
+	Ready() bool
+	Reading() (metrics.Reading, error)
+	Queries() *metrics.Queries
+	Strata(name string) ([]sample.Stratum, error)
+}
+
+func handleMonitoring(mux *http.ServeMux, d monitored) {
+	mux.Handle("GET /readyz", forAnyone(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		if !d.Ready() {
+			http.Error(w, "building", http.StatusServiceUnavailable)
+			return
+		}
+		_, _ = io.WriteString(w, "ok\n")
+	})))
+	mux.Handle("GET /metrics", forReaders(metrics.Handler(d.Queries(), d.Reading)))
+	mux.Handle("GET /{$}", forReaders(http.HandlerFunc(console.ServeFile)))
+	mux.Handle("GET /console/{file}", forReaders(http.HandlerFunc(console.ServeFile)))
+	mux.Handle("GET /console/overview", forReaders(handler(func(w http.ResponseWriter, _ *http.Request) error {
+		r, err := d.Reading()
+		if err != nil {
+			return err
+		}
+		return writeJSON(w, http.StatusOK, console.Overview{Status: r.Status, Version: version.String(), Disk: r.Disk, Traffic: d.Queries().Traffic()})
+	})))
+	mux.Handle("GET /console/strata/{sample}", forReaders(handler(func(w http.ResponseWriter, request *http.Request) error {
+		strata, err := d.Strata(request.PathValue("sample"))
+		if err != nil {
+			return err
+		}
+		return writeJSON(w, http.StatusOK, console.Chart(strata))
+	})))
+}
