@@ -5,7 +5,7 @@ export PATH := $(STRATAD_TOOLS)/bin:$(STRATAD_TOOLS)/python/bin:$(PATH)
 TAGS := interop,realdata,bench
 CONCURRENT := ./internal/engine ./internal/synopsis ./internal/ingest
 
-.PHONY: test race lint tools realdata interop bench soak
+.PHONY: test race lint tools realdata interop bench soak package nfpm
 
 test:
 	go test ./...
@@ -32,3 +32,10 @@ interop: tools
 bench soak:
 	tests/tools/python.sh
 	STRATAD_DATA=$(abspath $(STRATAD_DATA)) go test -C tests/bench -tags bench -run '^$$' -benchtime 1x -timeout 2h -bench $(if $(filter soak,$@),Soak,Table) $(BENCH)
+
+# A .deb and a tarball in dist/. VERSION=1.2.3 goes before what git says.
+package: nfpm
+	deploy/package.sh
+
+nfpm:
+	@command -v nfpm >/dev/null || GOBIN=$(STRATAD_TOOLS)/bin GOFLAGS= go install github.com/goreleaser/nfpm/v2/cmd/nfpm@v2.48.0
