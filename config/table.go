@@ -21,6 +21,8 @@ type Table struct {
 	Messages Messages
 	// Seed keys the rows' priorities.
 	Seed uint64
+	// SampleKey is SQL for a row's _sample_key. It is empty where that is the row's priority.
+	SampleKey string
 	// TimeColumn is empty unless set. Retention, which is 0 for none, and TimeBounds go by it.
 	TimeColumn string
 	Retention  time.Duration
@@ -60,6 +62,7 @@ func readTable(s *section) Table {
 		topic.fail(fmt.Sprintf("%q cannot be a topic; Kafka allows up to 249 letters, digits, dots, _ and -", t.Topic))
 	}
 	t.Messages = readMessages(s, t)
+	t.SampleKey = s.get("sample_key").sampleKey(t)
 	readTimes(s, &t)
 	return t
 }

@@ -36,7 +36,7 @@ func (r *run) fromBase(ctx context.Context, reason string) (*answer.Answer, erro
 	for i, e := range r.entries {
 		switch {
 		case e.Schema == catalog.MainSchema:
-			relations[i] = sqlast.Relation{SQL: e.Table.Base.Relation(r.snapshots[e.Table].Batch, r.hidden), Hide: r.hidden}
+			relations[i] = r.baseRelation(e.Table, r.Tables[i].Sample)
 		case e.View != nil && e.View.Rows == nil:
 			relations[i].SQL = e.View.Relation
 		default:

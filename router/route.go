@@ -82,6 +82,9 @@ func (s *Session) query(ctx context.Context, statement *sqlast.Statement) (*answ
 }
 
 func (r *run) route(ctx context.Context, listing *catalog.Listing) (*answer.Answer, error) {
+	if r.hasSampleClause() {
+		return r.fromKeys(ctx)
+	}
 	var why error
 	r.aggregation, why = plan.Build(r.Select, func(path []string) (row.Schema, bool) {
 		if r.target = listing.Find(path); r.target == nil || r.target.Schema != catalog.MainSchema {

@@ -50,6 +50,7 @@ type Router struct {
 	limiter *limiter
 	bound   *lru.Cache[boundKey, *boundQuery]
 	levels  *lru.Cache[float64, *reservoir.Level]
+	spreads keySpreads
 }
 
 // New returns a router.

@@ -14,7 +14,7 @@ import (
 // Table opens a table. It creates the table and any new columns, and refuses a change that would lose data.
 func (s *Store) Table(ctx context.Context, def config.Table) (basetable.Table, error) {
 	key := strings.ToLower(def.Name)
-	t := &table{name: engine.Text(key), scanner: scanner{db: s.db, schema: def.Schema(), from: "base.data." + engine.Ident(key)}}
+	t := &table{name: engine.Text(key), scanner: scanner{db: s.db, schema: def.Schema(), from: "base.data." + engine.Ident(key), sampleKey: def.SampleKey}}
 	err := s.db.Transact(ctx, func(c *engine.Conn) error {
 		stored, err := c.Query(ctx, "SELECT seed FROM base.stratad.tables WHERE name = "+t.name)
 		switch {
@@ -27,6 +27,9 @@ func (s *Store) Table(ctx context.Context, def config.Table) (basetable.Table, e
 		}
 		return t.extend(ctx, c)
 	})
+	if err == nil {
+		err = t.storeSampleKey(ctx, key)
+	}
 	if err != nil {
 		return nil, fmt.Errorf("table %s: %w", def.Name, err)
 	}

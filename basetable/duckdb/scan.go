@@ -16,6 +16,8 @@ type scanner struct {
 	db     *engine.DB
 	schema row.Schema
 	from   string
+	// sampleKey is SQL for the stored _sample_key, or empty if none is stored.
+	sampleKey string
 }
 
 // computed gives the hidden columns that are not stored.
@@ -24,7 +26,7 @@ var computed = map[string]string{row.SampleKeyColumn: "_priority", row.SampleFac
 func (s scanner) Relation(upTo basetable.Batch, hidden []string) string {
 	items := engine.Idents(s.schema.Names())
 	for _, name := range hidden {
-		if items += ", "; computed[name] != "" {
+		if items += ", "; computed[name] != "" && (name != row.SampleKeyColumn || s.sampleKey == "") {
 			items += computed[name] + " AS "
 		}
 		items += engine.Ident(name)

@@ -38,6 +38,9 @@ func (e *Error) Error() string {
 
 // Mistake reports a mistake at a byte offset in the statement, or nowhere if that is negative.
 func (s *Statement) Mistake(fault Fault, offset int, message string) *Error {
+	if s.written != nil {
+		return s.written.Mistake(fault, s.writtenOffset(offset), message)
+	}
 	e := &Error{Fault: fault, Message: message}
 	if offset >= 0 {
 		before := s.Source[:min(offset, len(s.Source))]

@@ -32,6 +32,8 @@ type Table struct {
 	Path []string
 	// Alias is empty where the query gives none.
 	Alias string
+	// Sample is nil where no SAMPLE clause follows.
+	Sample *Sample
 	// Span covers the path.
 	Span
 }
@@ -50,7 +52,15 @@ func (s *Statement) Parse(ctx context.Context, db *engine.DB) (*Query, error) {
 	if _, err := functionClasses(); err != nil {
 		return nil, err
 	}
+	s, err := s.translated()
+	if err != nil {
+		return nil, err
+	}
 	tokens, clause, err := s.cutClause()
+	if err != nil {
+		return nil, err
+	}
+	tokens, samples, err := s.cutSamples(tokens)
 	if err != nil {
 		return nil, err
 	}
@@ -67,6 +77,9 @@ func (s *Statement) Parse(ctx context.Context, db *engine.DB) (*Query, error) {
 		return nil, err
 	}
 	if err := q.check(root, nil); err != nil {
+		return nil, err
+	}
+	if err := q.placeSamples(samples); err != nil {
 		return nil, err
 	}
 	q.Select = readSelect(root)

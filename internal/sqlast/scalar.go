@@ -72,6 +72,9 @@ var ClockKeywords = map[string]string{
 // parseItem reads text as the one item of a select list. The query's Text is the item without its alias.
 func parseItem(ctx context.Context, db *engine.DB, text string) (*Query, Item, error) {
 	s, err := Scan(text)
+	if err == nil {
+		s, err = s.translated()
+	}
 	if err != nil {
 		return nil, Item{}, err
 	}

@@ -20,6 +20,9 @@ const (
 type Statement struct {
 	Source string
 	Tokens []Token
+	// In a translation, written is the statement that it was made from, by the edits.
+	written *Statement
+	edits   []Edit
 }
 
 // Scan splits one statement. It refuses a second.
@@ -35,12 +38,9 @@ func Scan(source string) (*Statement, error) {
 	if unclosed >= 0 {
 		return nil, s.Mistake(Syntax, unclosed, "this quote or comment is never closed")
 	}
-	for len(tokens) > 0 && tokens[len(tokens)-1].Is(";") {
-		tokens = tokens[:len(tokens)-1]
-	}
-	s.Tokens = tokens
+	s.Tokens = withoutSemicolons(tokens)
 	depth := 0
-	for _, t := range tokens {
+	for _, t := range s.Tokens {
 		if depth += nesting(t); depth > MaxNesting {
 			return nil, s.Mistake(TooLarge, t.From, fmt.Sprintf("brackets nest deeper than %d; simplify the statement", MaxNesting))
 		}
@@ -49,6 +49,13 @@ func Scan(source string) (*Statement, error) {
 		}
 	}
 	return s, nil
+}
+
+func withoutSemicolons(tokens []Token) []Token {
+	for len(tokens) > 0 && tokens[len(tokens)-1].Is(";") {
+		tokens = tokens[:len(tokens)-1]
+	}
+	return tokens
 }
 
 // nesting returns 1 for an opening bracket and -1 for a closing one.
