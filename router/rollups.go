@@ -85,6 +85,9 @@ func (r *run) fromRollup(ctx context.Context, q *rollup.Query, route answer.Rout
 		route.Kind = answer.Mixed
 		route.Reason += fmt.Sprintf("; buckets that the filter cuts through come from the base table: %d", q.Edges())
 	}
+	if err := r.admitEdges(ctx, q); err != nil {
+		return nil, err
+	}
 	table := r.target.Table
 	result, err := q.Run(ctx, rollup.Base{Engine: r.router.options.Base, Relation: table.Base.Relation(r.snapshots[table].Batch, nil)}, r.contract.Confidence)
 	if err != nil {
@@ -96,4 +99,21 @@ func (r *run) fromRollup(ctx context.Context, q *rollup.Query, route answer.Rout
 	in := engine.InputOf(result.Groups)
 	defer in.Release()
 	return r.finish(ctx, r.router.options.Compute, plan.FinishSQL(in.SQL(), r.aggregation.Steps, r.aggregation.Outputs), route)
+}
+
+// admitEdges holds the reading of a range's edges to the limits on scans.
+func (r *run) admitEdges(ctx context.Context, q *rollup.Query) error {
+	l := r.router.limiter
+	if l.MaxScanRows > 0 && q.EdgeRows() > l.MaxScanRows {
+		return fmt.Errorf("rollup %s: the buckets that the filter cuts through have %d rows, which is over engine.max_scan_rows", q.Name(), q.EdgeRows())
+	}
+	if !q.Heavy() {
+		return nil
+	}
+	r.leave()
+	leave, err := l.enter(ctx, l.base, "max_base_queries", l.MaxBaseQueries)
+	if err == nil {
+		r.leave = leave
+	}
+	return err
 }

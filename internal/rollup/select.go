@@ -44,6 +44,12 @@ func (q *Query) Select(ctx context.Context) error {
 // Edges returns how many buckets come from the base table.
 func (q *Query) Edges() int { return len(q.edges) }
 
+// EdgeRows returns the most rows that the edges can give.
+func (q *Query) EdgeRows() int64 { return q.edgeRows }
+
+// Heavy reports whether the edges have so many rows that reading them counts as a scan.
+func (q *Query) Heavy() bool { return q.edgeRows > cheapEdgeRows }
+
 // Cost returns the groups and the base table's rows that the query reads.
 func (q *Query) Cost() int64 { return int64(len(q.whole)) + q.edgeRows }
 
