@@ -24,6 +24,8 @@ type Column struct {
 	Unit string
 	// Layout is for time.Parse, where times are not written in the ISO way.
 	Layout string
+	// Strptime is that layout as it was written.
+	Strptime string
 	// Base64 is true for a decimal that comes as Kafka Connect writes it: its unscaled bytes.
 	Base64 bool
 	// Expr is SQL over ExprInputs, for a column that is computed and not read. Such a column has no Path.
@@ -94,7 +96,8 @@ func readColumn(v value) (c Column, expr value) {
 	}
 	if layout.present() {
 		var err error
-		if c.Layout, err = TimeLayout(layout.text("")); err != nil {
+		c.Strptime = layout.text("")
+		if c.Layout, err = TimeLayout(c.Strptime); err != nil {
 			layout.fail(err.Error())
 		} else if !c.Type.Temporal() || unit.present() {
 			layout.fail("only a timestamp or a date with no unit has a layout")

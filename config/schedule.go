@@ -17,6 +17,7 @@ var jobs = []struct{ name, schedule string }{
 	{"resample", "off"},
 	{"audit", "15 * * * *"},
 	{"compact", "30 * * * *"},
+	{"refresh", "*/5 * * * *"},
 }
 
 func readSchedule(s *section) Schedule {

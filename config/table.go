@@ -19,6 +19,8 @@ type Table struct {
 	Format   string
 	Columns  []Column
 	Messages Messages
+	// Files is nil unless the rows lie in files. Such a table has no Topic.
+	Files *Files
 	// Seed keys the rows' priorities.
 	Seed uint64
 	// SampleKey is SQL for a row's _sample_key. It is empty where that is the row's priority.
@@ -50,6 +52,9 @@ func (c *Config) Table(name string) (Table, bool) {
 var topicPattern = regexp.MustCompile(`^[\w.-]{1,249}$`)
 
 func readTable(s *section) Table {
+	if s.get("files").present() {
+		return readExternal(s)
+	}
 	topic := s.get("topic").required("flights")
 	t := Table{
 		Name:    s.get("name").name("flights"),

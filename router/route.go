@@ -63,7 +63,7 @@ func (s *Session) query(ctx context.Context, statement *sqlast.Statement) (*answ
 			r.snapshots[e.Table] = s.snapshot(e.Table)
 		}
 	}
-	a, err := r.admitted(ctx, listing)
+	a, err := r.admittedAfresh(ctx, listing)
 	s.notePlan(r)
 	if err != nil {
 		return nil, withoutText(err)

@@ -18,6 +18,8 @@ type scanner struct {
 	from   string
 	// sampleKey is SQL for the stored _sample_key, or empty if none is stored.
 	sampleKey string
+	// elsewhere takes the place of from for an external table.
+	elsewhere func(upTo basetable.Batch) string
 }
 
 // computed gives the hidden columns that are not stored.
@@ -31,7 +33,7 @@ func (s scanner) Relation(upTo basetable.Batch, hidden []string) string {
 		}
 		items += engine.Ident(name)
 	}
-	return fmt.Sprintf("(SELECT %s FROM %s WHERE _batch <= %d)", items, s.from, upTo)
+	return fmt.Sprintf("(SELECT %s FROM %s WHERE _batch <= %d)", items, s.rows(upTo), upTo)
 }
 
 func (s scanner) prioritised(upTo basetable.Batch) string {
@@ -40,7 +42,7 @@ func (s scanner) prioritised(upTo basetable.Batch) string {
 
 func (s scanner) Scan(ctx context.Context, after, upTo basetable.Batch, fn func(*row.Batch) error) error {
 	return s.db.Stream(ctx, fmt.Sprintf("SELECT %s FROM %s WHERE _batch > %d AND _batch <= %d",
-		engine.Idents(s.schema.Prioritised().Names()), s.from, after, upTo), fn)
+		engine.Idents(s.schema.Prioritised().Names()), s.rows(upTo), after, upTo), fn)
 }
 
 // magnitude leaves out the values that reservoir.Sample leaves out of its squares.

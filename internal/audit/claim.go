@@ -92,7 +92,9 @@ func (c *claim) check(ctx context.Context, t *catalog.Table, base *engine.DB) (v
 	if now, failure := t.Base.Position(ctx); failure != nil || now.ID != c.asOf.ID || now.Generation != c.asOf.Generation {
 		return v, failure
 	}
-	if err != nil {
+	if basetable.Changed(err) {
+		return v, nil
+	} else if err != nil {
 		return v, err
 	}
 	for i, at := range row.Values[int32](&truth.Columns[0]) {

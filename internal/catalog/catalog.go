@@ -24,6 +24,16 @@ type Table struct {
 	Config config.Table
 	Base   basetable.Reader
 	Keeper *synopsis.Keeper
+	// External is nil for a table that takes its rows from Kafka.
+	External External
+}
+
+// External keeps a table current whose rows lie elsewhere.
+type External interface {
+	// Refresh takes up the table's changes, and publishes them to queries.
+	Refresh(ctx context.Context) error
+	// Reason says why the table is not as its source is, or is empty.
+	Reason() string
 }
 
 // The schemas that hold the names.

@@ -52,6 +52,8 @@ type Daemon struct {
 	counts  *metrics.Queries
 	ready   atomic.Bool
 
+	fileReader fileReader
+
 	pgCatalog pgcatalog.Catalog
 	// created has the statements of the samples that SQL made. It changes under the changing lock.
 	created atomic.Pointer[[]*ddl.Create]
@@ -155,6 +157,7 @@ func (d *Daemon) Close() (err error) {
 	if d.store != nil {
 		d.store.Close()
 	}
+	d.fileReader.close()
 	if d.lock != nil {
 		err = errors.Join(err, d.lock.Close())
 	}

@@ -33,6 +33,7 @@ func (d *Daemon) defineJobs() []*job {
 		{name: "resample", work: d.resample},
 		{name: "audit", work: d.audit},
 		{name: "compact", work: d.compact},
+		{name: "refresh", work: d.refresh},
 	}
 	for _, j := range jobs {
 		j.turn = make(chan struct{}, 1)

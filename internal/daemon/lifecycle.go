@@ -43,7 +43,7 @@ func (d *Daemon) ingestedTable(name string) (*table, error) {
 		switch names = append(names, t.Config.Name); {
 		case !strings.EqualFold(t.Config.Name, name):
 		case t.ingester == nil:
-			return nil, answer.BadRequest.Fail("%s is read from files, not from Kafka; change the files themselves", t.Config.Name)
+			return nil, answer.BadRequest.Fail("%s is an external table, which stratad only reads; change its rows where they lie", t.Config.Name)
 		default:
 			return t, nil
 		}

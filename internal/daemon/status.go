@@ -39,6 +39,9 @@ func (d *Daemon) Status() api.Status {
 }
 
 func (t *table) ingestStatus() api.TableStatus {
+	if t.external != nil {
+		return t.external.status(t.Config.Name)
+	}
 	ingest := t.ingester.Status()
 	status := api.TableStatus{Name: t.Config.Name, State: string(ingest.State), Reason: ingest.Reason}
 	for _, p := range ingest.Partitions {

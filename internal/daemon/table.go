@@ -15,7 +15,9 @@ import (
 // table is a base table with the work that keeps it and its synopses current.
 type table struct {
 	*catalog.Table
+	// One of ingester and external is nil.
 	ingester   *ingest.Ingester
+	external   *external
 	log        *zap.Logger
 	stopKeeper func()
 	// stopIngest is nil while ingest is not running.
@@ -23,6 +25,9 @@ type table struct {
 }
 
 func (d *Daemon) openTable(ctx context.Context, def config.Table) (*table, error) {
+	if def.Files != nil {
+		return d.openExternal(ctx, def, d.openFiles)
+	}
 	base, err := d.store.Table(ctx, def)
 	if err != nil {
 		return nil, err

@@ -75,6 +75,9 @@ func (d *Daemon) partitionsView() *catalog.View {
 	}
 	items := func() (items []item) {
 		for _, t := range d.allTables() {
+			if t.ingester == nil {
+				continue
+			}
 			for _, p := range t.ingester.Status().Partitions {
 				items = append(items, item{p, t})
 			}

@@ -89,7 +89,7 @@ func (c *Conn) setUp(o Options) error {
 	if err := c.registerInput(); err != nil {
 		return err
 	}
-	if err := errors.Join(c.registerSketches(), c.registerSipHash()); err != nil {
+	if err := errors.Join(c.registerSketches(), c.registerSipHash(), c.registerSource()); err != nil {
 		return err
 	}
 	statements := append([]string{"SET GLOBAL TimeZone = 'UTC'"}, macros...)

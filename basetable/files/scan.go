@@ -1,0 +1,134 @@
+package files
+
+import (
+	"context"
+	"encoding/binary"
+	"slices"
+	"strings"
+	"sync"
+
+	"github.com/dchest/siphash"
+	"github.com/stratad/stratad/basetable"
+	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/reservoir"
+	"golang.org/x/sync/errgroup"
+)
+
+// schema has the columns that a table stores.
+func (t *Table) schema() row.Schema {
+	return t.def.Schema().Ingested().With(row.Hidden[row.Hidden.Index(row.BatchColumn)])
+}
+
+// Scan implements basetable.Reader. It reads only the files of those batches.
+func (t *Table) Scan(ctx context.Context, after, upTo basetable.Batch, fn func(*row.Batch) error) error {
+	schema := t.def.Schema().Prioritised()
+	wanted := make([]int, len(schema))
+	for i := range wanted {
+		wanted[i] = i
+	}
+	var turn sync.Mutex
+	return t.scan(ctx, after, upTo, wanted, func(columns []row.Column, _ int) error {
+		turn.Lock()
+		defer turn.Unlock()
+		return fn(&row.Batch{Schema: schema, Columns: columns})
+	})
+}
+
+// objectsAtOnce hides the time that S3 takes to answer. The engine spreads a local file over its threads by itself.
+const objectsAtOnce = 3
+
+func (t *Table) scan(ctx context.Context, after, upTo basetable.Batch, wanted []int, emit engine.Emit) error {
+	entries, err := t.between(after, upTo)
+	if err != nil {
+		return err
+	}
+	declared := slices.DeleteFunc(slices.Clone(wanted), func(i int) bool { return i >= len(t.def.Columns) })
+	places := t.places()
+	defer places.close()
+	group, scanning := errgroup.WithContext(ctx)
+	if group.SetLimit(1); slices.ContainsFunc(entries, func(e entry) bool { return remote(e.Path) }) {
+		group.SetLimit(objectsAtOnce)
+	}
+	for _, e := range entries {
+		if scanning.Err() != nil {
+			break
+		}
+		group.Go(func() error {
+			rows := &fileRows{Table: t, entry: e, wanted: wanted, emit: emit}
+			return t.reading(scanning, places, e.file, func(r *reading) error { return rows.read(scanning, r, declared) })
+		})
+	}
+	if err := group.Wait(); err != nil {
+		return err
+	}
+	return context.Cause(ctx)
+}
+
+// fileRows numbers one file's rows on their way out.
+type fileRows struct {
+	*Table
+	entry  entry
+	wanted []int
+	emit   engine.Emit
+	next   int64
+}
+
+func (f *fileRows) read(ctx context.Context, r *reading, declared []int) error {
+	const lot = 1 << 16
+	if len(declared) == 0 {
+		for f.next < f.entry.Rows {
+			if err := f.send(nil, int(min(lot, f.entry.Rows-f.next))); err != nil {
+				return err
+			}
+		}
+		return nil
+	}
+	if err := r.stream(ctx, declared, func(b *row.Batch) error { return f.send(b.Columns, b.Len()) }); err != nil {
+		return err
+	}
+	if f.next != f.entry.Rows {
+		return basetable.ErrChanged
+	}
+	return nil
+}
+
+// send puts the wanted hidden columns among the declared ones.
+func (f *fileRows) send(declared []row.Column, n int) error {
+	columns := make([]row.Column, len(f.wanted))
+	for k, i := range f.wanted {
+		if i < len(f.def.Columns) {
+			columns[k], declared = declared[0], declared[1:]
+		} else {
+			columns[k] = f.hidden(f.source.Schema[i], n)
+		}
+	}
+	f.next += int64(n)
+	return f.emit(columns, n)
+}
+
+func (f *fileRows) hidden(field row.Field, n int) row.Column {
+	c := row.Column{Type: field.Type}
+	c.Grow(n)
+	name := siphash.Hash(f.def.Seed, 0, []byte(strings.TrimPrefix(f.entry.Path, f.root)))
+	for number := f.next; number < f.next+int64(n); number++ {
+		switch field.Name {
+		case row.PriorityColumn:
+			row.Append(&c, priority(f.def.Seed, name, number))
+		case row.OffsetColumn:
+			row.Append(&c, number)
+		case row.BatchColumn:
+			row.Append(&c, int64(f.entry.Batch))
+		default:
+			c.AppendNull()
+		}
+	}
+	return c
+}
+
+// priority must never change: stored samples depend on it.
+func priority(seed, file uint64, number int64) reservoir.Priority {
+	var place [8]byte
+	binary.LittleEndian.PutUint64(place[:], uint64(number))
+	return min(reservoir.Priority(siphash.Hash(seed, file, place[:])), reservoir.Unlimited-1)
+}

@@ -1,0 +1,183 @@
+// Package files is a base table over Parquet and CSV files, local or on S3, that are read where they lie.
+//
+// A manifest lists the files as they were at the last refresh. New files make a batch, which
+// synopses fold in like any other. A file that changes or goes raises the generation.
+// Every read checks a file against the manifest, so no answer mixes two versions of the table.
+//
+// The engine that runs users' SQL stays closed to files. A second one, which runs only this
+// package's SQL, reads them, and its rows are streamed across. Giving the first one a list of
+// allowed paths would spare that copy, but the list is fixed at start and cannot reach S3.
+//
+// The package serves stratad's own packages: its signatures use internal types.
+package files
+
+import (
+	"context"
+	"crypto/rand"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"sync/atomic"
+	"time"
+
+	"github.com/stratad/stratad/basetable"
+	"github.com/stratad/stratad/basetable/duckdb"
+	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/state"
+)
+
+// Options are what external tables share.
+type Options struct {
+	// Base counts, draws and runs queries. Reader is open to files.
+	Base   *duckdb.Store
+	Reader *engine.DB
+	// State keeps the manifest, so that a restart need not read the files again.
+	State *state.Store
+	// TempDir holds what is being read of an object, while its disk has MinFree bytes to spare.
+	TempDir string
+	MinFree int64
+}
+
+// file is one version of one file.
+type file struct {
+	// Path is absolute, or s3://bucket/key.
+	Path string `json:"path"`
+	Size int64  `json:"size"`
+	// Version is the time of its last change, or its ETag.
+	Version string `json:"version"`
+}
+
+type entry struct {
+	file
+	Rows  int64           `json:"rows"`
+	Batch basetable.Batch `json:"batch"`
+}
+
+// manifest is stored as JSON. It never changes.
+type manifest struct {
+	// Definition covers all that decides what rows a file gives.
+	Definition string             `json:"definition"`
+	Position   basetable.Position `json:"position"`
+	// Since is the generation's first batch. The table as of an earlier one is gone.
+	Since basetable.Batch `json:"since"`
+	Files []entry         `json:"files"`
+}
+
+// Table is safe for concurrent use.
+type Table struct {
+	basetable.Reader
+	def     config.Table
+	options Options
+	source  *engine.Source
+	// root is what all the patterns start with. A row's priority goes by the rest of its file's path.
+	root string
+
+	manifest atomic.Pointer[manifest]
+
+	refreshing sync.Mutex
+	// counted spares a refresh the files that a failed one has read.
+	counted map[file]int64
+}
+
+// Open returns the table as it was at its last refresh. It does not look at the files.
+func Open(def config.Table, options Options) *Table {
+	t := &Table{def: def, options: options, root: commonRoot(def.Files.Patterns), counted: map[file]int64{}}
+	definition := fmt.Sprintf("root=%q endpoint=%q format=%s csv=%+v seed=%d columns=%+v", t.root, def.Files.S3.Endpoint, def.Format, def.Files.CSV, def.Seed, def.Columns)
+	// One that is damaged is made again, like one that is lost.
+	m, err := state.Get[manifest](options.State, t.key())
+	if err != nil || m.Definition != definition {
+		m = manifest{Definition: definition, Position: basetable.Position{ID: rand.Text()}}
+	}
+	t.manifest.Store(&m)
+	t.source = &engine.Source{
+		Schema: t.schema(),
+		Rows:   func() int64 { return t.manifest.Load().Position.Rows },
+		Scan: func(ctx context.Context, upTo int64, wanted []int, emit engine.Emit) error {
+			return t.scan(ctx, 0, basetable.Batch(upTo), wanted, emit)
+		},
+	}
+	t.source.Register()
+	t.Reader = options.Base.Over(def, func(upTo basetable.Batch) string { return t.source.SQL(int64(upTo)) },
+		func() basetable.Position { return t.manifest.Load().Position })
+	return t
+}
+
+func (t *Table) key() string { return "files/" + t.def.Name }
+
+// Close ends the table. Queries that are reading it finish.
+func (t *Table) Close() { t.source.Release() }
+
+// Note implements basetable.External.
+func (t *Table) Note() string {
+	if len(t.manifest.Load().Files) == 0 {
+		return "no file matches " + strings.Join(t.def.Files.Patterns, ", ")
+	}
+	return ""
+}
+
+// Refresh lists the files, and checks those that are new or changed. If it fails, the table stays as it was.
+func (t *Table) Refresh(ctx context.Context) error {
+	t.refreshing.Lock()
+	defer t.refreshing.Unlock()
+	places := t.places()
+	defer places.close()
+	listed, err := places.list(ctx, t.def.Files.Patterns)
+	if err != nil {
+		return err
+	}
+	old := t.manifest.Load()
+	known := make(map[file]entry, len(old.Files))
+	for _, e := range old.Files {
+		known[e.file] = e
+	}
+	next := manifest{Definition: old.Definition, Position: old.Position, Since: old.Since}
+	next.Position.Batch, next.Position.Rows, next.Position.Time = old.Position.Batch+1, 0, time.Now().UTC().Truncate(time.Microsecond)
+	for _, f := range listed {
+		e, ok := known[f]
+		if delete(known, f); !ok {
+			if e.Rows, err = t.count(ctx, places, f); err != nil {
+				return err
+			}
+			e.file, e.Batch = f, next.Position.Batch
+		}
+		next.Files, next.Position.Rows = append(next.Files, e), next.Position.Rows+e.Rows
+	}
+	clear(t.counted)
+	switch {
+	case len(known) > 0 || old.Position.Batch == 0:
+		next.Position.Generation, next.Since = old.Position.Generation+1, next.Position.Batch
+	case slices.Equal(next.Files, old.Files):
+		return nil
+	}
+	// Stored first: a checkpoint must never be of a batch that a restart would number anew.
+	if err := state.Put(t.options.State, t.key(), next); err != nil {
+		return fmt.Errorf("store the list of files: %w", err)
+	}
+	t.manifest.Store(&next)
+	return nil
+}
+
+func (t *Table) count(ctx context.Context, p *places, f file) (rows int64, err error) {
+	if rows, ok := t.counted[f]; ok {
+		return rows, nil
+	}
+	err = t.reading(ctx, p, f, func(r *reading) error {
+		rows, err = r.check(ctx)
+		return err
+	})
+	if err == nil {
+		t.counted[f] = rows
+	}
+	return rows, err
+}
+
+// between returns the files of the batches after one and up to another.
+func (t *Table) between(after, upTo basetable.Batch) ([]entry, error) {
+	m := t.manifest.Load()
+	if upTo < m.Since {
+		return nil, basetable.ErrChanged
+	}
+	return slices.DeleteFunc(slices.Clone(m.Files), func(e entry) bool { return e.Batch <= after || e.Batch > upTo }), nil
+}

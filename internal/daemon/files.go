@@ -1,0 +1,43 @@
+package daemon
+
+import (
+	"sync"
+
+	"github.com/stratad/stratad/basetable"
+	"github.com/stratad/stratad/basetable/files"
+	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/engine"
+)
+
+// fileReader is the engine that reads files. It starts with the first table that has any.
+type fileReader struct {
+	mu sync.Mutex
+	db *engine.DB
+}
+
+func (r *fileReader) open(limits config.Engine) (db *engine.DB, err error) {
+	r.mu.Lock()
+	defer r.mu.Unlock()
+	if r.db == nil {
+		r.db, err = engine.Open(engine.Options{
+			MemoryLimit: max(limits.MemoryLimit/4, 256e6), Threads: min(limits.Threads, 4), ReadFiles: true,
+			// The cache goes by a file's name, and one name stands for many files in turn.
+			Setup: []string{"SET GLOBAL enable_external_file_cache = false"},
+		})
+	}
+	return r.db, err
+}
+
+func (r *fileReader) close() {
+	if r.db != nil {
+		r.db.Close()
+	}
+}
+
+func (d *Daemon) openFiles(def config.Table) (basetable.External, error) {
+	reader, err := d.fileReader.open(d.config.Engine)
+	if err != nil {
+		return nil, err
+	}
+	return files.Open(def, files.Options{Base: d.store, Reader: reader, State: d.state, TempDir: d.config.Engine.SpillDir, MinFree: d.config.Storage.MinFree}), nil
+}
