@@ -3,16 +3,72 @@
 package decode
 
 import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/row"
 )
 
+const (
+	// MaxNesting is how deep objects and arrays may lie in a message.
+	MaxNesting = 64
+	// MaxValues is the most rows times columns that one message may give. A short row takes as much room as a full one.
+	MaxValues = 4_000_000
+)
+
+var (
+	errTooDeep   = fmt.Errorf("it nests deeper than the limit of %d", MaxNesting)
+	errTooMany   = fmt.Errorf("its rows times the table's columns pass the limit of %d; send fewer rows in a message", MaxValues)
+	errNotUTF8   = errors.New("not UTF-8 text")
+	errNoColumns = errors.New("it has none of the table's columns; check their names and paths")
+)
+
+var byteOrderMark = []byte("\ufeff")
+
 // Decoder reads one table's messages. One goroutine at a time uses it.
-type Decoder interface {
-	// Decode appends a message's rows to the table's declared columns, and returns how many.
-	// After an error, which says why the message is rejected, the caller truncates the columns.
-	Decode(message []byte, columns []row.Column) (rows int, err error)
+type Decoder struct {
+	maxSize int
+	format  format
 }
 
-// New returns a decoder for the table's format.
-func New(table config.Table) Decoder { return newJSON(table.Columns) }
+type format interface {
+	decode(ctx context.Context, message []byte, columns []row.Column) (rows int, err error)
+}
+
+// New returns a decoder for the table's format. Only Avro needs the registry.
+func New(table config.Table, registry *Registry) *Decoder {
+	d := &Decoder{maxSize: int(table.Messages.MaxSize)}
+	switch table.Format {
+	case "csv":
+		d.format = newCSV(table)
+	case "avro":
+		d.format = newAvro(table, registry)
+	default:
+		d.format = newJSON(table)
+	}
+	return d
+}
+
+// Decode appends a message's rows to the table's declared columns, all but the computed ones, and
+// returns how many. After an error the caller truncates the columns. The error says why the
+// message is rejected, unless it is an *Outage.
+func (d *Decoder) Decode(ctx context.Context, message []byte, columns []row.Column) (rows int, err error) {
+	switch {
+	case len(message) == 0:
+		return 0, nil
+	case len(message) > d.maxSize:
+		return 0, fmt.Errorf("it has %d bytes, and max_message_size is %d", len(message), d.maxSize)
+	}
+	return d.format.decode(ctx, message, columns)
+}
+
+// withoutMark takes off the byte order mark with which a producer that sends a file's lines starts.
+func withoutMark(text []byte) []byte {
+	if len(text) > 0 && text[0] == byteOrderMark[0] {
+		return bytes.TrimPrefix(text, byteOrderMark)
+	}
+	return text
+}

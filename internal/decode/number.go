@@ -1,11 +1,14 @@
 package decode
 
 import (
+	"encoding/base64"
 	"errors"
 	"fmt"
+	"math/big"
 	"strconv"
 	"strings"
 
+	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/row"
 )
 
@@ -14,6 +17,94 @@ var (
 	errTooFine   = errors.New("has too many decimal places")
 	errTooLarge  = errors.New("is too large")
 )
+
+var powersOfTen = func() (powers [19]int64) {
+	powers[0] = 1
+	for i := 1; i < len(powers); i++ {
+		powers[i] = 10 * powers[i-1]
+	}
+	return powers
+}()
+
+// parseShort reads the numbers that nearly all messages have: up to 18 digits, with no exponent.
+func parseShort(text []byte) (digits int64, places int, ok bool) {
+	negative := len(text) > 0 && text[0] == '-'
+	if negative {
+		text = text[1:]
+	}
+	if len(text) == 0 || len(text) > 18 {
+		return 0, 0, false
+	}
+	for i, c := range text {
+		switch {
+		case c-'0' <= 9:
+			digits = 10*digits + int64(c-'0')
+		case c == '.' && places == 0 && i+1 < len(text):
+			places = len(text) - 1 - i
+		default:
+			return 0, 0, false
+		}
+	}
+	if negative {
+		digits = -digits
+	}
+	return digits, places, true
+}
+
+// appendExact appends an int, a bigint or a decimal.
+func appendExact(c *row.Column, def *config.Column, text []byte) error {
+	t := c.Type
+	switch digits, places, ok := parseShort(text); {
+	case def.Base64:
+		var err error
+		if text, err = fromBase64(text, int(t.Scale)); err != nil {
+			return err
+		}
+	case !ok:
+	case t.Kind == row.Int32 && places == 0 && digits == int64(int32(digits)):
+		row.Append(c, int32(digits))
+		return nil
+	case t.Kind == row.Int64 && places == 0:
+		row.Append(c, digits)
+		return nil
+	case t.Kind == row.Decimal && places <= int(t.Scale) && t.Precision <= 18:
+		if missing := int(t.Scale) - places; max(digits, -digits) < powersOfTen[int(t.Precision)-missing] {
+			c.AppendInt(row.Wide(digits * powersOfTen[missing]))
+			return nil
+		}
+	}
+	v, err := parseExact(text, t)
+	c.AppendInt(v)
+	return err
+}
+
+// maxDecimalBytes leaves room for more digits than any column has.
+const maxDecimalBytes = 32
+
+func fromBase64(text []byte, scale int) ([]byte, error) {
+	unscaled, err := base64.StdEncoding.AppendDecode(nil, text)
+	if err != nil || len(unscaled) > maxDecimalBytes {
+		return nil, errors.New("is not a decimal's bytes in base64")
+	}
+	return appendUnscaled(nil, unscaled, scale), nil
+}
+
+// appendUnscaled spells a decimal that is given as a big-endian two's-complement integer and its scale.
+func appendUnscaled(to, unscaled []byte, scale int) []byte {
+	v := new(big.Int).SetBytes(unscaled)
+	if len(unscaled) > 0 && unscaled[0] >= 0x80 {
+		v.Sub(v, new(big.Int).Lsh(big.NewInt(1), uint(8*len(unscaled))))
+	}
+	if v.Sign() < 0 {
+		to = append(to, '-')
+	}
+	digits := v.Abs(v).String()
+	if scale == 0 {
+		return append(to, digits...)
+	}
+	digits = strings.Repeat("0", max(0, scale+1-len(digits))) + digits
+	return append(append(append(to, digits[:len(digits)-scale]...), '.'), digits[len(digits)-scale:]...)
+}
 
 // parseExact reads an int, a bigint or a decimal's unscaled digits, with no rounding.
 func parseExact(text []byte, t row.Type) (row.Int128, error) {
@@ -83,8 +174,4 @@ func cutDigits(text []byte) (digits, rest []byte) {
 		n++
 	}
 	return text[:n], text[n:]
-}
-
-func hasPrefix(text []byte, oneOf string) bool {
-	return len(text) > 0 && strings.IndexByte(oneOf, text[0]) >= 0
 }

@@ -30,20 +30,29 @@ func NewTimeBounds(table config.Table, now time.Time) TimeBounds {
 	return b
 }
 
-// Check gives the reason to reject the rows from one on, if any of them is out of bounds. A NULL time is not.
-func (b TimeBounds) Check(declared []row.Column, from int) error {
+// Each tells reject of each row that is out of bounds. A NULL time is not: such a row is kept.
+func (b TimeBounds) Each(declared []row.Column, reject func(i int, reason error)) {
 	if b.column < 0 {
-		return nil
+		return
 	}
 	times, bounds := &declared[b.column], b.table.TimeBounds
-	for i := from; i < times.Len(); i++ {
-		switch t := times.Int64(i); {
+	var micros []int64
+	if times.Type.Kind == row.Timestamp {
+		micros = row.Values[int64](times)
+	}
+	for i := range times.Len() {
+		var t int64
+		if micros != nil {
+			t = micros[i]
+		} else {
+			t = int64(row.Values[int32](times)[i])
+		}
+		switch {
 		case times.IsNull(i):
 		case bounds.Future > 0 && t > b.latest:
-			return fmt.Errorf("%s: %s is over %s ahead of the clock; see time_bounds.future", b.table.TimeColumn, times.Text(i), str2duration.String(bounds.Future))
+			reject(i, fmt.Errorf("%s: %s is over %s ahead of the clock; see time_bounds.future", b.table.TimeColumn, times.Text(i), str2duration.String(bounds.Future)))
 		case bounds.Past > 0 && t < b.earliest:
-			return fmt.Errorf("%s: %s is over %s behind the clock; see time_bounds.past", b.table.TimeColumn, times.Text(i), str2duration.String(bounds.Past))
+			reject(i, fmt.Errorf("%s: %s is over %s behind the clock; see time_bounds.past", b.table.TimeColumn, times.Text(i), str2duration.String(bounds.Past)))
 		}
 	}
-	return nil
 }

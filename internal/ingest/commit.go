@@ -18,40 +18,49 @@ const (
 
 // commitBatches commits by size under load, and by the clock otherwise.
 func (in *Ingester) commitBatches(ctx context.Context, pieces <-chan piece) error {
-	rows := row.NewBatch(in.Table.Schema().Ingested())
-	for {
+	defer in.control.awaitFold()
+	schema := in.Table.Schema().Ingested()
+	// One is gathered and committed while the other is folded.
+	for rows, other := row.NewBatch(schema), row.NewBatch(schema); ; rows, other = other, rows {
 		rows.Truncate(0)
-		commit := basetable.Commit{Rows: rows}
+		commit := basetable.Commit{Rows: rows, KeepRejects: in.Table.Messages.MaxRejects}
 		latest := in.gather(ctx, &commit, pieces)
 		if ctx.Err() != nil {
 			return nil
 		}
-		for _, p := range latest {
-			commit.Offsets = append(commit.Offsets, p.offset)
-		}
-		if err := in.commit(ctx, commit); err != nil {
+		if err := in.commit(ctx, commit, latest); err != nil {
 			return err
-		}
-		for partition, p := range latest {
-			in.progress.committed(partition, p.offset.Next, p.lastTime)
 		}
 	}
 }
 
-func (in *Ingester) commit(ctx context.Context, commit basetable.Commit) error {
-	in.control.turn.Lock()
-	defer in.control.turn.Unlock()
+// commit returns once the batch is stored, and the one before it is published.
+func (in *Ingester) commit(ctx context.Context, commit basetable.Commit, latest map[int32]piece) error {
+	c := &in.control
+	c.turn.Lock()
+	defer c.turn.Unlock()
 	if err := cmp.Or(ctx.Err(), in.checkHold()); err != nil {
 		return err
 	}
+	for _, p := range latest {
+		commit.Offsets = append(commit.Offsets, p.offset)
+	}
 	// A batch that has begun is finished, so that a clean stop leaves nothing to recover.
 	ctx = context.WithoutCancel(ctx)
-	commit.After = in.Keeper.Snapshot().Batch
+	commit.After = max(c.committed, in.Keeper.Snapshot().Batch)
 	position, err := in.Base.Commit(ctx, commit)
 	if err != nil {
 		return fmt.Errorf("commit batch %d: %w", commit.After+1, err)
 	}
-	in.Keeper.Fold(ctx, position, commit.Rows)
+	c.committed = position.Batch
+	c.folding.Wait()
+	c.folding.Go(func() {
+		in.Keeper.Fold(ctx, position, commit.Rows)
+		in.progress.setState(Running, "")
+		for _, p := range latest {
+			in.progress.committed(p.offset, p.lastTime)
+		}
+	})
 	return nil
 }
 

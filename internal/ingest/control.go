@@ -15,13 +15,24 @@ import (
 
 // control is how others hold ingest, and take turns with it.
 type control struct {
-	// turn is held from a change to the base table until that is published.
+	// turn is held to change the base table, and guards the next two fields.
 	turn sync.Mutex
+	// committed is the last batch from Kafka, and folding ends once that is published.
+	committed basetable.Batch
+	folding   sync.WaitGroup
 
 	mu     sync.Mutex
 	paused bool
+	// lossAccepted lets the next attempt pass a gap.
+	lossAccepted bool
 	// interrupt ends what Run is doing or waiting for, so that it looks again.
 	interrupt context.CancelFunc
+}
+
+func (c *control) awaitFold() {
+	c.turn.Lock()
+	defer c.turn.Unlock()
+	c.folding.Wait()
 }
 
 // Between runs change while no batch is being committed, whether or not Run is running.
@@ -29,6 +40,7 @@ type control struct {
 func (in *Ingester) Between(ctx context.Context, change func(at basetable.Position) error) error {
 	in.control.turn.Lock()
 	defer in.control.turn.Unlock()
+	in.control.folding.Wait()
 	at, err := in.Keeper.Sync(ctx)
 	if err != nil {
 		return err
@@ -41,8 +53,7 @@ func (in *Ingester) Between(ctx context.Context, change func(at basetable.Positi
 // Pause holds ingest until Resume. Once it returns, no more batches come from Kafka.
 func (in *Ingester) Pause() {
 	in.setPaused(true)
-	in.control.turn.Lock()
-	defer in.control.turn.Unlock()
+	in.control.awaitFold()
 	in.progress.hold(in.pausedByOperator().Error())
 }
 
@@ -51,6 +62,16 @@ func (in *Ingester) Resume() {
 	in.progress.hold("")
 	in.progress.setState(Running, "")
 	in.setPaused(false)
+}
+
+// AcceptLoss lets the next Resume go on past messages that Kafka no longer has. Any later gap stops the table again.
+func (in *Ingester) AcceptLoss() { in.control.swapLossAccepted(true) }
+
+func (c *control) swapLossAccepted(accepted bool) (was bool) {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	was, c.lossAccepted = c.lossAccepted, accepted
+	return was
 }
 
 func (in *Ingester) setPaused(paused bool) {
@@ -85,6 +106,10 @@ func (in *Ingester) checkHold() error {
 	if paused {
 		return held{in.pausedByOperator()}
 	}
+	return in.checkDisk()
+}
+
+func (in *Ingester) checkDisk() error {
 	if in.DataDir == "" {
 		return nil
 	}
@@ -127,13 +152,16 @@ func (in *Ingester) awaitRelease(ctx context.Context, client *kafka.Client) {
 
 // watchEnds follows the partitions' ends. A failure only leaves the lag as it was.
 func (in *Ingester) watchEnds(ctx context.Context, client *kafka.Client) {
-	if _, err := in.storedOffsets(ctx); err != nil {
+	stored, err := in.storedOffsets(ctx)
+	if err != nil || len(stored) == 0 {
 		return
 	}
+	in.progress.restart(stored)
 	for more := true; more; more = sleep(ctx, time.Second) {
-		for _, p := range in.Status().Partitions {
-			if fetched, err := client.Fetch(ctx, in.Table.Topic, p.Partition, max(p.Next, p.End)); err == nil {
-				in.progress.fetched(p.Partition, fetched.End)
+		partitions, _ := client.Partitions(ctx, in.Table.Topic)
+		for _, p := range partitions {
+			if end, err := client.Offset(ctx, p, kafka.Latest); err == nil {
+				in.progress.fetched(p.Index, end)
 			}
 		}
 	}

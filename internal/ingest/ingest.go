@@ -1,13 +1,13 @@
 // Package ingest moves one table's rows from Kafka to its base table and synopses, exactly once.
 //
-// Each partition is fetched and decoded in a goroutine of its own. One more gathers
+// Each partition has a goroutine that fetches and one that decodes. One more gathers
 // the pieces into batches, and for each batch, in this order:
 //
 //  1. commits its rows, offsets and rejects to the base table, in one transaction;
-//  2. folds it into the synopses, which publishes it to queries;
+//  2. folds it into the synopses, which publishes it to queries, while the next is committed;
 //  3. has the offsets told to the Kafka group, for lag monitors. They are never read back.
 //
-// Step 1 is the only commit point. After a crash, or any failure, all that is in
+// Step 1 is the only commit point. After a crash, or any failure to store, all that is in
 // flight is dropped and reading starts again from the offsets in the base table.
 package ingest
 
@@ -18,6 +18,7 @@ import (
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/kafka"
 	"github.com/stratad/stratad/internal/synopsis"
 	"go.uber.org/zap"
@@ -31,12 +32,16 @@ type Ingester struct {
 	Storage config.Storage
 	Base    basetable.Table
 	Keeper  *synopsis.Keeper
-	Log     *zap.Logger
+	// Engine computes the columns that have an expr.
+	Engine *engine.DB
+	Log    *zap.Logger
 	// DataDir is on the disk that must keep Storage.MinFree.
 	DataDir string
 
 	control  control
 	progress progress
+	// awaitedTopic is true once the topic was found missing, so that all of its messages are new.
+	awaitedTopic bool
 }
 
 // halt is a failure that trying again cannot mend without losing or doubling rows.
@@ -44,12 +49,12 @@ type halt struct{ error }
 
 const (
 	firstRetry = 100 * time.Millisecond
-	lastRetry  = 5 * time.Second
+	lastRetry  = 2 * time.Second
 )
 
 // Run ingests until ctx ends.
 func (in *Ingester) Run(ctx context.Context) {
-	client := kafka.NewClient(in.Kafka)
+	client := kafka.NewClient(in.Kafka, in.Table.Topic)
 	defer client.Reset()
 	for ctx.Err() == nil {
 		spell, end := in.control.interruptible(ctx)
@@ -97,60 +102,19 @@ func sleep(ctx context.Context, d time.Duration) bool {
 	}
 }
 
-// attempt runs the pipeline from the stored offsets until something fails.
+// attempt runs the pipeline from the stored offsets until something fails that a partition cannot wait out alone.
 func (in *Ingester) attempt(ctx context.Context, client *kafka.Client) error {
-	// The last attempt may have failed without knowing whether its batch was stored.
-	var stored map[int32]basetable.Offset
-	if err := in.Between(ctx, func(basetable.Position) (err error) {
-		stored, err = in.storedOffsets(ctx)
-		return err
-	}); err != nil {
+	partitions, stored, err := in.locate(ctx, client)
+	if err != nil {
 		return err
 	}
-	pieces := make(chan piece, piecesInFlight)
 	group, ctx := errgroup.WithContext(ctx)
-	group.Go(func() error { return in.commitBatches(ctx, pieces) })
+	r := in.newReading(client, group, partitions)
+	group.Go(func() error { return in.commitBatches(ctx, r.pieces) })
 	group.Go(func() error { return in.watchHold(ctx) })
 	group.Go(func() error { return in.reportOffsets(ctx, client) })
-	group.Go(func() error {
-		return in.watchPartitions(ctx, client, func(partition int32) {
-			group.Go(func() error { return in.readPartition(ctx, client, partition, stored, pieces) })
-		})
-	})
+	group.Go(func() error { return r.watchPartitions(ctx, stored) })
 	return group.Wait()
-}
-
-// storedOffsets returns where each partition goes on, and shows that in the status.
-func (in *Ingester) storedOffsets(ctx context.Context) (map[int32]basetable.Offset, error) {
-	offsets, err := in.Base.Offsets(ctx)
-	stored := map[int32]basetable.Offset{}
-	for _, o := range offsets {
-		if o.Topic == in.Table.Topic {
-			stored[o.Partition] = o
-			in.progress.committed(o.Partition, o.Next, time.Time{})
-		}
-	}
-	return stored, err
-}
-
-// watchPartitions calls start for each partition, and for those that are added later.
-// They are not shared through the group: local state could not follow a rebalance.
-func (in *Ingester) watchPartitions(ctx context.Context, client *kafka.Client, start func(partition int32)) error {
-	for started := map[int32]bool{}; ; {
-		partitions, err := client.Partitions(ctx, in.Table.Topic)
-		if err != nil {
-			return err
-		}
-		for _, p := range partitions {
-			if !started[p] {
-				started[p] = true
-				start(p)
-			}
-		}
-		if !sleep(ctx, time.Second) {
-			return nil
-		}
-	}
 }
 
 func (in *Ingester) reportOffsets(ctx context.Context, client *kafka.Client) error {

@@ -3,89 +3,196 @@ package ingest
 import (
 	"context"
 	"errors"
-	"fmt"
+	"runtime"
+	"sync/atomic"
 	"time"
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/decode"
 	"github.com/stratad/stratad/internal/kafka"
-	"github.com/stratad/stratad/internal/row"
-	"github.com/twmb/franz-go/pkg/kgo"
+	"go.uber.org/zap"
+	"golang.org/x/sync/errgroup"
 )
 
-// piece is one fetch, decoded.
-type piece struct {
-	rows    *row.Batch
-	rejects []basetable.Reject
-	// offset is where the partition goes on after it.
-	offset basetable.Offset
-	// lastTime is its last message's, if it has any.
-	lastTime time.Time
+const (
+	// piecesInFlight lets decoding go on during a commit, in bounded memory.
+	piecesInFlight = 16
+	// idleWait is how long the broker holds a fetch at the end of a partition.
+	idleWait      = 500 * time.Millisecond
+	metadataEvery = time.Second
+)
+
+// reading is one attempt's fetching and decoding.
+type reading struct {
+	*Ingester
+	client *kafka.Client
+	group  *errgroup.Group
+	// partitions has the leaders as last seen. It never shrinks.
+	partitions atomic.Pointer[[]kafka.Partition]
+	// slots bounds the backlog that is in memory, however many partitions there are.
+	slots  chan *slot
+	pieces chan piece
 }
 
-// piecesInFlight lets decoding go on during a commit, in bounded memory.
-const piecesInFlight = 16
+// slot is the room for one fetch, from when it is asked for until it is decoded.
+type slot struct {
+	kafka.Fetched
+	maker *pieceMaker
+}
 
-func (in *Ingester) readPartition(ctx context.Context, client *kafka.Client, partition int32, stored map[int32]basetable.Offset, pieces chan<- piece) error {
-	topic := in.Table.Topic
-	at, known := stored[partition]
-	if !known {
-		earliest, err := client.Earliest(ctx, topic, partition)
-		if err != nil {
-			return fmt.Errorf("find the start of partition %d of %s: %w", partition, topic, err)
-		}
-		at = basetable.Offset{Topic: topic, Partition: partition, Next: earliest}
-		in.progress.committed(partition, earliest, time.Time{})
+func (in *Ingester) newReading(client *kafka.Client, group *errgroup.Group, partitions []kafka.Partition) *reading {
+	r := &reading{Ingester: in, client: client, group: group, slots: make(chan *slot, 2+2*min(runtime.GOMAXPROCS(0), 15)), pieces: make(chan piece, piecesInFlight)}
+	r.partitions.Store(&partitions)
+	registry := decode.NewRegistry(in.Kafka.Registry)
+	for range cap(r.slots) {
+		r.slots <- &slot{maker: in.newPieceMaker(registry)}
 	}
-	decoder, priorities := decode.New(in.Table), NewPriorities(in.Table.Seed, topic, at.Epoch, partition)
-	for {
-		fetched, err := client.Fetch(ctx, topic, partition, at.Next)
-		if errors.Is(err, kafka.ErrOutOfRange) && known {
-			return halt{fmt.Errorf("partition %d of %s has no offset %d: retention has dropped unread messages, or the topic was made anew", partition, topic, at.Next)}
+	return r
+}
+
+// watchPartitions reads each partition, those that are added later too, and follows their leaders.
+// They are not shared through the group: local state could not follow a rebalance.
+func (r *reading) watchPartitions(ctx context.Context, stored offsets) error {
+	for started := 0; ; {
+		known := *r.partitions.Load()
+		for _, p := range known[started:] {
+			at, fetches := stored.of(p), make(chan *slot)
+			r.group.Go(func() error { return r.fetchPartition(ctx, at, fetches) })
+			r.group.Go(func() error { return r.decodePartition(ctx, at, fetches) })
 		}
-		if err != nil {
-			return fmt.Errorf("fetch partition %d of %s: %w", partition, topic, err)
-		}
-		in.progress.fetched(partition, fetched.End)
-		if fetched.Next == at.Next {
-			continue
-		}
-		at.Next, known = fetched.Next, true
-		select {
-		case pieces <- in.decode(decoder, priorities, fetched.Records, at):
-		case <-ctx.Done():
+		if started = len(known); !sleep(ctx, metadataEvery) {
 			return nil
 		}
+		var now []kafka.Partition
+		if r.progress.troubled() {
+			r.client.Reset()
+		}
+		err := r.persist(ctx, wholeTopic, func() (err error) {
+			if now, err = r.client.Partitions(ctx, r.Table.Topic); err != nil {
+				r.client.Reset()
+			}
+			return err
+		})
+		switch {
+		case err != nil:
+			return err
+		case now[0].TopicID != known[0].TopicID:
+			return kafka.ErrOtherTopic
+		case len(now) >= len(known):
+			r.partitions.Store(&now)
+		}
 	}
 }
 
-func (in *Ingester) decode(decoder decode.Decoder, priorities Priorities, records []*kgo.Record, after basetable.Offset) piece {
-	p := piece{rows: row.NewBatch(in.Table.Schema().Ingested()), offset: after}
-	for i := range p.rows.Columns {
-		p.rows.Columns[i].Grow(len(records))
-	}
-	declared, hidden := p.rows.Columns[:len(in.Table.Columns)], p.rows.Columns[len(in.Table.Columns):]
-	count := 0
-	for _, record := range records {
-		p.lastTime = record.Timestamp
-		if record.Value == nil {
-			continue // a tombstone: tables are append-only
+// persist tries until it succeeds, and shows why not in the status. It gives up on a gap, which is for locate to judge.
+func (r *reading) persist(ctx context.Context, partition int32, try func() error) error {
+	for wait := firstRetry; ; wait = min(2*wait, lastRetry) {
+		err := try()
+		if err == nil || ctx.Err() != nil || errors.Is(err, kafka.ErrOutOfRange) || errors.Is(err, kafka.ErrOtherTopic) {
+			return err
 		}
-		rows, err := decoder.Decode(record.Value, declared)
+		if wait == firstRetry {
+			defer r.progress.setTrouble(partition, "")
+		}
+		if r.progress.setTrouble(partition, err.Error()+"; trying again") {
+			r.Log.Warn("ingest is waiting", zap.Error(err))
+		}
+		if !sleep(ctx, wait) {
+			return ctx.Err()
+		}
+	}
+}
+
+func (r *reading) fetchPartition(ctx context.Context, at basetable.Offset, fetches chan<- *slot) error {
+	for next, behind := at.Next, true; ; {
+		var s *slot
+		err := r.persist(ctx, at.Partition, func() (err error) {
+			s, err = r.fetch(ctx, (*r.partitions.Load())[at.Partition], next, behind)
+			behind = behind && err == nil // a broker that hangs must not hold the slots
+			return err
+		})
 		if err != nil {
-			p.rows.Truncate(count)
-			p.rejects = append(p.rejects, basetable.Reject{
-				Topic: after.Topic, Partition: after.Partition, Offset: record.Offset, Reason: err.Error(), Message: record.Value,
-			})
+			return err
+		}
+		if s.End >= 0 {
+			r.progress.fetched(at.Partition, s.End)
+		}
+		if behind = s.Next > next && s.Next < s.End; s.Next == next {
+			r.slots <- s
+			r.progress.idle()
 			continue
 		}
-		for index := range rows {
-			row.Append(&hidden[0], priorities.Of(record.Offset, index))
-			row.Append(&hidden[1], after.Partition)
-			row.Append(&hidden[2], record.Offset)
-			row.Append(&hidden[3], record.Timestamp.UnixMicro())
+		next = s.Next
+		if err := send(ctx, fetches, s); err != nil {
+			return err
 		}
-		count += rows
 	}
-	return p
+}
+
+// fetch takes a slot before it asks for a backlog. At a partition's end, where it may wait long for little, it takes one afterwards.
+func (r *reading) fetch(ctx context.Context, p kafka.Partition, offset int64, behind bool) (s *slot, err error) {
+	var fetched kafka.Fetched
+	if !behind {
+		if fetched, err = r.client.Fetch(ctx, p, offset, idleWait, nil); err != nil {
+			return nil, err
+		}
+	}
+	if s, err = receive(ctx, r.slots); err != nil {
+		return nil, err
+	}
+	if behind {
+		if fetched, err = r.client.Fetch(ctx, p, offset, 0, s.Messages); err != nil {
+			r.slots <- s
+			return nil, err
+		}
+	}
+	s.Fetched = fetched
+	return s, nil
+}
+
+func (r *reading) decodePartition(ctx context.Context, at basetable.Offset, fetches <-chan *slot) error {
+	for {
+		s, err := receive(ctx, fetches)
+		if err != nil {
+			return err
+		}
+		for rest := s.Messages; at.Next < s.Next; {
+			var p piece
+			messages := rest
+			// Its trouble is kept apart from the fetcher's.
+			if err := r.persist(ctx, ^at.Partition-1, func() (err error) {
+				p, rest, err = s.maker.make(ctx, at, messages)
+				return err
+			}); err != nil {
+				return err
+			}
+			if len(rest) == 0 {
+				p.offset.Next = s.Next
+			}
+			at = p.offset
+			if err := send(ctx, r.pieces, p); err != nil {
+				return err
+			}
+		}
+		clear(s.Messages) // or they would keep their fetch in memory
+		r.slots <- s
+	}
+}
+
+func send[T any](ctx context.Context, to chan<- T, v T) error {
+	select {
+	case to <- v:
+		return nil
+	case <-ctx.Done():
+		return ctx.Err()
+	}
+}
+
+func receive[T any](ctx context.Context, from <-chan T) (v T, err error) {
+	select {
+	case v = <-from:
+		return v, nil
+	case <-ctx.Done():
+		return v, ctx.Err()
+	}
 }

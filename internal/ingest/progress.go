@@ -6,6 +6,8 @@ import (
 	"slices"
 	"sync"
 	"time"
+
+	"github.com/stratad/stratad/basetable"
 )
 
 // State is what status calls a table.
@@ -30,6 +32,8 @@ type Partition struct {
 	Partition int32
 	// Next follows the last offset that is stored, and End the last that Kafka has committed.
 	Next, End int64
+	// Tombstones counts the messages that held no row.
+	Tombstones int64
 	// LastTime is the Kafka time of the last message stored since the daemon started.
 	LastTime time.Time
 	// behindSince is when the partition was last seen to fall behind.
@@ -54,6 +58,8 @@ type progress struct {
 	// held is the reason for a pause that goes before any other state.
 	held       string
 	partitions map[int32]Partition
+	// troubles has why some partitions, or wholeTopic, cannot be read just now. The others go on.
+	troubles map[int32]string
 }
 
 // Status returns how ingest stands.
@@ -64,6 +70,9 @@ func (in *Ingester) Status() Status {
 	partitions := slices.SortedFunc(maps.Values(p.partitions), func(a, b Partition) int { return int(a.Partition - b.Partition) })
 	if p.held != "" {
 		return Status{State: Paused, Reason: p.held, Partitions: partitions}
+	}
+	if p.state != Stopped && len(p.troubles) > 0 {
+		return Status{State: Paused, Reason: p.troubles[slices.Min(slices.Collect(maps.Keys(p.troubles)))], Partitions: partitions}
 	}
 	return Status{State: cmp.Or(p.state, Running), Reason: p.reason, Partitions: partitions}
 }
@@ -83,6 +92,47 @@ func (p *progress) setState(state State, reason string) bool {
 	return changed
 }
 
+const wholeTopic = -1
+
+// setTrouble takes "" for none, and reports whether the table was free of trouble before.
+func (p *progress) setTrouble(partition int32, reason string) (first bool) {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if first = len(p.troubles) == 0; reason == "" {
+		delete(p.troubles, partition)
+	} else if first {
+		p.troubles = map[int32]string{partition: reason}
+	} else {
+		p.troubles[partition] = reason
+	}
+	return first
+}
+
+func (p *progress) troubled() bool {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	return len(p.troubles) > 0
+}
+
+// restart shows the stored offsets, and forgets any partition that has none.
+func (p *progress) restart(stored offsets) {
+	for _, o := range stored {
+		p.committed(o, time.Time{})
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	maps.DeleteFunc(p.partitions, func(index int32, _ Partition) bool { return stored[index].Topic == "" })
+}
+
+// idle ends a pause whose failure has left nothing to commit.
+func (p *progress) idle() {
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	if p.state == Paused && !slices.ContainsFunc(slices.Collect(maps.Values(p.partitions)), func(p Partition) bool { return p.LagMessages() > 0 }) {
+		p.state, p.reason = Running, ""
+	}
+}
+
 func (p *progress) update(partition int32, change func(*Partition)) {
 	p.mu.Lock()
 	defer p.mu.Unlock()
@@ -96,7 +146,6 @@ func (p *progress) update(partition int32, change func(*Partition)) {
 }
 
 func (p *progress) fetched(partition int32, end int64) {
-	p.setState(Running, "")
 	p.update(partition, func(entry *Partition) {
 		if entry.LagMessages() == 0 {
 			entry.behindSince = time.Now()
@@ -105,9 +154,9 @@ func (p *progress) fetched(partition int32, end int64) {
 	})
 }
 
-func (p *progress) committed(partition int32, next int64, lastTime time.Time) {
-	p.update(partition, func(entry *Partition) {
-		if entry.Next = next; !lastTime.IsZero() {
+func (p *progress) committed(o basetable.Offset, lastTime time.Time) {
+	p.update(o.Partition, func(entry *Partition) {
+		if entry.Next, entry.Tombstones = o.Next, o.Tombstones; !lastTime.IsZero() {
 			entry.LastTime, entry.behindSince = lastTime, lastTime
 		}
 	})

@@ -3,9 +3,13 @@ package kafka
 
 import (
 	"context"
+	"crypto/tls"
 	"errors"
 	"fmt"
-	"slices"
+	"io"
+	"net"
+	"sync"
+	"syscall"
 	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
@@ -14,54 +18,52 @@ import (
 
 // Client talks to one cluster. It is safe for concurrent use.
 type Client struct {
+	config    config.Kafka
 	api       *kafkago.Client
 	transport *kafkago.Transport
-	group     string
+	versions  sync.Map // a broker's address, to what versionsAt returns
 }
 
-const requestTimeout = 15 * time.Second
+const (
+	clientID       = "stratad"
+	requestTimeout = 15 * time.Second
+)
 
-// NewClient returns a client, which connects when it is first used.
-func NewClient(c config.Kafka) *Client {
-	transport := &kafkago.Transport{ClientID: "stratad", DialTimeout: 5 * time.Second, MetadataTTL: 2 * time.Second}
-	return &Client{
-		api:       &kafkago.Client{Addr: kafkago.TCP(c.Brokers...), Transport: transport, Timeout: requestTimeout},
-		transport: transport, group: c.Group,
+// NewClient returns a client, which connects when it is first used. Naming
+// the topics that it is for spares a large cluster from listing them all.
+func NewClient(c config.Kafka, topics ...string) *Client {
+	transport := &kafkago.Transport{ClientID: clientID, DialTimeout: 10 * time.Second, MetadataTTL: 10 * time.Second, MetadataTopics: topics}
+	if c.TLS != nil {
+		transport.Dial = dialTLS(*c.TLS)
 	}
+	if c.SASL.Mechanism != "" {
+		transport.SASL = login(c.SASL)
+	}
+	return &Client{config: c, transport: transport, api: &kafkago.Client{Addr: kafkago.TCP(c.Brokers...), Transport: transport, Timeout: requestTimeout}}
 }
 
-// Reset drops the connections and the metadata, so that the next request finds the present leaders.
-func (c *Client) Reset() { c.transport.CloseIdleConnections() }
-
-// Partitions returns a topic's partitions in order.
-func (c *Client) Partitions(ctx context.Context, topic string) ([]int32, error) {
-	response, err := c.api.Metadata(ctx, &kafkago.MetadataRequest{Topics: []string{topic}})
-	if err != nil {
-		return nil, fmt.Errorf("cannot reach Kafka at %s: %w", c.api.Addr, err)
-	}
-	if len(response.Topics) != 1 || errors.Is(response.Topics[0].Error, kafkago.UnknownTopicOrPartition) {
-		return nil, fmt.Errorf("topic %s does not exist yet", topic)
-	}
-	var partitions []int32
-	for _, p := range response.Topics[0].Partitions {
-		partitions = append(partitions, int32(p.ID))
-	}
-	slices.Sort(partitions)
-	return partitions, response.Topics[0].Error
+// Reset drops the connections and what is known of the brokers, so that the next request finds them anew.
+func (c *Client) Reset() {
+	c.transport.CloseIdleConnections()
+	c.versions.Clear()
 }
 
-// Earliest returns the first offset that a partition still has.
-func (c *Client) Earliest(ctx context.Context, topic string, partition int32) (int64, error) {
-	response, err := c.api.ListOffsets(ctx, &kafkago.ListOffsetsRequest{
-		Topics: map[string][]kafkago.OffsetRequest{topic: {kafkago.FirstOffsetOf(int(partition))}},
-	})
-	if err != nil {
-		return 0, err
+// explain names the setting to check, for the failures that a wrong one gives.
+func (c *Client) explain(err error) error {
+	remote, _ := errors.AsType[*net.OpError](err)
+	switch {
+	case errors.Is(err, kafkago.SASLAuthenticationFailed):
+		return fmt.Errorf("the broker refuses the login of %q; check the username, password and mechanism in kafka.sasl", c.config.SASL.Username)
+	case errors.Is(err, kafkago.UnsupportedSASLMechanism), errors.Is(err, kafkago.IllegalSASLState):
+		return fmt.Errorf("the broker does not offer %s on this port; check kafka.sasl", c.config.SASL.Mechanism)
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return fmt.Errorf("%w; check ca_file and server_name in kafka.tls", err)
+	case remote != nil && remote.Op == "remote error":
+		return fmt.Errorf("%w; check cert_file and key_file in kafka.tls", err)
+	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
+		return errors.New("the broker closed the connection; if it is not restarting, check that kafka.tls and kafka.sasl suit this port")
 	}
-	if len(response.Topics[topic]) != 1 {
-		return 0, fmt.Errorf("the broker gave no offset for partition %d of %s", partition, topic)
-	}
-	return response.Topics[topic][0].FirstOffset, response.Topics[topic][0].Error
+	return err
 }
 
 // CommitOffsets tells the group where each partition goes on, so that lag monitors work.
@@ -72,7 +74,7 @@ func (c *Client) CommitOffsets(ctx context.Context, topic string, next map[int32
 	}
 	// Generation -1 is how a consumer that assigns its own partitions commits.
 	response, err := c.api.OffsetCommit(ctx, &kafkago.OffsetCommitRequest{
-		GroupID: c.group, GenerationID: -1, Topics: map[string][]kafkago.OffsetCommit{topic: commits},
+		GroupID: c.config.Group, GenerationID: -1, Topics: map[string][]kafkago.OffsetCommit{topic: commits},
 	})
 	if err != nil {
 		return err

@@ -6,98 +6,84 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/segmentio/kafka-go/protocol"
-	"github.com/segmentio/kafka-go/protocol/fetch"
 	"github.com/twmb/franz-go/pkg/kerr"
-	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kmsg"
 )
-
-// kafka-go's own decoding delivers aborted records, skips checksums and hides where a batch
-// ends. So the response keeps its records as bytes, and franz-go decodes those.
-// The registration is process-wide, and breaks kafka-go's Client.Fetch.
-func init() { protocol.Register(&fetch.Request{}, &fetchResponse{}) }
-
-type fetchResponse struct {
-	ThrottleTimeMs int32        `kafka:"min=v1,max=v11"`
-	ErrorCode      int16        `kafka:"min=v7,max=v11"`
-	SessionID      int32        `kafka:"min=v7,max=v11"`
-	Topics         []fetchTopic `kafka:"min=v0,max=v11"`
-}
-
-func (*fetchResponse) ApiKey() protocol.ApiKey { return protocol.Fetch } //nolint:revive // kafka-go names it
-
-type fetchTopic struct {
-	Topic      string           `kafka:"min=v0,max=v11"`
-	Partitions []fetchPartition `kafka:"min=v0,max=v11"`
-}
-
-type fetchPartition struct {
-	Partition        int32                       `kafka:"min=v0,max=v11"`
-	ErrorCode        int16                       `kafka:"min=v0,max=v11"`
-	HighWatermark    int64                       `kafka:"min=v0,max=v11"`
-	LastStableOffset int64                       `kafka:"min=v4,max=v11"`
-	LogStartOffset   int64                       `kafka:"min=v5,max=v11"`
-	Aborted          []fetch.ResponseTransaction `kafka:"min=v4,max=v11"`
-	ReadReplica      int32                       `kafka:"min=v11,max=v11"`
-	Records          []byte                      `kafka:"min=v0,max=v11,nullable"`
-}
 
 // ErrOutOfRange is returned for an offset that the partition does not have.
 var ErrOutOfRange = errors.New("the partition does not have this offset")
 
+// ErrOtherTopic is returned once the name stands for another topic than the partition's.
+var ErrOtherTopic = errors.New("the topic has been made anew")
+
+// Message is a committed record.
+type Message struct {
+	Offset int64
+	// Time is in microseconds since 1970.
+	Time int64
+	// Value is nil for a tombstone.
+	Value []byte
+}
+
 // Fetched is what one fetch brought.
 type Fetched struct {
-	// Records are the committed ones: no aborted record and no control marker.
-	Records []*kgo.Record
-	// Next is the offset to fetch next, and End the first one that is not yet committed.
+	// Messages has no aborted record and no control marker.
+	Messages []Message
+	// Next is the offset to fetch next, and End the first one that is not yet committed, or -1 if the broker did not say.
 	Next, End int64
 }
 
 const (
 	fetchBytes = 1 << 20
-	fetchWait  = 500 * time.Millisecond
+	// fetchByID is the first version that names a topic by its ID, and so cannot read a later topic of the same name.
+	fetchByID = 13
 )
 
-var decompressor = kgo.DefaultDecompressor()
-
-// Fetch reads a partition from an offset, and waits a moment if there is nothing new.
-func (c *Client) Fetch(ctx context.Context, topic string, partition int32, offset int64) (Fetched, error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
-	defer cancel()
-	const readCommitted = 1
-	message, err := c.transport.RoundTrip(ctx, c.api.Addr, &fetch.Request{
-		ReplicaID: -1, MaxWaitTime: int32(fetchWait.Milliseconds()), MinBytes: 1, MaxBytes: fetchBytes, IsolationLevel: readCommitted, SessionEpoch: -1,
-		Topics: []fetch.RequestTopic{{Topic: topic, Partitions: []fetch.RequestPartition{
-			{Partition: partition, CurrentLeaderEpoch: -1, FetchOffset: offset, LogStartOffset: -1, PartitionMaxBytes: fetchBytes},
-		}}},
-	})
+// Fetch reads a partition from an offset, and waits so long if there is nothing new. It reuses the room of spare.
+func (c *Client) Fetch(ctx context.Context, p Partition, offset int64, wait time.Duration, spare []Message) (Fetched, error) {
+	fetched, err := c.fetch(ctx, p, offset, wait, spare[:0])
 	if err != nil {
-		return Fetched{}, err
+		return Fetched{}, fmt.Errorf("fetch %s: %w", p, err)
 	}
-	response, ok := message.(*fetchResponse)
-	switch {
-	case !ok:
-		return Fetched{}, fmt.Errorf("a fetch was answered with %T", message)
-	case response.ErrorCode != 0:
-		return Fetched{}, kerr.ErrorForCode(response.ErrorCode)
-	case len(response.Topics) != 1 || len(response.Topics[0].Partitions) != 1:
-		// A broker that is throttling us answers with nothing.
-		return Fetched{}, fmt.Errorf("the broker sent no partition, and asks for a wait of %d ms", response.ThrottleTimeMs)
-	}
-	return response.Topics[0].Partitions[0].decode(topic, offset)
+	return fetched, nil
 }
 
-func (p *fetchPartition) decode(topic string, offset int64) (Fetched, error) {
-	if p.ErrorCode == kerr.OffsetOutOfRange.Code {
+func (c *Client) fetch(ctx context.Context, p Partition, offset int64, wait time.Duration, spare []Message) (Fetched, error) {
+	wanted := kmsg.NewFetchRequestTopicPartition()
+	wanted.Partition, wanted.FetchOffset, wanted.PartitionMaxBytes = p.Index, offset, fetchBytes
+	request := kmsg.NewPtrFetchRequest()
+	request.MaxWaitMillis, request.MinBytes, request.MaxBytes = int32(wait.Milliseconds()), 1, fetchBytes
+	request.IsolationLevel, request.SessionEpoch = readCommitted, -1
+	request.Topics = []kmsg.FetchRequestTopic{{Topic: p.Topic, TopicID: p.TopicID, Partitions: []kmsg.FetchRequestTopicPartition{wanted}}}
+	newest := int16(fetchByID)
+	if p.TopicID == (TopicID{}) {
+		newest--
+	}
+	response, err := ask[*kmsg.FetchResponse](ctx, c, p.Leader, request, newest)
+	switch {
+	case err != nil:
+		return Fetched{}, err
+	case response.ErrorCode != 0:
+		return Fetched{}, kerr.ErrorForCode(response.ErrorCode)
+	case len(response.Topics) == 0 && response.ThrottleMillis > 0:
+		// The broker enforces a quota by answering with nothing, and holds back the next answer.
+		return Fetched{Next: offset, End: -1}, nil
+	case len(response.Topics) != 1 || len(response.Topics[0].Partitions) != 1:
+		return Fetched{}, errors.New("the broker left the partition out of its answer")
+	}
+	raw := &response.Topics[0].Partitions[0]
+	switch {
+	case raw.ErrorCode == kerr.OffsetOutOfRange.Code:
 		return Fetched{}, ErrOutOfRange
+	case raw.ErrorCode != 0:
+		return Fetched{}, kerr.ErrorForCode(raw.ErrorCode)
+	case response.Version < newest && newest == fetchByID && len(raw.RecordBatches) > 0:
+		// Kafka 2.8 and 3.0 have IDs but fetch by name. An ID that is the same afterwards vouches for the records.
+		if now, err := c.Partitions(ctx, p.Topic); err != nil {
+			return Fetched{}, err
+		} else if now[0].TopicID != p.TopicID {
+			return Fetched{}, ErrOtherTopic
+		}
 	}
-	raw := kmsg.FetchResponseTopicPartition{Partition: p.Partition, ErrorCode: p.ErrorCode, RecordBatches: p.Records}
-	for _, t := range p.Aborted {
-		raw.AbortedTransactions = append(raw.AbortedTransactions,
-			kmsg.FetchResponseTopicPartitionAbortedTransaction{ProducerID: t.ProducerID, FirstOffset: t.FirstOffset})
-	}
-	options := kgo.ProcessFetchPartitionOpts{Offset: offset, IsolationLevel: kgo.ReadCommitted(), Topic: topic, Partition: p.Partition}
-	decoded, next := kgo.ProcessFetchPartition(options, &raw, decompressor, nil)
-	return Fetched{Records: decoded.Records, Next: next, End: p.LastStableOffset}, decoded.Err
+	return readBatches(raw, offset, spare)
 }

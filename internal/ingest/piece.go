@@ -1,0 +1,150 @@
+package ingest
+
+import (
+	"bytes"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"github.com/stratad/stratad/basetable"
+	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/decode"
+	"github.com/stratad/stratad/internal/kafka"
+	"github.com/stratad/stratad/internal/row"
+)
+
+// piece is a run of one partition's messages, decoded.
+type piece struct {
+	rows    *row.Batch
+	rejects []basetable.Reject
+	// offset is where the partition goes on after it.
+	offset basetable.Offset
+	// lastTime is its last message's, if it has any.
+	lastTime time.Time
+}
+
+// pieceBytes ends a piece early, since short messages can give long rows.
+const pieceBytes = 4 << 20
+
+// pieceMaker decodes messages. One goroutine at a time uses it.
+type pieceMaker struct {
+	*Ingester
+	decoder *decode.Decoder
+	// computed is nil if no column is.
+	computed *computed
+	// widths has the mean bytes of each column in the last piece, by which the next one is given room.
+	widths []int
+}
+
+func (in *Ingester) newPieceMaker(registry *decode.Registry) *pieceMaker {
+	return &pieceMaker{Ingester: in, decoder: decode.New(in.Table, registry), computed: newComputed(in.Table, in.Engine)}
+}
+
+// make decodes messages of the partition that is at an offset, and returns those that are left for another piece.
+// An error is no fault of theirs, and they are all to be tried again.
+func (m *pieceMaker) make(ctx context.Context, at basetable.Offset, messages []kafka.Message) (piece, []kafka.Message, error) {
+	p := piece{rows: m.newRows(len(messages)), offset: at}
+	declared, hidden := p.rows.Columns[:len(m.Table.Columns)], p.rows.Columns[len(m.Table.Columns):]
+	priorities := NewPriorities(m.Table.Seed, at.Topic, at.Epoch, at.Partition)
+	taken, count, sinceCheck := 0, 0, 0
+	for taken < len(messages) {
+		message := &messages[taken]
+		rows, err := m.decoder.Decode(ctx, message.Value, declared)
+		switch taken++; {
+		case err != nil && errors.As(err, new(*decode.Outage)):
+			return piece{}, nil, err
+		case err != nil:
+			rows = 0
+			m.truncate(p.rows, count)
+			p.reject(message, err)
+		case rows == 0:
+			p.offset.Tombstones++
+		}
+		for index := range rows {
+			row.Append(&hidden[0], priorities.Of(message.Offset, index))
+			row.Append(&hidden[1], at.Partition)
+			row.Append(&hidden[2], message.Offset)
+			row.Append(&hidden[3], message.Time)
+		}
+		count += rows
+		if sinceCheck += rows + len(message.Value)>>10; sinceCheck >= 256 {
+			if sinceCheck = 0; p.rows.Size() >= pieceBytes {
+				break
+			}
+		}
+	}
+	if taken > 0 {
+		p.offset.Next, p.lastTime = messages[taken-1].Offset+1, time.UnixMicro(messages[taken-1].Time)
+	}
+	return p, messages[taken:], m.finish(ctx, &p, messages[:taken])
+}
+
+func (m *pieceMaker) newRows(messages int) *row.Batch {
+	rows := row.NewBatch(m.Table.Schema().Ingested())
+	messages = min(messages, pieceBytes/(4*len(rows.Columns)))
+	for i := range rows.Columns {
+		c := &rows.Columns[i]
+		if c.Grow(messages); c.Type.Kind == row.String && m.widths != nil {
+			c.Data = make([]byte, 0, min(messages*m.widths[i], pieceBytes))
+		}
+	}
+	return rows
+}
+
+// truncate drops a half-decoded message. The computed columns are still empty.
+func (m *pieceMaker) truncate(rows *row.Batch, count int) {
+	for i, def := range m.Table.Columns {
+		if def.Expr == "" {
+			rows.Columns[i].Truncate(count)
+		}
+	}
+}
+
+func (p *piece) reject(message *kafka.Message, reason error) {
+	r := basetable.Reject{
+		Topic: p.offset.Topic, Epoch: p.offset.Epoch, Partition: p.offset.Partition, Offset: message.Offset,
+		KafkaTime: message.Time, Reason: reason.Error(),
+	}
+	if len(message.Value) <= config.MessageSizeCeiling {
+		r.Message = bytes.Clone(message.Value) // or it would keep its whole fetch in memory
+	} else {
+		r.Reason += "; no table can read so many, so they are not kept"
+	}
+	p.rejects = append(p.rejects, r)
+}
+
+// finish computes the computed columns, and then rejects each message with a row that fails that or the time bounds.
+func (m *pieceMaker) finish(ctx context.Context, p *piece, messages []kafka.Message) error {
+	offsets := row.Values[int64](p.rows.Column(row.OffsetColumn))
+	if len(offsets) == 0 {
+		return nil
+	}
+	faults := map[int64]error{}
+	note := func(i int, fault error) {
+		if faults[offsets[i]] == nil {
+			faults[offsets[i]] = fault
+		}
+	}
+	if m.computed != nil {
+		if err := m.computed.fill(ctx, p.rows, note); err != nil {
+			return fmt.Errorf("compute the columns that have an expr: %w", err)
+		}
+	}
+	NewTimeBounds(m.Table, time.Now()).Each(p.rows.Columns, note)
+	m.widths = slices.Grow(m.widths[:0], len(p.rows.Columns))
+	for _, c := range p.rows.Columns {
+		m.widths = append(m.widths, len(c.Data)/len(offsets)+1)
+	}
+	if len(faults) == 0 {
+		return nil
+	}
+	for i := range messages {
+		if fault := faults[messages[i].Offset]; fault != nil {
+			p.reject(&messages[i], fault)
+		}
+	}
+	p.rows = p.rows.Take(slices.DeleteFunc(row.Sequence(len(offsets)), func(i int32) bool { return faults[offsets[i]] != nil }))
+	return nil
+}

@@ -1,0 +1,94 @@
+package ingest
+
+import (
+	"context"
+	"errors"
+	"math"
+	"slices"
+
+	"github.com/stratad/stratad/basetable"
+	"github.com/stratad/stratad/internal/decode"
+	"github.com/stratad/stratad/internal/kafka"
+)
+
+// Replayed says what came of trying the stored rejects again.
+type Replayed struct {
+	// Tried and Accepted count messages. Rows is what the accepted ones gave.
+	Tried, Accepted, Rows int64
+}
+
+const replayPageBytes = 16 << 20
+
+// Replay tries each stored reject again, while ingest goes on. A message's rows are stored in
+// the transaction that takes it off the rejects, so they come once however often it is replayed.
+func (in *Ingester) Replay(ctx context.Context) (total Replayed, err error) {
+	began, err := in.storedOffsets(ctx)
+	if err != nil {
+		return total, err
+	}
+	maker := in.newPieceMaker(decode.NewRegistry(in.Kafka.Registry))
+	for after := (basetable.Reject{}); ; {
+		page, err := in.Base.Rejects(ctx, after, replayPageBytes)
+		if err != nil || len(page) == 0 {
+			return total, err
+		}
+		first := page[0]
+		if other := slices.IndexFunc(page, func(r basetable.Reject) bool {
+			return r.Topic != first.Topic || r.Epoch != first.Epoch || r.Partition != first.Partition
+		}); other >= 0 {
+			page = page[:other]
+		}
+		// What has been rejected since has had its try, and may keep coming.
+		if at := began[first.Partition]; at.Topic == first.Topic && at.Epoch == first.Epoch && first.Offset >= at.Next {
+			after, after.Offset = first, math.MaxInt64
+			continue
+		}
+		switch done, err := in.replayRun(ctx, maker, page); {
+		case errors.Is(err, basetable.ErrRejectGone):
+			// Newer rejects have pushed some out. The page is read again.
+		case err != nil:
+			return total, err
+		default:
+			total = Replayed{total.Tried + done.Tried, total.Accepted + done.Accepted, total.Rows + done.Rows}
+			after = page[done.Tried-1]
+		}
+	}
+}
+
+// replayRun tries the first of some rejects of one partition, as many as make a piece.
+func (in *Ingester) replayRun(ctx context.Context, maker *pieceMaker, run []basetable.Reject) (Replayed, error) {
+	messages := make([]kafka.Message, len(run))
+	for i, r := range run {
+		messages[i] = kafka.Message{Offset: r.Offset, Time: r.KafkaTime, Value: r.Message}
+	}
+	p, rest, err := maker.make(ctx, basetable.Offset{Topic: run[0].Topic, Epoch: run[0].Epoch, Partition: run[0].Partition}, messages)
+	if err != nil {
+		return Replayed{}, err
+	}
+	again := map[int64]basetable.Reject{}
+	for _, r := range p.rejects {
+		again[r.Offset] = r
+	}
+	done, commit := Replayed{Tried: int64(len(run) - len(rest)), Rows: int64(p.rows.Len())}, basetable.Commit{Rows: p.rows}
+	for _, old := range run[:done.Tried] {
+		switch now, failed := again[old.Offset]; {
+		case len(old.Message) == 0: // it was too large to keep
+		case !failed:
+			done.Accepted++
+			commit.Replayed = append(commit.Replayed, old)
+		case now.Reason != old.Reason:
+			commit.Replayed, commit.Rejects = append(commit.Replayed, old), append(commit.Rejects, now)
+		}
+	}
+	if commit.Replayed == nil {
+		return done, nil
+	}
+	return done, in.Between(ctx, func(at basetable.Position) error {
+		if err := in.checkDisk(); err != nil {
+			return err
+		}
+		commit.After = at.Batch
+		_, err := in.Base.Commit(ctx, commit)
+		return err
+	})
+}
