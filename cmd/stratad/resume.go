@@ -15,6 +15,7 @@ func resumeCommand() *cobra.Command {
 		Use: "resume TABLE", Short: "Restart the ingest of a paused or stopped table", Example: "  stratad resume flights", Args: cobra.ExactArgs(1),
 	}
 	var how api.Resume
+	command.Flags().BoolVar(&how.AcceptLoss, "accept-loss", false, "go on past messages that Kafka no longer has, or in a topic that was made again")
 	return asClient(command, func(ctx context.Context, client *api.Client, args []string) error {
 		table, err := client.Resume(ctx, args[0], how)
 		if err == nil {

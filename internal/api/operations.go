@@ -7,7 +7,10 @@ import (
 )
 
 // Resume is the body of POST /v1/tables/{name}/resume.
-type Resume struct{}
+type Resume struct {
+	// AcceptLoss has a table go on past messages that Kafka no longer has, or in a topic that was made again.
+	AcceptLoss bool `json:"accept_loss,omitempty"`
+}
 
 func tablePath(table, action string) string {
 	return "/v1/tables/" + url.PathEscape(table) + "/" + action

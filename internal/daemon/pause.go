@@ -3,7 +3,9 @@ package daemon
 import (
 	"context"
 
+	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/api"
+	"github.com/stratad/stratad/internal/ingest"
 )
 
 // Pause holds a table's ingest until Resume, across restarts too.
@@ -19,12 +21,17 @@ func (d *Daemon) Pause(ctx context.Context, name string) (api.TableStatus, error
 }
 
 // Resume ends a table's pause, and has a stopped one try again.
-func (d *Daemon) Resume(ctx context.Context, name string, _ api.Resume) (api.TableStatus, error) {
+func (d *Daemon) Resume(ctx context.Context, name string, how api.Resume) (api.TableStatus, error) {
 	return d.steer(name, func(t *table) error {
+		if !how.AcceptLoss && t.ingester.Status().State == ingest.Stopped {
+			if err := t.ingester.CheckGap(ctx); err != nil {
+				return answer.BadRequest.Fail("%s stays stopped: %v", t.Config.Name, err)
+			}
+		}
 		if err := t.ingester.Base.SetPaused(ctx, false); err != nil {
 			return err
 		}
-		t.ingester.Resume()
+		t.ingester.Resume(how.AcceptLoss)
 		t.log.Info("an operator resumed ingest")
 		return nil
 	})

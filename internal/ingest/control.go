@@ -58,14 +58,13 @@ func (in *Ingester) Pause() {
 }
 
 // Resume ends a pause, and has a stopped table try again. Reading starts again from the stored offsets.
-func (in *Ingester) Resume() {
+// With acceptLoss it passes the gap that there is now. Any later gap stops the table again.
+func (in *Ingester) Resume(acceptLoss bool) {
+	in.control.swapLossAccepted(acceptLoss)
 	in.progress.hold("")
 	in.progress.setState(Running, "")
 	in.setPaused(false)
 }
-
-// AcceptLoss lets the next Resume go on past messages that Kafka no longer has. Any later gap stops the table again.
-func (in *Ingester) AcceptLoss() { in.control.swapLossAccepted(true) }
 
 func (c *control) swapLossAccepted(accepted bool) (was bool) {
 	c.mu.Lock()

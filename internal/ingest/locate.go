@@ -73,7 +73,7 @@ func (in *Ingester) locate(ctx context.Context, client *kafka.Client) (partition
 	case err == nil && g.cause != "":
 		in.Log.Warn("going on past a gap, as an operator asked", zap.String("gap", g.cause))
 	case err != nil && accepted:
-		in.AcceptLoss()
+		in.control.swapLossAccepted(true)
 	}
 	return partitions, stored, err
 }

@@ -9,11 +9,15 @@ import (
 
 // operator is the part of Daemon that changes it while it runs.
 type operator interface {
+	Replay(ctx context.Context, table string) (api.Replayed, error)
 	Pause(ctx context.Context, table string) (api.TableStatus, error)
 	Resume(ctx context.Context, table string, how api.Resume) (api.TableStatus, error)
 }
 
 func handleOperations(mux *http.ServeMux, d operator) {
+	mux.Handle("POST /v1/tables/{name}/replay", action(func(request *http.Request, _ struct{}) (api.Replayed, error) {
+		return d.Replay(request.Context(), request.PathValue("name"))
+	}))
 	mux.Handle("POST /v1/tables/{name}/pause", action(func(request *http.Request, _ struct{}) (api.TableStatus, error) {
 		return d.Pause(request.Context(), request.PathValue("name"))
 	}))
