@@ -1,7 +1,7 @@
 // Package qcs handles query column sets: the expressions whose values divide a
 // table into strata. It checks and evaluates them, and says what they tell about a query.
 //
-// The SQL engine does all evaluation, so an expression means in a QCS exactly what
+// Evaluation follows the SQL engine, so an expression means in a QCS exactly what
 // it means in a query.
 //
 // The package serves stratad's own packages: its signatures use internal types.
@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/eval"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sqlast"
 )
@@ -99,8 +100,11 @@ func (s Set) Keyed(from string) string {
 }
 
 // Evaluate returns the key columns of a batch whose schema starts as Prioritised,
-// and which rows failed. failed is nil if none can.
+// and which rows failed. failed may be nil if none did.
 func (s Set) Evaluate(ctx context.Context, db *engine.DB, b *row.Batch) (keys []row.Column, failed []bool, err error) {
+	if keys := s.evaluateInGo(ctx, db, b); keys != nil {
+		return keys, nil, nil
+	}
 	names := []string{FailedColumn}
 	for i, f := range s.Keys() {
 		if s.keys[i].Expr.Kind != sqlast.Column {
@@ -124,6 +128,22 @@ func (s Set) Evaluate(ctx context.Context, db *engine.DB, b *row.Batch) (keys []
 		}
 	}
 	return keys, failed, nil
+}
+
+// evaluateInGo returns nil where the evaluator declines, as it does for a batch in which any row fails.
+func (s Set) evaluateInGo(ctx context.Context, db *engine.DB, b *row.Batch) (keys []row.Column) {
+	for _, k := range s.keys {
+		if k.Expr.Kind == sqlast.Column {
+			keys = append(keys, b.Columns[s.schema.Index(k.Expr.Name)])
+			continue
+		}
+		values := eval.New(ctx, db).Project(eval.Rows{Schema: s.schema, Batches: []*row.Batch{b}}, nil, []*sqlast.Expr{k.Expr})
+		if values == nil || k.AsText || values.Columns[0].Type != k.Type {
+			return nil
+		}
+		keys = append(keys, values.Columns[0])
+	}
+	return keys
 }
 
 // Blind returns the set as it must be read while some rows are in no

@@ -93,10 +93,9 @@ func (r *run) enforce(ctx context.Context, result *estimate.Result, route answer
 	if m.why != nil {
 		route.Reason += "; " + m.why.Error()
 	}
-	in := engine.InputOf(e.numbered())
-	defer in.Release()
-	a, err := r.finishEstimates(ctx, r.router.options.Compute, e, in.SQL(), route)
+	a, err := r.finishGroups(ctx, e.numbered(), e.steps, e.numberedOutputs(), route, numberOutput)
 	if err == nil {
+		e.addBounds(a)
 		a.MissedGroups, a.AllGroups = m.groups, e.Complete && (!e.shaky || a.Len() == len(e.Rows))
 		a.Exact = e.judged == nil && e.Complete
 	}
@@ -118,8 +117,9 @@ func (r *run) mixed(ctx context.Context, e *estimated, keep []int32, route answe
 	others := fmt.Sprintf("(FROM (FROM %s WHERE %s) ANTI JOIN %s ON %s)",
 		table.Base.Relation(r.snapshots[table].Batch, nil), r.aggregation.Filter.SQL(), kept.SQL(), strings.Join(same, " AND "))
 	groups := fmt.Sprintf("(FROM %s UNION ALL BY NAME FROM %s)", kept.SQL(), plan.GroupSQL(others, nil, r.aggregation.Groups, r.aggregation.Aggregates))
-	a, err := r.finishEstimates(ctx, r.router.options.Base, e, groups, route)
+	a, err := r.finish(ctx, r.router.options.Base, plan.FinishSQL(groups, e.steps, e.numberedOutputs()), route, numberOutput)
 	if err == nil {
+		e.addBounds(a)
 		a.Exact, a.AllGroups = false, !e.shaky
 	}
 	return a, err
@@ -134,25 +134,29 @@ func (e *estimated) numbered() *row.Batch {
 	return &groups
 }
 
-func (r *run) finishEstimates(ctx context.Context, db *engine.DB, e *estimated, groups string, route answer.Route) (*answer.Answer, error) {
-	sql := plan.FinishSQL(groups, e.steps, append(slices.Clip(e.outputs), sqlast.Col(numberColumn)))
-	a, err := r.finish(ctx, db, sql, route, engine.Output{Type: row.Int32.Type()})
-	if err != nil {
-		return nil, err
-	}
+var numberOutput = engine.Output{Type: row.Int32.Type()}
+
+func (e *estimated) numberedOutputs() []*sqlast.Expr {
+	return append(slices.Clip(e.outputs), sqlast.Col(numberColumn))
+}
+
+// addBounds trades the last column of an answer to numberedOutputs for the bounds.
+func (e *estimated) addBounds(a *answer.Answer) {
 	numbers := &a.Rows.Columns[len(e.outputs)]
 	a.Rows, a.Bounds = a.Rows.Head(len(e.outputs)), make([][]estimate.Interval, len(e.outputs))
 	for column, intervals := range e.bounds {
+		if intervals != nil && numbers.Len() > 0 {
+			a.Bounds[column] = make([]estimate.Interval, 0, numbers.Len())
+		}
 		for i := 0; intervals != nil && i < numbers.Len(); i++ {
 			var in estimate.Interval
 			if !numbers.IsNull(i) {
 				in = intervals[numbers.Int64(i)]
 			}
-			if r.contract.Behavior == sqlast.LocalOmit && !e.meets(in) {
+			if e.contract.Behavior == sqlast.LocalOmit && !e.meets(in) {
 				in = estimate.Interval{Certainty: estimate.Unbounded}
 			}
 			a.Bounds[column] = append(a.Bounds[column], in)
 		}
 	}
-	return a, nil
 }

@@ -7,8 +7,6 @@ import (
 	"slices"
 
 	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/plan"
 	"github.com/stratad/stratad/internal/rollup"
 	"github.com/stratad/stratad/internal/synopsis"
 )
@@ -96,9 +94,7 @@ func (r *run) fromRollup(ctx context.Context, q *rollup.Query, route answer.Rout
 	if q.Sketched() {
 		return r.enforce(ctx, result, route)
 	}
-	in := engine.InputOf(result.Groups)
-	defer in.Release()
-	return r.finish(ctx, r.router.options.Compute, plan.FinishSQL(in.SQL(), r.aggregation.Steps, r.aggregation.Outputs), route)
+	return r.finishGroups(ctx, result.Groups, r.aggregation.Steps, r.aggregation.Outputs, route)
 }
 
 // admitEdges holds the reading of a range's edges to the limits on scans.

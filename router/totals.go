@@ -10,6 +10,7 @@ import (
 
 	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/eval"
 	"github.com/stratad/stratad/internal/plan"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sqlast"
@@ -59,10 +60,10 @@ func (r *run) fromTotals(ctx context.Context, q *cellQuery, route answer.Route) 
 		}
 		aggregates = append(aggregates, aggregate)
 	}
-	in := engine.InputOf(q.CellRelation(sqlast.Fn("", slices.Concat(groups, aggregates, q.doubts, filter.Conjuncts())...).Columns()))
-	defer in.Release()
+	cells := q.CellRelation(sqlast.Fn("", slices.Concat(groups, aggregates, q.doubts, filter.Conjuncts())...).Columns())
+	v := eval.New(ctx, q.db)
 	if q.doubts != nil {
-		cut, err := q.db.Query(ctx, "SELECT 1 FROM "+in.SQL()+" WHERE "+sqlast.Op("OR", q.doubts...).SQL()+" LIMIT 1")
+		cut, err := v.Select(eval.Of(cells), sqlast.Op("OR", q.doubts...), []*sqlast.Expr{sqlast.True})
 		if err != nil {
 			return nil, err
 		}
@@ -70,6 +71,11 @@ func (r *run) fromTotals(ctx context.Context, q *cellQuery, route answer.Route) 
 			return nil, errors.New("the filter passes only some rows of a cell")
 		}
 	}
+	if grouped := v.Group(eval.Of(cells), filter, groups, aggregates); grouped != nil {
+		return r.finishGroups(ctx, grouped, a.Steps, a.Outputs, route)
+	}
+	in := engine.InputOf(cells)
+	defer in.Release()
 	return r.finish(ctx, q.db, plan.FinishSQL(plan.GroupSQL(in.SQL(), filter, groups, aggregates), a.Steps, a.Outputs), route)
 }
 

@@ -1,6 +1,6 @@
 // Package estimate answers an aggregation from a sample.
 //
-// The engine evaluates the query's expressions, once over the cells and once over the
+// The query's expressions are evaluated once over the cells and once over the
 // sampled rows. The rest is done here on the rows' values, and not on sums from the engine:
 // ratios, variances and quantiles then need no formula for their mixed moments.
 package estimate
@@ -11,8 +11,8 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/eval"
 	"github.com/stratad/stratad/internal/plan"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sample"
@@ -62,7 +62,7 @@ type grouping struct {
 	familyOf   []int32 // by cell
 	families   int
 	family     []int32 // by group
-	order      []int32 // positions in the engine's result
+	order      []int32 // positions among the evaluated rows
 	runs       []run
 	firstRun   []int32 // by group, and one more
 }
@@ -94,8 +94,7 @@ func (s *selection) addVerdict(set qcs.Set, filter *sqlast.Expr) int {
 
 // Run estimates the aggregates, which must pass Check. set is the view's QCS as the query may read it.
 func Run(ctx context.Context, db *engine.DB, view *sample.View, set qcs.Set, a *plan.Aggregation, level *reservoir.Level) (*Result, error) {
-	var ofCells selection
-	ofRows := selection{sqlast.Col(basetable.CellColumn), sqlast.Col(row.PriorityColumn)}
+	var ofCells, ofRows selection
 	matches := ofCells.addVerdict(set, a.Filter)
 	settled, at := make([]bool, len(a.Groups)), make([]int, len(a.Groups))
 	for i, e := range a.Groups {
@@ -113,7 +112,12 @@ func Run(ctx context.Context, db *engine.DB, view *sample.View, set qcs.Set, a *
 		}
 		r.leaves = append(r.leaves, l)
 	}
-	cells, rows, err := evaluate(ctx, db, view, ofCells, ofRows, a.Filter)
+	v := eval.New(ctx, db)
+	cells, err := v.Select(eval.Of(view.CellRelation(sqlast.Fn("", ofCells...).Columns())), nil, ofCells)
+	if err != nil {
+		return nil, err
+	}
+	rows, stretches, err := r.readRows(v, a.Filter, ofRows)
 	if err != nil {
 		return nil, err
 	}
@@ -126,7 +130,7 @@ func Run(ctx context.Context, db *engine.DB, view *sample.View, set qcs.Set, a *
 		}
 	}
 	familyKeys = r.findFamilies(familyKeys)
-	r.sortRows(rows, rowKeys, len(a.Groups) == 0)
+	r.arrange(stretches, rowKeys, len(a.Groups) == 0)
 	r.findMissing(row.Values[verdict](&cells.Columns[matches]), familyKeys, settled)
 	r.addKeys(familyKeys, rowKeys, settled)
 	for i, l := range r.leaves {
@@ -139,17 +143,6 @@ func Run(ctx context.Context, db *engine.DB, view *sample.View, set qcs.Set, a *
 	return r, nil
 }
 
-func evaluate(ctx context.Context, db *engine.DB, view *sample.View, ofCells, ofRows selection, filter *sqlast.Expr) (cells, rows *row.Batch, err error) {
-	cellInput, rowInput := engine.InputOf(view.CellRelation(sqlast.Fn("", ofCells...).Columns())), view.Input()
-	defer cellInput.Release()
-	defer rowInput.Release()
-	if cells, err = db.Query(ctx, "SELECT "+sqlast.List(ofCells)+" FROM "+cellInput.SQL()); err != nil {
-		return nil, nil, err
-	}
-	rows, err = db.Query(ctx, "SELECT "+sqlast.List(ofRows)+" FROM "+rowInput.SQL()+" WHERE "+filter.SQL())
-	return cells, rows, err
-}
-
 // findFamilies takes the settled groups' values by cell, and returns them by family.
 func (g *grouping) findFamilies(keys []row.Column) []row.Column {
 	index := row.NewKeyIndex(row.Types(keys), math.MaxInt32)
@@ -157,58 +150,6 @@ func (g *grouping) findFamilies(keys []row.Column) []row.Column {
 	index.Assign(keys, nil, g.familyOf)
 	g.families = max(index.Len(), 1)
 	return index.Keys()
-}
-
-func (g *grouping) sortRows(rows *row.Batch, keys []row.Column, oneGroup bool) {
-	cells, priorities := row.Values[int32](&rows.Columns[0]), row.Values[reservoir.Priority](&rows.Columns[1])
-	evicted, families := make([]bool, len(cells)), make([]int32, len(cells))
-	g.order = make([]int32, 0, len(cells))
-	for i, cell := range cells {
-		if families[i], evicted[i] = g.familyOf[cell], !g.view.Cells[cell].Holds(priorities[i]); !evicted[i] {
-			g.order = append(g.order, int32(i))
-		}
-	}
-	// Where the family is the whole key, it serves as the group's number until the sort.
-	groups, count := families, g.families
-	if keys != nil {
-		keys = append(slices.Clip(keys), row.Of(row.Int32.Type(), families))
-		index := row.NewKeyIndex(row.Types(keys), math.MaxInt32)
-		groups = make([]int32, len(cells))
-		index.Assign(keys, evicted, groups)
-		count = index.Len()
-	}
-	g.order = sortBy(sortBy(g.order, cells, len(g.view.Cells)), groups, count)
-	for at, i := range g.order {
-		newGroup := at == 0 || groups[i] != groups[g.order[at-1]]
-		if newGroup {
-			g.firstRun, g.family = append(g.firstRun, int32(len(g.runs))), append(g.family, families[i])
-		}
-		if newGroup || cells[i] != cells[g.order[at-1]] {
-			g.runs = append(g.runs, run{cell: reservoir.CellID(cells[i]), from: int32(at)})
-		}
-		g.runs[len(g.runs)-1].to = int32(at + 1)
-	}
-	if oneGroup && g.family == nil {
-		g.firstRun, g.family = []int32{0}, []int32{0}
-	}
-	g.firstRun = append(g.firstRun, int32(len(g.runs)))
-}
-
-// sortBy is a stable counting sort of rows by keys[row], which is below count.
-func sortBy(rows, keys []int32, count int) []int32 {
-	next := make([]int32, count+1)
-	for _, i := range rows {
-		next[keys[i]+1]++
-	}
-	for k := range count {
-		next[k+1] += next[k]
-	}
-	sorted := make([]int32, len(rows))
-	for _, i := range rows {
-		sorted[next[keys[i]]] = i
-		next[keys[i]]++
-	}
-	return sorted
 }
 
 func (r *Result) findMissing(matches []verdict, familyKeys []row.Column, settled []bool) {

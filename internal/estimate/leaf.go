@@ -165,11 +165,7 @@ func (l *leaf) readValues(rows *row.Batch) error {
 	if t := l.column.Type; !t.Numeric() && (t.Kind != row.Bool || l.call.Name != "sum") {
 		return fmt.Errorf("%s is not of numbers", l.call)
 	}
-	values := l.column.Floats()
-	l.y = make([]float64, len(l.order))
-	for at, i := range l.order {
-		l.y[at] = values[i]
-	}
+	l.y = l.column.FloatsAt(l.order)
 	return nil
 }
 

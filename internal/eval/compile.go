@@ -58,7 +58,7 @@ func (c *compiler) compile(e *sqlast.Expr) *node {
 	case sqlast.Keyword:
 		return keyword(e)
 	}
-	if c.folding || e.Find(func(part *sqlast.Expr) bool { return part.Kind == sqlast.Column }) != nil {
+	if c.folding || e.Find(func(part *sqlast.Expr) bool { return part.Kind == sqlast.Column || part.Kind == sqlast.Unknown }) != nil {
 		return c.operation(e)
 	}
 	c.folding = true

@@ -45,6 +45,11 @@ func (v *Evaluator) Select(from Rows, filter *sqlast.Expr, items []*sqlast.Expr)
 	if b := v.Project(from, filter, items); b != nil {
 		return b, nil
 	}
+	return v.Ask(from, filter, items)
+}
+
+// Ask is Select by the engine alone.
+func (v *Evaluator) Ask(from Rows, filter *sqlast.Expr, items []*sqlast.Expr) (*row.Batch, error) {
 	in := engine.NewInput(from.Schema, from.Batches...)
 	defer in.Release()
 	return v.db.Query(v.ctx, "SELECT "+sqlast.List(items)+" FROM "+in.SQL()+" WHERE "+filter.SQL())
@@ -55,6 +60,14 @@ const chunkRows = 1024
 
 // Project is Select with no engine behind it. It returns nil if it declines.
 func (v *Evaluator) Project(from Rows, filter *sqlast.Expr, items []*sqlast.Expr) *row.Batch {
+	if passed, ok := v.Filter(from, filter); ok {
+		return v.Values(from, passed, items)
+	}
+	return nil
+}
+
+// Values returns the expressions' values for the given rows of each batch, or nil if it declines.
+func (v *Evaluator) Values(from Rows, passed [][]int32, items []*sqlast.Expr) *row.Batch {
 	c := &compiler{Evaluator: v, schema: from.Schema}
 	nodes, out := make([]*node, len(items)), &row.Batch{}
 	for i, e := range items {
@@ -68,10 +81,6 @@ func (v *Evaluator) Project(from Rows, filter *sqlast.Expr, items []*sqlast.Expr
 			return nil
 		}
 		out.Add("#"+strconv.Itoa(i), row.Column{Type: typ})
-	}
-	passed, ok := c.filter(from.Batches, filter)
-	if !ok {
-		return nil
 	}
 	count := 0
 	for _, rows := range passed {
@@ -100,8 +109,9 @@ func (v *Evaluator) fill(column *row.Column, n *node, b *row.Batch, rows []int32
 	return !c.declined
 }
 
-// filter returns each batch's rows that pass. A later conjunct sees only the rows that the earlier ones left.
-func (c *compiler) filter(batches []*row.Batch, filter *sqlast.Expr) (passed [][]int32, ok bool) {
+// Filter returns each batch's rows that pass, unless it declines. A later conjunct sees only the rows that the earlier ones left.
+func (v *Evaluator) Filter(from Rows, filter *sqlast.Expr) (passed [][]int32, ok bool) {
+	c, batches := &compiler{Evaluator: v, schema: from.Schema}, from.Batches
 	conditions := c.compileAll(filter.Conjuncts())
 	if conditions == nil || !allOf(conditions, row.Bool) {
 		return nil, false

@@ -27,7 +27,7 @@ func (v *Evaluator) Finish(groups *row.Batch, steps []plan.Step, outputs []*sqla
 
 func (v *Evaluator) step(groups *row.Batch, step plan.Step) *row.Batch {
 	if step.Filter != nil {
-		passed, ok := (&compiler{Evaluator: v, schema: groups.Schema}).filter([]*row.Batch{groups}, step.Filter)
+		passed, ok := v.Filter(Of(groups), step.Filter)
 		if !ok {
 			return nil
 		}

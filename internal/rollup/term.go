@@ -5,7 +5,7 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/eval"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sqlast"
 	"github.com/stratad/stratad/qcs"
@@ -74,8 +74,9 @@ func (q *Query) isKey(t *term) bool {
 	return ok && p.isKey && t.expr.Kind == sqlast.Column
 }
 
-// evaluate computes the terms, in one statement for each dimension that needs any.
+// evaluate computes the terms, in one pass for each dimension that needs any.
 func (q *Query) evaluate(ctx context.Context) error {
+	v := eval.New(ctx, q.Definition.Engine)
 	for dimension := byGroup; dimension < len(q.dictionaries); dimension++ {
 		var terms []*term
 		var exprs []*sqlast.Expr
@@ -91,9 +92,8 @@ func (q *Query) evaluate(ctx context.Context) error {
 		if terms == nil {
 			continue
 		}
-		in := engine.InputOf(q.relation(dimension, sqlast.Fn("", exprs...).Columns()))
-		values, err := q.Definition.Engine.Query(ctx, "SELECT "+sqlast.List(exprs)+" FROM "+in.SQL())
-		if in.Release(); err != nil {
+		values, err := v.Select(eval.Of(q.relation(dimension, sqlast.Fn("", exprs...).Columns())), nil, exprs)
+		if err != nil {
 			return err
 		}
 		for i, t := range terms {

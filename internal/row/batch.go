@@ -85,3 +85,20 @@ func Sequence(n int) []int32 {
 	}
 	return s
 }
+
+// SortBy is a stable counting sort of rows by keys[row], which is below count.
+func SortBy(rows, keys []int32, count int) []int32 {
+	next := make([]int32, count+1)
+	for _, i := range rows {
+		next[keys[i]+1]++
+	}
+	for k := range count {
+		next[k+1] += next[k]
+	}
+	sorted := make([]int32, len(rows))
+	for _, i := range rows {
+		sorted[next[keys[i]]] = i
+		next[keys[i]]++
+	}
+	return sorted
+}

@@ -291,6 +291,26 @@ func scaled[T int32 | int64](values []T, unit float64) []float64 {
 	return out
 }
 
+// FloatsAt returns the given values of a numeric column.
+func (c *Column) FloatsAt(rows []int32) []float64 {
+	out := make([]float64, len(rows))
+	switch c.Type.Kind {
+	case Int32:
+		gatherFloats(out, Values[int32](c), rows)
+	case Int64:
+		gatherFloats(out, Values[int64](c), rows)
+	default:
+		gather(out, c.Floats(), rows)
+	}
+	return out
+}
+
+func gatherFloats[T int32 | int64](to []float64, from []T, rows []int32) {
+	for i, at := range rows[:len(to)] {
+		to[i] = float64(from[at])
+	}
+}
+
 // Compare orders values i and j of a numeric or time column, neither NULL, as SQL does.
 func (c *Column) Compare(i, j int) int {
 	if c.Type.Float() {

@@ -9,6 +9,7 @@ import (
 // segments holds a sample's rows in batches that never change, so that views and
 // checkpoints share them. An evicted row stays until its segment is rewritten:
 // readers know it by a priority that its cell no longer holds.
+// Each is sorted by cell, which makes queries quicker but is not relied on.
 type segments []state.Part
 
 // Segments stop merging at this size, which bounds the work that one batch can cause.
@@ -30,9 +31,13 @@ func held(b *row.Batch, cells []reservoir.Cell) []int32 {
 	return rows
 }
 
+func byCell(b *row.Batch, rows []int32, cells int) *row.Batch {
+	return b.Take(row.SortBy(rows, row.Values[int32](&b.Columns[len(b.Columns)-1]), cells))
+}
+
 // add returns the segments with b's admitted rows, leaving s as it was.
 func (s segments) add(b *row.Batch, r *reservoir.Sample) segments {
-	admitted := b.Take(held(b, r.Cells()))
+	admitted := byCell(b, held(b, r.Cells()), len(r.Cells()))
 	if admitted.Len() == 0 {
 		return s
 	}
@@ -59,14 +64,20 @@ func (s segments) add(b *row.Batch, r *reservoir.Sample) segments {
 func (s segments) rewrite(cells []reservoir.Cell) segments {
 	var out segments
 	var last *row.Batch
+	seal := func() {
+		if last != nil {
+			out = append(out, state.NewPart(byCell(last, row.Sequence(last.Len()), len(cells))))
+		}
+	}
 	for _, part := range s {
 		rows := held(part.Batch, cells)
 		if last == nil || last.Len()+len(rows) > segmentRows || last.Size() > segmentBytes {
+			seal()
 			last = row.NewBatch(part.Batch.Schema)
-			out = append(out, state.NewPart(last))
 		}
 		last.AppendRows(part.Batch, rows)
 	}
+	seal()
 	return out
 }
 

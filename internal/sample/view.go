@@ -6,7 +6,6 @@ import (
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/band"
-	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/qcs"
 	"github.com/stratad/stratad/reservoir"
@@ -54,10 +53,10 @@ func (v *View) QCS() qcs.Set {
 	return v.Definition.Config.QCS
 }
 
-// Input shows SQL the stored rows, with _priority and basetable.CellColumn. Evicted rows
-// are among them: the reader must pass over any that its cell does not hold.
-func (v *View) Input() *engine.Input {
-	return engine.NewInput(v.Definition.rowSchema(), v.rows.batches()...)
+// Segments returns the stored rows, which end with _priority and basetable.CellColumn. Evicted
+// rows are among them: the reader must pass over any that its cell does not hold.
+func (v *View) Segments() (row.Schema, []*row.Batch) {
+	return v.Definition.rowSchema(), v.rows.batches()
 }
 
 // Stored returns the sampled rows, with their weight as _sample_factor.
