@@ -123,6 +123,8 @@ type Reader interface {
 // Table is a base table that takes rows from Kafka.
 type Table interface {
 	Reader
+	Deleter
+	Archived
 
 	// Offsets returns where each partition that was ever read goes on.
 	Offsets(ctx context.Context) ([]Offset, error)

@@ -15,6 +15,7 @@ type Schedule map[string]string
 // jobs lists the jobs with their default schedules.
 var jobs = []struct{ name, schedule string }{
 	{"resample", "off"},
+	{"retention", "45 2 * * *"},
 	{"audit", "15 * * * *"},
 	{"compact", "30 * * * *"},
 	{"refresh", "*/5 * * * *"},

@@ -61,6 +61,9 @@ func (r *run) rowsOf(e *catalog.Entry) ([]*row.Batch, error) {
 	if m.View == nil {
 		return nil, answer.CannotAnswer.Fail("%s is still building; `stratad status` shows when it is ready", e.Name)
 	}
+	if !slices.Equal(m.Definition.StoredSchema(), e.Columns) {
+		return nil, errOvertaken
+	}
 	if v, ok := m.View.(*rollup.View); ok && v.Unusable() != "" {
 		return nil, answer.CannotAnswer.Fail("rollup %s: %s", e.Name, v.Unusable())
 	}

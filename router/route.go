@@ -46,7 +46,7 @@ type candidate struct {
 	try func(context.Context) (*answer.Answer, error)
 }
 
-func (s *Session) query(ctx context.Context, statement *sqlast.Statement) (*answer.Answer, error) {
+func (s *Session) queryOnce(ctx context.Context, statement *sqlast.Statement) (*answer.Answer, error) {
 	ctx, cancel := s.router.limiter.timed(ctx)
 	defer cancel()
 	listing := s.router.options.Catalog.Listing()
@@ -65,6 +65,9 @@ func (s *Session) query(ctx context.Context, statement *sqlast.Statement) (*answ
 	}
 	a, err := r.admittedAfresh(ctx, listing)
 	s.notePlan(r)
+	if err == nil {
+		err = r.checkOvertaken(ctx, a)
+	}
 	if err != nil {
 		return nil, withoutText(err)
 	}

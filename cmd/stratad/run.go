@@ -14,7 +14,7 @@ func init() { commands = append(commands, runCommand) }
 func runCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "run JOB", Short: "Run a maintenance job now, and wait for it", Example: "  stratad run resample",
-		Args: cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs), ValidArgs: []string{"resample", "audit", "compact", "refresh"},
+		Args: cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs), ValidArgs: []string{"resample", "retention", "audit", "compact", "refresh"},
 	}
 	return asClient(command, func(ctx context.Context, client *api.Client, args []string) error {
 		started := time.Now()

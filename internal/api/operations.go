@@ -25,3 +25,21 @@ func (c *Client) Pause(ctx context.Context, table string) (TableStatus, error) {
 func (c *Client) Resume(ctx context.Context, table string, how Resume) (TableStatus, error) {
 	return call[TableStatus](ctx, c, http.MethodPost, tablePath(table, "resume"), how)
 }
+
+// Delete is the body of POST /v1/tables/{name}/delete.
+type Delete struct {
+	Where  string `json:"where"`
+	DryRun bool   `json:"dry_run"`
+}
+
+// Deleted is its reply.
+type Deleted struct {
+	Table  string `json:"table"`
+	Rows   int64  `json:"rows"`
+	DryRun bool   `json:"dry_run"`
+}
+
+// Delete removes rows from a table, its samples and its rollups.
+func (c *Client) Delete(ctx context.Context, table string, request Delete) (Deleted, error) {
+	return call[Deleted](ctx, c, http.MethodPost, tablePath(table, "delete"), request)
+}

@@ -98,10 +98,18 @@ func New(db *engine.DB, views ...*View) *Catalog {
 // Listing returns the present names.
 func (c *Catalog) Listing() *Listing { return c.listing.Load() }
 
-// Set lists the tables, and the synopses that their keepers now have.
-func (c *Catalog) Set(ctx context.Context, tables []*Table) error {
+// Settled is Listing, once any Set that is under way has ended.
+func (c *Catalog) Settled() *Listing {
 	c.mu.Lock()
 	defer c.mu.Unlock()
+	return c.Listing()
+}
+
+// Set lists the tables that define returns, and the synopses that their keepers then have.
+func (c *Catalog) Set(ctx context.Context, define func() []*Table) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	tables := define()
 	next := &Listing{Tables: slices.Clone(tables)}
 	for _, t := range tables {
 		next.Entries = append(next.Entries, &Entry{Schema: MainSchema, Name: t.Config.Name, Columns: t.Config.Schema(), Table: t})

@@ -31,6 +31,7 @@ type job struct {
 func (d *Daemon) defineJobs() []*job {
 	jobs := []*job{
 		{name: "resample", work: d.resample},
+		{name: "retention", work: func(ctx context.Context) error { return d.Expire(ctx, time.Now()) }},
 		{name: "audit", work: d.audit},
 		{name: "compact", work: d.compact},
 		{name: "refresh", work: d.refresh},

@@ -32,6 +32,9 @@ func (d *Daemon) openTable(ctx context.Context, def config.Table) (*table, error
 	if err != nil {
 		return nil, err
 	}
+	if err := synopsis.CheckArchives(ctx, base, d.definitions(def)); err != nil {
+		return nil, err
+	}
 	keeper, err := synopsis.NewKeeper(ctx, def.Name, base, d.state, d.log)
 	if err != nil {
 		return nil, err
@@ -83,12 +86,13 @@ func (d *Daemon) definitions(def config.Table) []synopsis.Definition {
 // define gives each table its synopses, and shows queries all the names.
 func (d *Daemon) define(ctx context.Context) error {
 	d.logCreated(ctx)
-	var listed []*catalog.Table
-	for _, t := range d.allTables() {
-		t.Keeper.Define(d.definitions(t.Config))
-		listed = append(listed, t.Table)
-	}
-	return d.catalog.Set(ctx, listed)
+	return d.catalog.Set(ctx, func() (listed []*catalog.Table) {
+		for _, t := range d.allTables() {
+			t.Keeper.Define(d.definitions(t.Config))
+			listed = append(listed, t.Table)
+		}
+		return listed
+	})
 }
 
 func (d *Daemon) allTables() []*table {

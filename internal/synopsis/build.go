@@ -61,10 +61,19 @@ func (k *Keeper) next() (next *member, wait time.Duration) {
 }
 
 func (k *Keeper) work(ctx context.Context, m *member) {
+	// A build counts and then draws, and no row may go between the two.
+	release, err := k.HoldDeletes(ctx)
+	if err != nil {
+		return
+	}
+	defer release()
 	k.mu.Lock()
 	fresh, reason, waiters, at := m.fresh, m.wanted, m.waiters, k.position
 	m.fresh, m.waiters = false, nil
 	k.mu.Unlock()
+	if reason == "" {
+		return // a delete has just built it
+	}
 
 	log, started := k.log.With(zap.String("name", m.def.Name())), time.Now()
 	if fresh {
@@ -124,15 +133,9 @@ func (k *Keeper) restore(ctx context.Context, m *member, at basetable.Position) 
 
 // install brings live from its position up to the published one, and swaps it in. rest is 0 for one from a checkpoint.
 func (k *Keeper) install(ctx context.Context, m *member, live Live, at basetable.Position, rest time.Duration) error {
-	for range catchUpRounds {
-		now := k.Snapshot().Position
-		if now.Batch-at.Batch <= 1 {
-			break
-		}
-		if err := k.catchUp(ctx, live, at, now); err != nil {
-			return err
-		}
-		at = now
+	at, err := k.approach(ctx, live, at)
+	if err != nil {
+		return err
 	}
 	k.mu.Lock()
 	defer k.mu.Unlock()
@@ -151,4 +154,19 @@ func (k *Keeper) install(ctx context.Context, m *member, live Live, at basetable
 	}
 	k.publish()
 	return nil
+}
+
+// approach brings live near the published position without holding ingest, and returns how far it got.
+func (k *Keeper) approach(ctx context.Context, live Live, at basetable.Position) (basetable.Position, error) {
+	for range catchUpRounds {
+		now := k.Snapshot().Position
+		if now.Batch-at.Batch <= 1 {
+			break
+		}
+		if err := k.catchUp(ctx, live, at, now); err != nil {
+			return at, err
+		}
+		at = now
+	}
+	return at, nil
 }

@@ -44,7 +44,7 @@ func (k *Keeper) Checkpoint() error {
 	for _, m := range s.Members {
 		name := k.checkpointName(m.Definition)
 		names = append(names, name)
-		if m.View != nil && m.View != k.saved[name] {
+		if m.View != nil && (m.View != k.saved[name] || s.Generation != k.savedGeneration) {
 			if err := k.save(name, s, m); err != nil {
 				failures = errors.Join(failures, fmt.Errorf("%s: %w", m.Definition.Name(), err))
 				continue
@@ -52,7 +52,7 @@ func (k *Keeper) Checkpoint() error {
 		}
 		saved[name] = m.View
 	}
-	k.saved = saved
+	k.saved, k.savedGeneration = saved, s.Generation
 	return errors.Join(failures, k.store.Sweep(k.checkpointPrefix(), names))
 }
 

@@ -3,9 +3,7 @@ package synopsis
 import (
 	"context"
 	"errors"
-	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -14,6 +12,7 @@ import (
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/state"
 	"go.uber.org/zap"
+	"golang.org/x/sync/semaphore"
 )
 
 // Keeper holds one table's synopses. It is safe for concurrent use.
@@ -25,12 +24,19 @@ type Keeper struct {
 
 	snapshot atomic.Pointer[Snapshot]
 
+	// deletes is shared by those whose reads of the base table must agree. It is taken before mu.
+	deletes *semaphore.Weighted
+	// unsure is true from the start of a delete until its outcome is published.
+	unsure atomic.Bool
+
 	mu       sync.Mutex // queries never take it
 	position basetable.Position
 	members  []*member
 
 	saving sync.Mutex
 	saved  map[string]View // by checkpoint name
+	// savedGeneration is the table's when they were saved.
+	savedGeneration int64
 }
 
 type member struct {
@@ -53,7 +59,7 @@ func NewKeeper(ctx context.Context, table string, base basetable.Reader, store *
 	if err != nil {
 		return nil, err
 	}
-	k := &Keeper{table: table, base: base, store: store, log: log.With(zap.String("table", table)), position: position}
+	k := &Keeper{table: table, base: base, store: store, log: log.With(zap.String("table", table)), position: position, deletes: semaphore.NewWeighted(allHolders)}
 	k.publish()
 	return k, nil
 }
@@ -128,10 +134,13 @@ func (k *Keeper) Sync(ctx context.Context) (basetable.Position, error) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
 	position, err := k.base.Position(ctx)
-	if err != nil || position == k.position {
+	if err != nil {
 		return position, err
 	}
-	k.advance(position, func(live Live) error { return k.catchUp(ctx, live, k.position, position) })
+	if position != k.position {
+		k.advance(position, func(live Live) error { return k.catchUp(ctx, live, k.position, position) })
+	}
+	k.unsure.Store(false)
 	return position, nil
 }
 
@@ -193,33 +202,4 @@ func tell(waiters []chan<- error, outcome error) {
 	for _, w := range waiters {
 		w <- outcome
 	}
-}
-
-// Report is the outcome of verifying one synopsis.
-type Report struct {
-	Name        string
-	Table       string
-	AsOfRows    int64
-	Differences []string
-}
-
-// Verify waits for any synopsis that is building, and then checks each against the base table.
-func (k *Keeper) Verify(ctx context.Context) ([]Report, error) {
-	s, err := k.Await(ctx, func(s *Snapshot) bool {
-		return !slices.ContainsFunc(s.Members, func(m Member) bool { return m.View == nil && !strings.HasPrefix(m.Reason, buildFailed) })
-	})
-	if err != nil {
-		return nil, err
-	}
-	var reports []Report
-	for _, m := range s.Members {
-		differences := []string{m.Reason}
-		if m.View != nil {
-			if differences, err = m.View.Verify(ctx, k.base, s.Batch); err != nil {
-				return nil, fmt.Errorf("verify %s: %w", m.Definition.Name(), err)
-			}
-		}
-		reports = append(reports, Report{Name: m.Definition.Name(), Table: k.table, AsOfRows: s.Rows, Differences: append([]string{}, differences...)})
-	}
-	return reports, nil
 }

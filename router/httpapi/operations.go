@@ -12,6 +12,7 @@ type operator interface {
 	Replay(ctx context.Context, table string) (api.Replayed, error)
 	Pause(ctx context.Context, table string) (api.TableStatus, error)
 	Resume(ctx context.Context, table string, how api.Resume) (api.TableStatus, error)
+	Delete(ctx context.Context, table string, what api.Delete) (api.Deleted, error)
 }
 
 func handleOperations(mux *http.ServeMux, d operator) {
@@ -23,5 +24,8 @@ func handleOperations(mux *http.ServeMux, d operator) {
 	}))
 	mux.Handle("POST /v1/tables/{name}/resume", action(func(request *http.Request, how api.Resume) (api.TableStatus, error) {
 		return d.Resume(request.Context(), request.PathValue("name"), how)
+	}))
+	mux.Handle("POST /v1/tables/{name}/delete", action(func(request *http.Request, what api.Delete) (api.Deleted, error) {
+		return d.Delete(request.Context(), request.PathValue("name"), what)
 	}))
 }

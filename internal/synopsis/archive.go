@@ -1,0 +1,72 @@
+package synopsis
+
+import (
+	"context"
+	"fmt"
+	"strings"
+	"time"
+
+	"github.com/stratad/stratad/basetable"
+)
+
+// Expiry is one run of retention on a table.
+type Expiry struct {
+	Now time.Time
+	// Before is the time from which the table keeps its rows. It is zero if the table keeps them all.
+	Before time.Time
+}
+
+// Archiver is a Definition that keeps something of expired rows. Its Build and Verify read that with basetable.ArchiveOf.
+type Archiver interface {
+	// ArchiveKey changes whenever an archive would no longer suit.
+	ArchiveKey() string
+	// Archive returns old, which may be nil, with the expired rows taken in and its own expired part left out.
+	// It returns old itself for no change, and nil for no archive.
+	Archive(ctx context.Context, old *basetable.Archive, expired basetable.Reader, at basetable.Position, e Expiry) (*basetable.Archive, error)
+}
+
+func findArchive(archives []*basetable.Archive, def Definition) *basetable.Archive {
+	for _, a := range archives {
+		if strings.EqualFold(a.Name, def.Name()) {
+			return a
+		}
+	}
+	return nil
+}
+
+// archive returns the table's archives after an expiry. That of a dropped rollup is left out: it would have a gap from now on.
+func archive(ctx context.Context, members []*member, old []*basetable.Archive, expired basetable.Reader, e Expiry) ([]*basetable.Archive, error) {
+	at, err := expired.Position(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var archives []*basetable.Archive
+	for _, m := range members {
+		archiver, ok := m.def.(Archiver)
+		if !ok {
+			continue
+		}
+		a, err := archiver.Archive(ctx, findArchive(old, m.def), expired, at, e)
+		if err != nil {
+			return nil, fmt.Errorf("keep the expired buckets of %s: %w", m.def.Name(), err)
+		}
+		if a != nil {
+			a.Name, a.Key = m.def.Name(), archiver.ArchiveKey()
+			archives = append(archives, a)
+		}
+	}
+	return archives, nil
+}
+
+// CheckArchives refuses definitions that do not suit what is archived under their names.
+func CheckArchives(ctx context.Context, base basetable.Archived, defs []Definition) error {
+	archives, err := base.Archives(ctx)
+	for _, def := range defs {
+		archiver, ok := def.(Archiver)
+		if a := findArchive(archives, def); ok && a != nil && a.Key != archiver.ArchiveKey() {
+			return fmt.Errorf("rollup %s holds buckets whose rows have expired, and this change would lose them; "+
+				"put its definition back, and add the new one under a new name", def.Name())
+		}
+	}
+	return err
+}

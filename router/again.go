@@ -1,0 +1,40 @@
+package router
+
+import (
+	"context"
+	"errors"
+
+	"github.com/stratad/stratad/internal/answer"
+	"github.com/stratad/stratad/internal/sqlast"
+)
+
+var errOvertaken = errors.New("a delete or a reload came while the query ran; try again")
+
+// query answers from one state of the tables. A delete or a reload seldom comes
+// during a query, so nothing is locked unless one has: then the query runs again.
+func (s *Session) query(ctx context.Context, statement *sqlast.Statement) (*answer.Answer, error) {
+	catalog := s.router.options.Catalog
+	listing := catalog.Listing()
+	a, err := s.queryOnce(ctx, statement)
+	if err == nil || ctx.Err() != nil || (!errors.Is(err, errOvertaken) && catalog.Settled() == listing) {
+		return a, err
+	}
+	for _, t := range catalog.Settled().Tables {
+		release, err := t.Keeper.HoldDeletes(ctx)
+		if err != nil {
+			return nil, err
+		}
+		defer release()
+	}
+	return s.queryOnce(ctx, statement)
+}
+
+// checkOvertaken fails if an answer may mix a snapshot from before a delete with base rows from after it.
+func (r *run) checkOvertaken(ctx context.Context, a *answer.Answer) error {
+	for t, snapshot := range r.snapshots {
+		if (a.Route.Kind == answer.Base || a.Route.Kind == answer.Mixed) && t.Keeper.Overtaken(ctx, snapshot) {
+			return errOvertaken
+		}
+	}
+	return nil
+}
