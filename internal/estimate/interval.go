@@ -69,9 +69,15 @@ type line struct {
 }
 
 func (l *line) interval(f *Formula) Interval {
-	if f.op == opRound {
-		in, places := l.interval(f.args[0]), f.args[1].number
-		return Interval{in.Certainty, roundTo(in.Value, places), roundTo(in.Low, places), roundTo(in.High, places)}
+	if f.rising != nil {
+		in := l.interval(f.args[0])
+		if in.Value = f.rising(in.Value); in.Certainty == Bounded {
+			in.Low, in.High = f.rising(in.Low), f.rising(in.High)
+		}
+		if in.Certainty == Bounded && math.IsInf(in.High, 0) {
+			return Interval{Certainty: Unbounded, Value: in.Value}
+		}
+		return in
 	}
 	in := Interval{Value: f.value(l.leaves, l.group)}
 	spread := l.linearise(f)
@@ -122,8 +128,8 @@ func (l *line) descend(f *Formula, slope float64) {
 		l.reach(f.aggregate, slope)
 		return
 	case opRound:
-		half := math.Abs(slope) / 2 * math.Pow(10, -f.args[1].number)
-		l.below, l.above = l.below+half, l.above+half
+		moved := math.Abs(slope) * f.number
+		l.below, l.above = l.below+moved, l.above+moved
 	}
 	if risky := f.curved(); risky != nil && risky.op != opConstant && !l.thin {
 		// The line is a poor guide where the argument could come near zero.
@@ -132,7 +138,12 @@ func (l *line) descend(f *Formula, slope float64) {
 		if spread := inner.linearise(risky); spread != nil {
 			side = 2 * spread.StandardError()
 		}
-		l.thin = inner.inexact && 2*(side+max(inner.below, inner.above)) > math.Abs(risky.value(l.leaves, l.group))
+		l.thin = inner.inexact && (inner.thin || 2*(side+max(inner.below, inner.above)) >= math.Abs(risky.value(l.leaves, l.group)))
+		l.inexact = l.inexact || inner.inexact
+	}
+	if f.test != nil {
+		l.descend(f.picked(l.leaves, l.group), slope)
+		return
 	}
 	dx, dy := f.slopes(f.args[0].value(l.leaves, l.group), f.args[1].value(l.leaves, l.group))
 	l.descend(f.args[0], slope*dx)

@@ -108,6 +108,11 @@ func (g *Generator) value() string {
 		return g.pick(g.words.Others...)
 	case g.oneIn(4):
 		return g.pick(one+" / nullif("+other+", 0)", one+" - "+other, one+" + 2 * "+other, "100.0 * "+one, "coalesce("+one+", 0)", "-"+one, g.rounded())
+	case g.oneIn(6):
+		// The offset keeps doubles that differ in their last digit on one side of a step.
+		near := "(" + one + "::DOUBLE + 0.0000013)"
+		return g.pick("floor"+near, "ceil"+near, near+"::BIGINT", "CAST("+near+" AS DECIMAL(18,2))", "100 * round("+near+" / 100, 1)",
+			"greatest("+one+", 0)", "sqrt(abs("+one+"))", "CASE WHEN "+other+" > 0.001 THEN "+one+" / "+other+" END")
 	}
 	return one
 }
