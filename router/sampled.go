@@ -26,7 +26,7 @@ func (r *run) fromKeys(ctx context.Context) (*answer.Answer, error) {
 			return nil, answer.CannotAnswer.Fail("SAMPLE reads base tables, and %s is not one; remove SAMPLE, or name a table", e.Path())
 		case t.Sample != nil && !t.Sample.Fraction(r.snapshots[e.Table].Rows).IsInt():
 			whole = false
-			warning, err := r.router.KeyWarning(ctx, e.Table)
+			warning, err := r.router.keyWarning(ctx, e.Table)
 			if err != nil {
 				return nil, err
 			}

@@ -6,6 +6,7 @@ import (
 	"math"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/catalog"
@@ -20,8 +21,21 @@ type keySpread struct {
 	buckets [10]int64
 }
 
-// KeyWarning returns "" unless the table's sample key spreads its rows badly. It reads only the batches that it has not seen.
-func (r *Router) KeyWarning(ctx context.Context, table *catalog.Table) (string, error) {
+// statusPatience keeps status quick while a large table's keys are yet to be counted. A query with SAMPLE counts them all.
+const statusPatience = 2 * time.Second
+
+// TableWarnings returns what status should say of a table's sample key.
+func (r *Router) TableWarnings(table *catalog.Table) []string {
+	ctx, cancel := context.WithTimeout(context.Background(), statusPatience)
+	defer cancel()
+	if warning, err := r.keyWarning(ctx, table); err == nil && warning != "" {
+		return []string{warning}
+	}
+	return nil
+}
+
+// keyWarning returns "" unless the table's sample key spreads its rows badly. It reads only the batches that it has not seen.
+func (r *Router) keyWarning(ctx context.Context, table *catalog.Table) (string, error) {
 	if table.Config.SampleKey == "" {
 		return "", nil
 	}

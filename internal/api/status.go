@@ -22,6 +22,7 @@ type TableStatus struct {
 	LagSeconds  float64 `json:"lag_seconds"`
 	// AsOfTime is when the batch that queries see was committed.
 	AsOfTime time.Time `json:"as_of_time,omitzero"`
+	Warnings []string  `json:"warnings,omitempty"`
 }
 
 // SynopsisStatus is what samples and rollups both report.

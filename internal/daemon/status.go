@@ -18,6 +18,7 @@ func (d *Daemon) Status() api.Status {
 		table := t.ingestStatus()
 		snapshot := t.Keeper.Snapshot()
 		table.Rows, table.Rejected, table.AsOfTime = snapshot.Rows, snapshot.Rejected, snapshot.Time.UTC()
+		table.Warnings = append(table.Warnings, d.Router().TableWarnings(t.Table)...)
 		status.Tables = append(status.Tables, table)
 		for _, m := range snapshot.Members {
 			common := api.SynopsisStatus{Name: m.Definition.Name(), Table: table.Name, State: string(m.State), Reason: m.Reason, Builds: m.Builds}

@@ -22,6 +22,7 @@ func Status(w io.Writer, s api.Status) {
 	}
 	section(w, []string{"table", "state", ">rows", ">rejected", ">lag", ">lag seconds"}, s.Tables, func(t api.TableStatus) []string {
 		note(t.Name, t.Reason)
+		note(t.Name, t.Warnings...)
 		return []string{t.Name, t.State, humanize.Comma(t.Rows), humanize.Comma(t.Rejected), humanize.Comma(t.LagMessages), fmt.Sprintf("%.1f", t.LagSeconds)}
 	})
 	section(w, []string{"sample", "table", "state", "QCS", "measures", ">rows", ">budget", ">strata"}, s.Samples, func(m api.SampleStatus) []string {
