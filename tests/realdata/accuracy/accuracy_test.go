@@ -1,0 +1,15 @@
+//go:build realdata
+
+package accuracy_test
+
+import (
+	"flag"
+	"testing"
+
+	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/testbed/trials"
+)
+
+var seeds = flag.Int("seeds", 20, "how many times each sample is drawn")
+
+func TestAccuracy(t *testing.T) { trials.Accuracy(t, testbed.New, *seeds) }
