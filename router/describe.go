@@ -28,7 +28,7 @@ func (s *Session) Describe(ctx context.Context, sql string) ([]engine.Output, er
 	} else if q != nil {
 		return q.Describe(ctx)
 	}
-	q, err := s.router.bind(ctx, statement, s.router.options.Catalog.Listing())
+	q, err := s.router.bindQuickly(ctx, statement, s.router.options.Catalog.Listing())
 	switch {
 	case err != nil:
 		return nil, err

@@ -69,6 +69,7 @@ func (r *run) admitted(ctx context.Context, listing *catalog.Listing) (*answer.A
 		if err != nil {
 			return o, l.nameLimit(err)
 		}
+		r.learnShape(a.Route, listing)
 		if r.Explain {
 			r.forecast = r.expectGroups(ctx, listing)
 		}

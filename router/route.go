@@ -50,7 +50,7 @@ func (s *Session) queryOnce(ctx context.Context, statement *sqlast.Statement) (*
 	ctx, cancel := s.router.limiter.timed(ctx)
 	defer cancel()
 	listing := s.router.options.Catalog.Listing()
-	q, err := s.router.bind(ctx, statement, listing)
+	q, err := s.router.bindQuickly(ctx, statement, listing)
 	if err != nil {
 		return nil, err
 	}
@@ -101,6 +101,9 @@ func (r *run) route(ctx context.Context, listing *catalog.Listing) (*answer.Answ
 			return a, err
 		}
 		why = err
+	}
+	if err := r.bindFully(ctx, listing); err != nil {
+		return nil, err
 	}
 	for _, e := range r.entries {
 		if e.Synopsis && e.Schema == catalog.MainSchema {

@@ -49,6 +49,7 @@ type Router struct {
 	options Options
 	limiter *limiter
 	bound   *lru.Cache[boundKey, *boundQuery]
+	shapes  shapes
 	levels  *lru.Cache[float64, *reservoir.Level]
 	spreads keySpreads
 }
@@ -58,7 +59,7 @@ func New(options Options) *Router {
 	// These fail only for a size below 1.
 	bound, _ := lru.New[boundKey, *boundQuery](512)
 	levels, _ := lru.New[float64, *reservoir.Level](16)
-	return &Router{options: options, limiter: newLimiter(options.Limits), bound: bound, levels: levels}
+	return &Router{options: options, limiter: newLimiter(options.Limits), bound: bound, shapes: newShapes(), levels: levels}
 }
 
 // Session is one client's settings. One goroutine at a time uses it.

@@ -38,6 +38,8 @@ type Expr struct {
 	// Filter and Distinct belong to aggregate calls.
 	Filter   *Expr
 	Distinct bool
+	// place is where the parser found a literal, counted from 1.
+	place int
 }
 
 // Col returns a reference to a column.

@@ -46,7 +46,11 @@ func readExpr(n *node) *Expr {
 		path := n.strs("column_names")
 		return &Expr{Kind: Column, Name: path[len(path)-1], Qualifier: strings.Join(path[:len(path)-1], ".")}
 	case "CONSTANT":
-		return readLiteral(n.get("literal"))
+		literal := readLiteral(n.get("literal"))
+		if literal.Kind == Number || literal.Kind == String {
+			literal.place = n.offset() + 1
+		}
+		return literal
 	case "FUNCTION":
 		return readCall(n)
 	case "COMPARISON":

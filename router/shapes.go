@@ -1,0 +1,65 @@
+package router
+
+import (
+	"context"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/stratad/stratad/internal/answer"
+	"github.com/stratad/stratad/internal/catalog"
+	"github.com/stratad/stratad/internal/sqlast"
+)
+
+// shapes spares the engine's parser and binder a query that differs from an earlier one only in
+// its filter's literals. They take longer than the rest of a quick answer. No result is kept.
+type shapes struct {
+	// lifted is by the shape with no literal in it, and templates by the shape without the lifted ones.
+	lifted    *lru.Cache[string, []int]
+	templates *lru.Cache[boundKey, template]
+}
+
+type template struct {
+	*sqlast.Template
+	bound *boundQuery
+}
+
+func newShapes() shapes {
+	// These fail only for a size below 1.
+	lifted, _ := lru.New[string, []int](512)
+	templates, _ := lru.New[boundKey, template](512)
+	return shapes{lifted, templates}
+}
+
+// bindQuickly is bind, but its result may be good only for the routes short of the base table.
+func (r *Router) bindQuickly(ctx context.Context, statement *sqlast.Statement, listing *catalog.Listing) (*boundQuery, error) {
+	if lifted, ok := r.shapes.lifted.Get(statement.Shape(statement.Literals())); ok {
+		if t, ok := r.shapes.templates.Get(boundKey{statement.Shape(lifted), listing}); ok {
+			q := *t.bound
+			q.Query = t.Fill(statement)
+			return &q, nil
+		}
+	}
+	return r.bind(ctx, statement, listing)
+}
+
+// bindFully readies the query for the base table. A literal that does not bind fails here.
+func (r *run) bindFully(ctx context.Context, listing *catalog.Listing) (err error) {
+	if r.Text != "" {
+		return nil
+	}
+	q, err := r.router.bind(ctx, r.Statement, listing)
+	if err == nil {
+		r.boundQuery = q
+	}
+	return err
+}
+
+// learnShape keeps the template of a query that has not needed the base table.
+func (r *run) learnShape(route answer.Route, listing *catalog.Listing) {
+	if route.Kind == answer.Base || r.Text == "" || r.Explain || len(r.Source) > maxCachedLength {
+		return
+	}
+	if t, written := r.Template(); t != nil {
+		r.router.shapes.lifted.Add(written.Shape(written.Literals()), t.Lifted)
+		r.router.shapes.templates.Add(boundKey{written.Shape(t.Lifted), listing}, template{t, r.boundQuery})
+	}
+}
