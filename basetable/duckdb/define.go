@@ -8,22 +8,22 @@ import (
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/row"
 )
 
 // Table opens a table. It creates the table and any new columns, and refuses a change that would lose data.
 func (s *Store) Table(ctx context.Context, def config.Table) (basetable.Table, error) {
+	if _, err := s.Check(ctx, def); err != nil {
+		return nil, err
+	}
 	key := strings.ToLower(def.Name)
 	t := &table{name: engine.Text(key), scanner: scanner{db: s.db, schema: def.Schema(), from: "base.data." + engine.Ident(key), sampleKey: def.SampleKey}}
 	err := s.db.Transact(ctx, func(c *engine.Conn) error {
-		stored, err := c.Query(ctx, "SELECT seed FROM base.stratad.tables WHERE name = "+t.name)
+		stored, err := c.Query(ctx, "SELECT 1 FROM base.stratad.tables WHERE name = "+t.name)
 		switch {
 		case err != nil:
 			return err
 		case stored.Len() == 0:
 			return t.create(ctx, c, def.Seed)
-		case stored.Columns[0].Int(0).Lo != def.Seed:
-			return fmt.Errorf("its rows have their priorities from seed %s; set that again, or give the table a new name", stored.Columns[0].Text(0))
 		}
 		return t.extend(ctx, c)
 	})
@@ -49,15 +49,6 @@ func (t *table) extend(ctx context.Context, c *engine.Conn) error {
 	stored, err := c.Query(ctx, "FROM "+t.from+" LIMIT 0")
 	if err != nil {
 		return err
-	}
-	for _, f := range stored.Schema {
-		switch i := t.schema.Index(f.Name); {
-		case row.Hidden.Index(f.Name) >= 0:
-		case i < 0:
-			return fmt.Errorf("column %s is stored but not in the configuration; put it back, or give the table a new name", f.Name)
-		case t.schema[i].Type != f.Type:
-			return fmt.Errorf("column %s is stored as %s, not %s; put its type back, and add a column of the new type", f.Name, f.Type, t.schema[i].Type)
-		}
 	}
 	for _, f := range t.schema {
 		if stored.Schema.Index(f.Name) < 0 {

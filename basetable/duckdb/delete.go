@@ -6,6 +6,7 @@ import (
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/fault"
 	"github.com/stratad/stratad/internal/row"
 )
 
@@ -45,7 +46,7 @@ func (t *table) Split(ctx context.Context, d basetable.Deletion) (basetable.Spli
 func (t *table) Delete(ctx context.Context, d basetable.Deletion) (position basetable.Position, err error) {
 	err = t.db.Transact(ctx, func(c *engine.Conn) error {
 		deleted, err := c.Query(ctx, fmt.Sprintf("DELETE FROM %s WHERE %s", t.from, doomed(d)))
-		if err != nil {
+		if err := fault.After(fault.DeleteRows, err); err != nil {
 			return err
 		}
 		raised, err := c.Query(ctx, fmt.Sprintf(`UPDATE base.stratad.tables SET generation = generation + 1, row_count = row_count - %d
@@ -57,9 +58,9 @@ func (t *table) Delete(ctx context.Context, d basetable.Deletion) (position base
 			return fmt.Errorf("the table's generation is not %d", d.From.Generation)
 		}
 		position = readPosition(raised)
-		return t.storeArchives(ctx, c, d.Archives)
+		return fault.After(fault.DeleteArchives, t.storeArchives(ctx, c, d.Archives))
 	})
-	return position, err
+	return position, fault.After(fault.DeleteDone, err)
 }
 
 func (t *table) storeArchives(ctx context.Context, c *engine.Conn, archives []*basetable.Archive) error {

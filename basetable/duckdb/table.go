@@ -7,6 +7,7 @@ import (
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/fault"
 	"github.com/stratad/stratad/internal/row"
 )
 
@@ -54,7 +55,7 @@ func (t *table) Commit(ctx context.Context, commit basetable.Commit) (position b
 		advanced, err := c.Query(ctx, fmt.Sprintf(`UPDATE base.stratad.tables
 			SET batch = batch + 1, row_count = row_count + %d, rejected = rejected + %d, committed_at = now()
 			WHERE name = %s AND batch = %d RETURNING %s`, commit.Rows.Len(), len(commit.Rejects)-len(commit.Replayed), t.name, commit.After, positionColumns))
-		if err != nil {
+		if err := fault.After(fault.CommitAdvanced, err); err != nil {
 			return err
 		}
 		if advanced.Len() != 1 {
@@ -66,12 +67,15 @@ func (t *table) Commit(ctx context.Context, commit basetable.Commit) (position b
 		if err := c.Exec(ctx, fmt.Sprintf("INSERT INTO %s BY NAME SELECT *, %d AS _batch%s FROM %s", t.from, position.Batch, t.sampleKeyItem(), rows.SQL())); err != nil {
 			return err
 		}
-		if err := t.changeRejects(ctx, c, commit); err != nil {
+		if err := fault.After(fault.CommitRows, nil); err != nil {
 			return err
 		}
-		return t.storeOffsets(ctx, c, commit.Offsets)
+		if err := fault.After(fault.CommitRejects, t.changeRejects(ctx, c, commit)); err != nil {
+			return err
+		}
+		return fault.After(fault.CommitOffsets, t.storeOffsets(ctx, c, commit.Offsets))
 	})
-	return position, err
+	return position, fault.After(fault.CommitDone, err)
 }
 
 func (t *table) storeOffsets(ctx context.Context, c *engine.Conn, offsets []basetable.Offset) error {

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"errors"
+	"sync"
 
 	"github.com/spf13/cobra"
 	"github.com/stratad/stratad/config"
@@ -19,7 +20,10 @@ func serveCommand() *cobra.Command {
 	path := command.Flags().String("config", "", "the configuration `file`")
 	require(command, "config")
 	command.RunE = action(func(ctx context.Context, _ []string) error {
-		c, err := config.Load(*path)
+		// From the first, since a SIGHUP would otherwise end a daemon that is starting.
+		signals := hangups()
+		load := func() (*config.Config, error) { return config.Load(*path) }
+		c, err := load()
 		if err != nil {
 			return err
 		}
@@ -34,10 +38,25 @@ func serveCommand() *cobra.Command {
 		}
 		manager := service.Manager{Log: log}
 		context.AfterFunc(ctx, manager.Stopping)
+		ctx, stop := context.WithCancel(ctx)
+		var reloads sync.WaitGroup
 		err = d.Serve(ctx, func(at daemon.Addresses) {
-			manager.Ready("serving on " + at.Socket + " and " + at.HTTP)
+			serving := "serving on " + at.Socket + " and " + at.HTTP
+			manager.Ready(serving)
+			reloads.Go(func() {
+				keepReloading(ctx, signals, func() {
+					manager.Reloading()
+					if d.Reload(ctx, load) != nil {
+						manager.Ready(serving + "; the last reload was refused, and the log says why")
+					} else {
+						manager.Ready(serving)
+					}
+				})
+			})
 			go manager.Watchdog(ctx, func() { d.Status() })
 		})
+		stop()
+		reloads.Wait()
 		return errors.Join(err, d.Close())
 	})
 	return command

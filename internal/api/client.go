@@ -54,13 +54,27 @@ func (c *Client) RunJob(ctx context.Context, name string) (JobStatus, error) {
 
 // call returns a *Problem where the daemon refuses.
 func call[Reply, Request any](ctx context.Context, c *Client, method, path string, body Request) (reply Reply, err error) {
-	text, err := json.Marshal(body)
+	content, err := open(ctx, c, method, path, body)
 	if err != nil {
 		return reply, err
 	}
-	request, err := http.NewRequestWithContext(ctx, method, c.base+path, bytes.NewReader(text))
+	defer content.Close()
+	text, err := io.ReadAll(content)
 	if err != nil {
 		return reply, err
+	}
+	return reply, json.Unmarshal(text, &reply)
+}
+
+// open is call for a reply that is read as it comes.
+func open[Request any](ctx context.Context, c *Client, method, path string, body Request) (io.ReadCloser, error) {
+	text, err := json.Marshal(body)
+	if err != nil {
+		return nil, err
+	}
+	request, err := http.NewRequestWithContext(ctx, method, c.base+path, bytes.NewReader(text))
+	if err != nil {
+		return nil, err
 	}
 	request.Header.Set("Content-Type", "application/json")
 	if c.Waiting != nil {
@@ -68,18 +82,18 @@ func call[Reply, Request any](ctx context.Context, c *Client, method, path strin
 	}
 	response, err := c.login.send(request)
 	if err != nil {
-		return reply, fmt.Errorf("cannot reach the daemon at %s; start `stratad serve`, or give --config or --addr: %w", c.base, err)
+		return nil, fmt.Errorf("cannot reach the daemon at %s; start `stratad serve`, or give --config or --addr: %w", c.base, err)
+	}
+	if response.StatusCode == http.StatusOK {
+		return response.Body, nil
 	}
 	defer response.Body.Close()
 	if text, err = io.ReadAll(response.Body); err != nil {
-		return reply, err
-	}
-	if response.StatusCode == http.StatusOK {
-		return reply, json.Unmarshal(text, &reply)
+		return nil, err
 	}
 	var failure Failure
 	if json.Unmarshal(text, &failure) != nil || failure.Error.Message == "" {
-		return reply, fmt.Errorf("%s answered %s; is that a stratad?", c.base, response.Status)
+		return nil, fmt.Errorf("%s answered %s; is that a stratad?", c.base, response.Status)
 	}
-	return reply, &failure.Error
+	return nil, &failure.Error
 }

@@ -2,8 +2,10 @@ package api
 
 import (
 	"context"
+	"io"
 	"net/http"
 	"net/url"
+	"time"
 )
 
 // Resume is the body of POST /v1/tables/{name}/resume.
@@ -42,4 +44,18 @@ type Deleted struct {
 // Delete removes rows from a table, its samples and its rollups.
 func (c *Client) Delete(ctx context.Context, table string, request Delete) (Deleted, error) {
 	return call[Deleted](ctx, c, http.MethodPost, tablePath(table, "delete"), request)
+}
+
+// ReloadStatus is the outcome of the last reload.
+type ReloadStatus struct {
+	Time time.Time `json:"time"`
+	// Error says why the configuration before it goes on.
+	Error string `json:"error,omitempty"`
+	// NeedsRestart names the changed settings that only a start reads.
+	NeedsRestart []string `json:"needs_restart,omitempty"`
+}
+
+// Export starts the stream from which a backup is written.
+func (c *Client) Export(ctx context.Context) (io.ReadCloser, error) {
+	return open(ctx, c, http.MethodPost, "/v1/backup", struct{}{})
 }

@@ -9,6 +9,8 @@ type Status struct {
 	Samples []SampleStatus `json:"samples"`
 	Rollups []RollupStatus `json:"rollups"`
 	Jobs    []JobStatus    `json:"jobs"`
+	// Reload is nil until the first SIGHUP.
+	Reload *ReloadStatus `json:"reload,omitempty"`
 }
 
 // TableStatus is how a table's ingest stands.

@@ -4,8 +4,7 @@ package daemon
 import (
 	"context"
 	"errors"
-	"fmt"
-	"os"
+	"io"
 	"path/filepath"
 	"sync"
 	"sync/atomic"
@@ -15,22 +14,16 @@ import (
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/access"
 	"github.com/stratad/stratad/internal/answer"
+	"github.com/stratad/stratad/internal/api"
 	"github.com/stratad/stratad/internal/catalog"
 	"github.com/stratad/stratad/internal/ddl"
 	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/folder"
 	"github.com/stratad/stratad/internal/metrics"
 	"github.com/stratad/stratad/internal/pgcatalog"
 	"github.com/stratad/stratad/internal/state"
 	"github.com/stratad/stratad/router"
 	"go.uber.org/zap"
-)
-
-// What a data folder holds.
-const (
-	lockFile  = "lock"
-	baseFile  = "base.duckdb"
-	stateDir  = "state"
-	dirAccess = 0o750
 )
 
 // Daemon is one running stratad.
@@ -58,6 +51,10 @@ type Daemon struct {
 	// created has the statements of the samples that SQL made. It changes under the changing lock.
 	created atomic.Pointer[[]*ddl.Create]
 
+	// reloaded is nil until the first reload. rescheduled tells of each.
+	reloaded    atomic.Pointer[api.ReloadStatus]
+	rescheduled chan struct{}
+
 	// The locks, in the order in which they are taken. See exclusively for changing.
 	changing chan struct{}
 	// lifecycle is held to start, stop, pause or replace a table.
@@ -71,7 +68,7 @@ type Daemon struct {
 // Open takes the data folder and starts to restore or build the samples.
 // The router answers from then on; ingest, the listeners and the schedule wait for Serve.
 func Open(ctx context.Context, c *config.Config, log *zap.Logger) (*Daemon, error) {
-	d := &Daemon{config: c, log: log, counts: metrics.NewQueries(), changing: make(chan struct{}, 1)}
+	d := &Daemon{config: c, log: log, counts: metrics.NewQueries(), changing: make(chan struct{}, 1), rescheduled: make(chan struct{}, 1)}
 	d.current.Store(c)
 	if err := d.open(ctx); err != nil {
 		return nil, errors.Join(err, d.Close())
@@ -97,31 +94,22 @@ func (d *Daemon) open(ctx context.Context) error {
 	d.router = router.New(router.Options{Catalog: d.catalog, Compute: d.compute, Base: d.store.Engine(), Contract: d.config.Router.Contract, Limits: d.config.Engine, Log: d.log,
 		PostgresCatalog: &d.pgCatalog, Definer: d, Observers: []answer.Observer{d.remember, d.counts.Observe}})
 	d.jobs = d.defineJobs()
-	for _, def := range d.config.Tables {
-		t, err := d.openTable(ctx, def)
-		if err != nil {
-			return err
-		}
-		d.tables = append(d.tables, t)
+	tables, err := d.openTables(ctx, nil)
+	if d.setTables(tables); err != nil {
+		return err
 	}
 	return d.define(ctx)
 }
 
 func (d *Daemon) openStores(ctx context.Context) (err error) {
 	dir := d.config.DataDir
-	if err := os.MkdirAll(dir, dirAccess); err != nil {
+	if d.lock, err = folder.Take(dir); err != nil {
 		return err
-	}
-	d.lock = flock.New(filepath.Join(dir, lockFile))
-	if locked, err := d.lock.TryLock(); err != nil {
-		return err
-	} else if !locked {
-		return fmt.Errorf("another stratad is using %s; stop it, or choose another data_dir", dir)
 	}
 	// The engine that reads samples stores nothing, so it needs the smaller part.
 	limits := d.config.Engine
 	computeMemory := limits.MemoryLimit / 4
-	d.store, err = duckdb.Open(ctx, filepath.Join(dir, baseFile), engine.Options{
+	d.store, err = duckdb.Open(ctx, filepath.Join(dir, folder.BaseFile), engine.Options{
 		MemoryLimit: limits.MemoryLimit - computeMemory, Threads: limits.Threads,
 		Spill: engine.Spill{Dir: limits.SpillDir, Limit: limits.MaxSpill, MinFree: d.config.Storage.MinFree},
 	})
@@ -131,7 +119,7 @@ func (d *Daemon) openStores(ctx context.Context) (err error) {
 	if d.compute, err = engine.Open(engine.Options{MemoryLimit: computeMemory, Threads: limits.Threads}); err != nil {
 		return err
 	}
-	d.state, err = state.Open(filepath.Join(dir, stateDir), d.config.Storage.MinFree, d.log)
+	d.state, err = state.Open(filepath.Join(dir, folder.StateDir), d.config.Storage.MinFree, d.log)
 	return err
 }
 
@@ -140,6 +128,9 @@ func (d *Daemon) Router() *router.Router { return d.router }
 
 // Catalog returns the tables.
 func (d *Daemon) Catalog() *catalog.Catalog { return d.catalog }
+
+// Export writes a backup's content.
+func (d *Daemon) Export(ctx context.Context, w io.Writer) error { return d.store.Export(ctx, w) }
 
 // Close checkpoints and frees the data folder. Serve must have returned.
 func (d *Daemon) Close() (err error) {

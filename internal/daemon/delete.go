@@ -75,7 +75,7 @@ func (d *Daemon) remove(ctx context.Context, t *table, removal synopsis.Removal)
 	}
 	t.log.Info("deleted rows", zap.Int64("rows", rows), zap.String("where", removal.Where))
 	// Without these, a restart would rebuild the synopses, and the space would not be reused yet.
-	if err := errors.Join(d.store.Compact(ctx), t.Keeper.Checkpoint()); err != nil {
+	if err := errors.Join(d.baseOf(t.Config).Compact(ctx), t.Keeper.Checkpoint()); err != nil {
 		t.log.Warn("cannot checkpoint after the delete; the compact job will", zap.Error(err))
 	}
 	return rows, nil

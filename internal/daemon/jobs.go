@@ -91,27 +91,10 @@ func (d *Daemon) run(ctx context.Context, j *job) error {
 	return nil
 }
 
-func (d *Daemon) keepSchedule(ctx context.Context) error {
-	logger := cron.PrintfLogger(zap.NewStdLog(d.log))
-	// In the other order, a panic would leave the job marked as running for good.
-	scheduler := cron.New(cron.WithLogger(logger), cron.WithChain(cron.SkipIfStillRunning(logger), cron.Recover(logger)))
-	for _, j := range d.jobs {
-		if spec, on := d.config.Schedule[j.name]; on {
-			if _, err := scheduler.AddFunc(spec, func() { _ = d.run(ctx, j) }); err != nil { // run logs its failure
-				return fmt.Errorf("schedule %s: %w", j.name, err)
-			}
-		}
-	}
-	scheduler.Start()
-	<-ctx.Done()
-	<-scheduler.Stop().Done()
-	return nil
-}
-
 func (d *Daemon) jobStatus(j *job) api.JobStatus {
 	j.mu.Lock()
 	defer j.mu.Unlock()
-	status := api.JobStatus{Name: j.name, Schedule: d.config.Schedule[j.name], Running: len(j.turn) > 0, LastRun: j.lastRun.UTC()}
+	status := api.JobStatus{Name: j.name, Schedule: d.current.Load().Schedule[j.name], Running: len(j.turn) > 0, LastRun: j.lastRun.UTC()}
 	if schedule, err := cron.ParseStandard(status.Schedule); err == nil {
 		status.Next = schedule.Next(time.Now()).UTC()
 	}

@@ -2,6 +2,8 @@ package daemon
 
 import (
 	"context"
+	"errors"
+	"slices"
 
 	"github.com/stratad/stratad/internal/api"
 	"github.com/stratad/stratad/internal/audit"
@@ -33,6 +35,7 @@ func (d *Daemon) Status() api.Status {
 			}
 		}
 	}
+	status.Reload = d.reloaded.Load()
 	for _, j := range d.jobs {
 		status.Jobs = append(status.Jobs, d.jobStatus(j))
 	}
@@ -67,6 +70,9 @@ func (d *Daemon) Verify(ctx context.Context) (api.Verification, error) {
 	verification := api.Verification{Reports: []api.Report{}}
 	for _, t := range d.allTables() {
 		reports, err := t.Keeper.Verify(ctx)
+		if errors.Is(err, synopsis.ErrStopped) && !slices.Contains(d.allTables(), t) {
+			return d.Verify(ctx) // a reload has replaced it
+		}
 		if err != nil {
 			return verification, err
 		}

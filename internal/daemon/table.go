@@ -4,8 +4,10 @@ import (
 	"context"
 	"slices"
 
+	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/catalog"
+	"github.com/stratad/stratad/internal/fault"
 	"github.com/stratad/stratad/internal/ingest"
 	"github.com/stratad/stratad/internal/sample"
 	"github.com/stratad/stratad/internal/synopsis"
@@ -28,11 +30,11 @@ func (d *Daemon) openTable(ctx context.Context, def config.Table) (*table, error
 	if def.Files != nil {
 		return d.openExternal(ctx, def, d.openFiles)
 	}
-	base, err := d.store.Table(ctx, def)
-	if err != nil {
+	if err := d.checkTable(ctx, def); err != nil {
 		return nil, err
 	}
-	if err := synopsis.CheckArchives(ctx, base, d.definitions(def)); err != nil {
+	base, err := d.baseOf(def).Table(ctx, def)
+	if err := fault.After(fault.TableOpened, err); err != nil {
 		return nil, err
 	}
 	keeper, err := synopsis.NewKeeper(ctx, def.Name, base, d.state, d.log)
@@ -100,3 +102,12 @@ func (d *Daemon) allTables() []*table {
 	defer d.mu.Unlock()
 	return slices.Clone(d.tables)
 }
+
+func (d *Daemon) setTables(tables []*table) {
+	d.mu.Lock()
+	defer d.mu.Unlock()
+	d.tables = tables
+}
+
+// baseOf returns the store that holds an ingested table's rows.
+func (d *Daemon) baseOf(config.Table) basetable.Store { return d.store }

@@ -49,6 +49,12 @@ func Status(w io.Writer, s api.Status) {
 		}
 		return []string{j.Name, j.Schedule, moment(j.Next), last}
 	})
+	if r := s.Reload; r != nil && r.Error != "" {
+		note("the reload of "+moment(r.Time)+" was refused", strings.Split(r.Error, "\n")...)
+	}
+	if s.Reload != nil {
+		note("changed, but in force only after a restart", strings.Join(s.Reload.NeedsRestart, ", "))
+	}
 	for _, text := range notes {
 		fmt.Fprintln(w, printable(text))
 	}

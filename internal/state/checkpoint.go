@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"github.com/dgraph-io/badger/v4"
+	"github.com/stratad/stratad/internal/fault"
 	"github.com/stratad/stratad/internal/row"
 )
 
@@ -88,7 +89,7 @@ func (s *Store) Save(name string, header Header, content Content) error {
 	keep := map[string]bool{}
 	for _, part := range content.Parts {
 		stored, err := s.savePart(name, part, old.Parts)
-		if err != nil {
+		if err := fault.After(fault.CheckpointPart, err); err != nil {
 			return err
 		}
 		m.Parts = append(m.Parts, stored)
@@ -100,7 +101,8 @@ func (s *Store) Save(name string, header Header, content Content) error {
 	if err != nil {
 		return err
 	}
-	if err := s.put(manifestPrefix+name, append(binary.LittleEndian.AppendUint32(nil, crc32.ChecksumIEEE(data)), data...)); err != nil {
+	err = s.put(manifestPrefix+name, append(binary.LittleEndian.AppendUint32(nil, crc32.ChecksumIEEE(data)), data...))
+	if err := fault.After(fault.CheckpointManifest, err); err != nil {
 		return err
 	}
 	return s.remove(partPrefix(name), keep)

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync/atomic"
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/google/renameio/v2"
@@ -27,7 +28,7 @@ const (
 type Store struct {
 	db      *badger.DB
 	dir     string
-	minFree int64
+	minFree atomic.Int64
 }
 
 // Open opens the folder, which the caller must have to itself. A damaged one is started afresh.
@@ -59,8 +60,13 @@ func Open(dir string, minFree int64, log *zap.Logger) (*Store, error) {
 			return nil, errors.Join(err, db.Close())
 		}
 	}
-	return &Store{db: db, dir: dir, minFree: minFree}, nil
+	s := &Store{db: db, dir: dir}
+	s.SetMinFree(minFree)
+	return s, nil
 }
+
+// SetMinFree changes the free space that writes must leave.
+func (s *Store) SetMinFree(bytes int64) { s.minFree.Store(bytes) }
 
 func openBadger(dir string) (*badger.DB, error) {
 	// Badger's defaults take over a gigabyte of memory.
@@ -70,7 +76,7 @@ func openBadger(dir string) (*badger.DB, error) {
 }
 
 // reserve must precede a write: Badger maps its files, so a full disk would be a SIGBUS.
-func (s *Store) reserve(bytes int) error { return disk.Check(s.dir, s.minFree+int64(bytes)) }
+func (s *Store) reserve(bytes int) error { return disk.Check(s.dir, s.minFree.Load()+int64(bytes)) }
 
 // Compact frees the space of replaced checkpoints.
 func (s *Store) Compact() error {

@@ -59,8 +59,7 @@ func archive(ctx context.Context, members []*member, old []*basetable.Archive, e
 }
 
 // CheckArchives refuses definitions that do not suit what is archived under their names.
-func CheckArchives(ctx context.Context, base basetable.Archived, defs []Definition) error {
-	archives, err := base.Archives(ctx)
+func CheckArchives(archives []*basetable.Archive, defs []Definition) error {
 	for _, def := range defs {
 		archiver, ok := def.(Archiver)
 		if a := findArchive(archives, def); ok && a != nil && a.Key != archiver.ArchiveKey() {
@@ -68,5 +67,5 @@ func CheckArchives(ctx context.Context, base basetable.Archived, defs []Definiti
 				"put its definition back, and add the new one under a new name", def.Name())
 		}
 	}
-	return err
+	return nil
 }

@@ -21,6 +21,7 @@ const (
 
 // Run builds, refills and checkpoints until ctx ends.
 func (k *Keeper) Run(ctx context.Context, checkpointEvery time.Duration) {
+	defer close(k.stopped)
 	done := make(chan struct{})
 	go func() {
 		defer close(done)
@@ -94,11 +95,13 @@ func (k *Keeper) work(ctx context.Context, m *member) {
 	switch {
 	case err == nil:
 		log.Info("built from the base table", zap.String("reason", reason), zap.Int64("rows", at.Rows), zap.Duration("took", time.Since(started)))
+	case ctx.Err() != nil:
+		err = ErrStopped
 	case errors.Is(err, errRowsDeleted):
 		k.mu.Lock()
 		m.waiters, waiters = append(m.waiters, waiters...), nil
 		k.mu.Unlock()
-	case ctx.Err() == nil:
+	default:
 		log.Error("the build failed", zap.Error(err))
 		k.mu.Lock()
 		m.wanted, m.notBefore = buildFailed+err.Error(), time.Now().Add(retryAfter)

@@ -37,6 +37,9 @@ func (k *Keeper) keepCheckpointing(ctx context.Context, every time.Duration) {
 func (k *Keeper) Checkpoint() error {
 	k.saving.Lock()
 	defer k.saving.Unlock()
+	if k.retired {
+		return nil
+	}
 	s := k.Snapshot()
 	saved := map[string]View{}
 	var names []string
@@ -63,4 +66,28 @@ func (k *Keeper) save(name string, s *Snapshot, m Member) error {
 	}
 	header := state.Header{TableID: s.ID, Generation: s.Generation, Batch: int64(s.Batch), Definition: m.Definition.Fingerprint()}
 	return k.store.Save(name, header, content)
+}
+
+// Retire checkpoints for the last time, so that another keeper can take over the table's names. It goes on answering.
+func (k *Keeper) Retire() {
+	if err := k.Checkpoint(); err != nil {
+		k.log.Warn("cannot checkpoint; the reload will take longer", zap.Error(err))
+	}
+	k.saving.Lock()
+	defer k.saving.Unlock()
+	k.retired, k.saved = true, nil
+}
+
+// Reinstate undoes Retire.
+func (k *Keeper) Reinstate() {
+	k.saving.Lock()
+	defer k.saving.Unlock()
+	k.retired = false
+}
+
+// Forget drops the checkpoints of a keeper that has stopped.
+func (k *Keeper) Forget() {
+	if err := k.store.Sweep(k.checkpointPrefix(), nil); err != nil {
+		k.log.Warn("cannot drop the table's checkpoints", zap.Error(err))
+	}
 }

@@ -9,6 +9,7 @@ import (
 	"time"
 
 	"github.com/stratad/stratad/basetable"
+	"github.com/stratad/stratad/internal/fault"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/state"
 	"go.uber.org/zap"
@@ -37,6 +38,10 @@ type Keeper struct {
 	saved  map[string]View // by checkpoint name
 	// savedGeneration is the table's when they were saved.
 	savedGeneration int64
+	retired         bool
+
+	// stopped is closed when Run ends.
+	stopped chan struct{}
 }
 
 type member struct {
@@ -59,13 +64,16 @@ func NewKeeper(ctx context.Context, table string, base basetable.Reader, store *
 	if err != nil {
 		return nil, err
 	}
-	k := &Keeper{table: table, base: base, store: store, log: log.With(zap.String("table", table)), position: position, deletes: semaphore.NewWeighted(allHolders)}
+	k := &Keeper{table: table, base: base, store: store, log: log.With(zap.String("table", table)), position: position, deletes: semaphore.NewWeighted(allHolders), stopped: make(chan struct{})}
 	k.publish()
 	return k, nil
 }
 
 // Snapshot returns what was last published.
 func (k *Keeper) Snapshot() *Snapshot { return k.snapshot.Load() }
+
+// ErrStopped is returned to those who wait on a keeper that has stopped running.
+var ErrStopped = errors.New("a reload or a stop has closed the table; try again")
 
 // Await returns the first snapshot that done accepts.
 func (k *Keeper) Await(ctx context.Context, done func(*Snapshot) bool) (*Snapshot, error) {
@@ -76,6 +84,8 @@ func (k *Keeper) Await(ctx context.Context, done func(*Snapshot) bool) (*Snapsho
 		}
 		select {
 		case <-s.replaced:
+		case <-k.stopped:
+			return s, ErrStopped
 		case <-ctx.Done():
 			return s, context.Cause(ctx)
 		}
@@ -126,7 +136,8 @@ func (k *Keeper) Define(defs []Definition) {
 func (k *Keeper) Fold(ctx context.Context, position basetable.Position, rows *row.Batch) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	k.advance(position, func(live Live) error { return live.Fold(ctx, rows) })
+	k.advance(position, func(live Live) error { return fault.After(fault.Fold, live.Fold(ctx, rows)) })
+	_ = fault.After(fault.Published, nil) // nothing is left to fail but the process
 }
 
 // Sync catches up with the base table, whatever has happened to it.
@@ -191,6 +202,8 @@ func (k *Keeper) Rebuild(ctx context.Context, reason string, chosen func(Definit
 		select {
 		case outcome := <-outcomes:
 			err = errors.Join(err, outcome)
+		case <-k.stopped:
+			return ErrStopped
 		case <-ctx.Done():
 			return context.Cause(ctx)
 		}

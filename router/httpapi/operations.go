@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"context"
+	"io"
 	"net/http"
 
 	"github.com/stratad/stratad/internal/api"
@@ -13,6 +14,7 @@ type operator interface {
 	Pause(ctx context.Context, table string) (api.TableStatus, error)
 	Resume(ctx context.Context, table string, how api.Resume) (api.TableStatus, error)
 	Delete(ctx context.Context, table string, what api.Delete) (api.Deleted, error)
+	Export(ctx context.Context, w io.Writer) error
 }
 
 func handleOperations(mux *http.ServeMux, d operator) {
@@ -27,5 +29,13 @@ func handleOperations(mux *http.ServeMux, d operator) {
 	}))
 	mux.Handle("POST /v1/tables/{name}/delete", action(func(request *http.Request, what api.Delete) (api.Deleted, error) {
 		return d.Delete(request.Context(), request.PathValue("name"), what)
+	}))
+	mux.Handle("POST /v1/backup", handler(func(w http.ResponseWriter, request *http.Request) error {
+		if _, err := readJSON[struct{}](w, request); err != nil {
+			return err
+		}
+		w.Header().Set("Content-Type", "application/octet-stream")
+		_ = d.Export(request.Context(), w) // the stream itself tells of a failure
+		return nil
 	}))
 }

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"time"
 
+	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/api"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stretchr/testify/require"
@@ -19,3 +20,9 @@ func (b *Bed) Delete(table, where string) int64 {
 
 // Expire runs retention as of a time. The oracle keeps its rows.
 func (b *Bed) Expire(now time.Time) { require.NoError(b.T, b.Daemon.Expire(b.T.Context(), now)) }
+
+// Reconfigure reloads the daemon with other YAML.
+func (b *Bed) Reconfigure(yaml string) error {
+	c := b.Parse(yaml)
+	return b.Reload(b.T.Context(), func() (*config.Config, error) { return c, nil })
+}

@@ -1,0 +1,35 @@
+package main
+
+import (
+	"context"
+	"fmt"
+	"maps"
+	"slices"
+
+	"github.com/dustin/go-humanize"
+	"github.com/spf13/cobra"
+	"github.com/stratad/stratad/internal/api"
+	"github.com/stratad/stratad/internal/backup"
+)
+
+func init() { commands = append(commands, backupCommand) }
+
+func backupCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "backup DIR", Short: "Copy a running daemon's data into a new folder", Example: "  stratad backup backups/monday", Args: cobra.ExactArgs(1),
+	}
+	return asClient(command, func(ctx context.Context, client *api.Client, args []string) error {
+		m, err := backup.Write(ctx, args[0], client.Export)
+		if err == nil {
+			fmt.Printf("backed up %s to %s\n", humanize.Bytes(uint64(m.Bytes)), args[0])
+			printRows(m)
+		}
+		return err
+	})
+}
+
+func printRows(m backup.Manifest) {
+	for _, table := range slices.Sorted(maps.Keys(m.Rows)) {
+		fmt.Printf("%s: %s rows\n", table, humanize.Comma(m.Rows[table]))
+	}
+}
