@@ -7,6 +7,7 @@ import (
 	"math"
 	"slices"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -49,11 +50,18 @@ var coveredQueries = []struct{ name, sql string }{
 	{"percentiles", "SELECT origin, median(delay), quantile_disc(delay, 0.99) FROM flights GROUP BY 1"},
 }
 
+// cpuTime is the process's so far. Unlike the clock, it means something on a busy machine.
+func cpuTime(b *testing.B) time.Duration {
+	var usage syscall.Rusage
+	require.NoError(b, syscall.Getrusage(syscall.RUSAGE_SELF, &usage))
+	return time.Duration(usage.Utime.Nano() + usage.Stime.Nano())
+}
+
 // BenchmarkCoveredQueries sets the rollup's median time against the base table's, through the same router.
 func BenchmarkCoveredQueries(b *testing.B) {
 	bed := flightsBed(b, *copies)
-	median := func(sql string, runs int, kind answer.Kind) float64 {
-		times := make([]time.Duration, runs)
+	median := func(sql string, runs int, kind answer.Kind) (wall, cpu float64) {
+		times, before := make([]time.Duration, runs), cpuTime(b)
 		for i := range times {
 			started := time.Now()
 			a := bed.Ask(strings.ReplaceAll(sql, "?", time.Date(2001, 1, 1-i, 0, 0, 0, 0, time.UTC).Format(time.DateOnly)))
@@ -61,18 +69,19 @@ func BenchmarkCoveredQueries(b *testing.B) {
 			require.Equal(b, kind, a.Route.Kind, a.Route.Reason)
 		}
 		slices.Sort(times)
-		return times[runs/2].Seconds() * 1000
+		return times[runs/2].Seconds() * 1000, (cpuTime(b) - before).Seconds() * 1000 / float64(runs)
 	}
 	for b.Loop() {
-		var logs float64
+		var logs, cpuLogs float64
 		for _, q := range coveredQueries {
 			// Naming _sample_factor makes a query exact.
-			base := median(strings.Replace(q.sql, "flights", "(FROM flights WHERE _sample_factor = 1)", 1), 5, answer.Base)
-			rollup := median(q.sql, 201, answer.Rollup)
-			b.Logf("%-20s base %8.1f ms   rollup %6.2f ms   %5.0f times", q.name, base, rollup, base/rollup)
-			logs += math.Log(base / rollup)
+			base, baseCPU := median(strings.Replace(q.sql, "flights", "(FROM flights WHERE _sample_factor = 1)", 1), 5, answer.Base)
+			rollup, rollupCPU := median(q.sql, 201, answer.Rollup)
+			b.Logf("%-20s base %8.1f ms (CPU %8.1f)   rollup %6.2f ms (CPU %6.2f)   %5.0f times", q.name, base, baseCPU, rollup, rollupCPU, base/rollup)
+			logs, cpuLogs = logs+math.Log(base/rollup), cpuLogs+math.Log(baseCPU/rollupCPU)
 		}
 		b.ReportMetric(math.Exp(logs/float64(len(coveredQueries))), "times-faster")
+		b.ReportMetric(math.Exp(cpuLogs/float64(len(coveredQueries))), "times-less-CPU")
 	}
 }
 
@@ -86,6 +95,7 @@ func BenchmarkFold(b *testing.B) {
 		return nil
 	}))
 	b.ReportAllocs()
+	before := cpuTime(b)
 	for b.Loop() {
 		live, err := snapshot.Members[0].Definition.Build(b.Context(), table.Base, basetable.Position{})
 		require.NoError(b, err)
@@ -94,5 +104,5 @@ func BenchmarkFold(b *testing.B) {
 			live.View()
 		}
 	}
-	b.ReportMetric(float64(b.Elapsed().Nanoseconds())/float64(b.N)/float64(snapshot.Rows), "ns/row")
+	b.ReportMetric(float64(cpuTime(b)-before)/float64(b.N)/float64(snapshot.Rows), "CPU-ns/row")
 }

@@ -5,6 +5,7 @@ import (
 	"math"
 
 	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/eval"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sqlast"
 	"github.com/stratad/stratad/qcs"
@@ -89,10 +90,8 @@ func (d *dimension) evaluate(ctx context.Context, db *engine.DB, b *row.Batch) (
 // evaluate returns the values of a set's one expression, and which rows it fails on, if any may.
 func evaluate(ctx context.Context, db *engine.DB, set qcs.Set, b *row.Batch) (values row.Column, failed []bool, err error) {
 	// It seldom fails, and the statement that allows for that takes several times as long.
-	if e := set.Expr(0); e.Expr.Kind != sqlast.Column {
-		in := engine.InputOf(b)
-		defer in.Release()
-		if computed, err := db.Query(ctx, "SELECT "+e.SQL+" FROM "+in.SQL()); err == nil {
+	if e := set.Expr(0); e.Expr.Kind != sqlast.Column && e.Expr.Find(func(part *sqlast.Expr) bool { return part.Kind == sqlast.Unknown }) == nil {
+		if computed, err := eval.New(ctx, db).Select(eval.Of(b), nil, []*sqlast.Expr{e.Expr}); err == nil && computed.Columns[0].Type == e.Type {
 			return computed.Columns[0], nil, nil
 		}
 	}
