@@ -23,9 +23,12 @@ type Rollup struct {
 	// Precision is the base-2 logarithm of the registers in an HLL sketch.
 	Precision   int
 	MemoryLimit int64
-	// Retention is 0 unless it is longer than the table's.
+	// Retention is 0 where none is given. It is never shorter than the table's.
 	Retention time.Duration
 }
+
+// Forever is a rollup's retention when that is off.
+const Forever = time.Duration(math.MaxInt64)
 
 // RowCountColumn is the column of stored.NAME that counts each group's rows.
 const RowCountColumn = "row_count"
@@ -90,11 +93,11 @@ func readRollup(s *section, c *Config) Rollup {
 
 // outliving reads a rollup's retention.
 func (v value) outliving(r Rollup, t Table) time.Duration {
-	const forever = time.Duration(math.MaxInt64)
-	own, tables := cmp.Or(v.span(t.Retention), forever), cmp.Or(t.Retention, forever)
+	own, tables := cmp.Or(v.span(t.Retention), Forever), cmp.Or(t.Retention, Forever)
 	switch {
-	case own == tables:
+	case !v.present():
 		return 0
+	case own == tables:
 	case own < tables:
 		v.fail(fmt.Sprintf("a rollup keeps all of its table's rows, and %s keeps them longer; give the table a shorter retention, or remove this", t.Name))
 	case r.TimeGroup(t.TimeColumn) < 0:

@@ -1,6 +1,7 @@
 package daemon
 
 import (
+	"fmt"
 	"strings"
 
 	"github.com/stratad/stratad/config"
@@ -32,6 +33,9 @@ func rollupStatus(common api.SynopsisStatus, def *rollup.Definition, view synops
 		status.State, status.Reason = overLimit, v.Unusable()
 	case v.Unusable() != "":
 		status.Warnings = append(status.Warnings, v.Unusable())
+	}
+	if v.Lost > 0 {
+		status.Warnings = append(status.Warnings, fmt.Sprintf("its outlived buckets lack %d expired rows, on which its where or group_by failed", v.Lost))
 	}
 	status.Groups, status.OutlivedGroups, status.Bytes, status.TimesSmaller = int64(v.Groups), int64(v.Outlived), v.Bytes, v.Reduction(common.AsOfRows)
 	return status

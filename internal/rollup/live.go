@@ -17,6 +17,8 @@ type Standing struct {
 	Outlived int `json:"outlived"`
 	// Failed counts the rows that are in no group because an expression fails on them.
 	Failed int64 `json:"failed"`
+	// Lost counts those that have expired, and so are missing from the outlived groups.
+	Lost int64 `json:"lost"`
 	// RowsSeen and BytesSeen measure the rows that were folded in, filtered out or not.
 	RowsSeen  int64 `json:"rows_seen"`
 	BytesSeen int64 `json:"bytes_seen"`

@@ -33,8 +33,8 @@ type Definition struct {
 // Name returns the rollup's name.
 func (d *Definition) Name() string { return d.Config.Name }
 
-// ArchiveKey covers what a group means. Groups made under another key cannot be merged with ours.
-func (d *Definition) ArchiveKey() string {
+// meaning covers what a group holds. Groups with another meaning cannot be merged with ours.
+func (d *Definition) meaning() string {
 	c, precision := d.Config, 0
 	if c.Distinct != nil {
 		precision = c.Precision
@@ -46,7 +46,7 @@ func (d *Definition) ArchiveKey() string {
 // Fingerprint implements synopsis.Definition.
 func (d *Definition) Fingerprint() string {
 	return fmt.Sprintf("rollup %s memory=%d retention=%s stored=%v columns=%v",
-		d.ArchiveKey(), d.Config.MemoryLimit, d.Config.Retention, d.StoredSchema(), d.Table.Schema())
+		d.meaning(), d.Config.MemoryLimit, d.Config.Retention, d.StoredSchema(), d.Table.Schema())
 }
 
 // StoredSchema implements synopsis.Definition.
@@ -70,13 +70,20 @@ func (d *Definition) withBuilder(k int, use func(sketch.Builder)) {
 
 var errOverLimit = errors.New("the rollup is over its limit")
 
-// Build folds in the base table's rows.
+// Build starts from the outlived groups, and folds in the base table's rows.
 func (d *Definition) Build(ctx context.Context, base basetable.Reader, at basetable.Position) (synopsis.Live, error) {
 	return d.build(ctx, base, at.Batch, d.Config.MemoryLimit)
 }
 
 func (d *Definition) build(ctx context.Context, base basetable.Reader, upTo basetable.Batch, limit int64) (*live, error) {
+	archive, err := basetable.ArchiveOf(ctx, base, d.Name())
+	if err != nil {
+		return nil, err
+	}
 	l := d.newLive(limit)
+	if err := l.unpack(archive, true); err != nil {
+		return nil, err
+	}
 	return l, l.scan(ctx, base, upTo)
 }
 
