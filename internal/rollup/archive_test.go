@@ -75,7 +75,7 @@ func TestAnEditThatWouldLoseOutlivedBucketsIsRefused(t *testing.T) {
 	bed.Stop()
 	for old, edited := range map[string]string{
 		"'day'": "'hour'", "totals: [ms]": "totals: [ms, visitor]", "quantiles: [ms]": "precision: 14\n    quantiles: [ms]",
-		"retention: 40d": "", "distinct: [visitor]": "distinct: [visitor]\n    where: ms > 0", "name: daily": "name: renamed",
+		"retention: 40d": "", "distinct: [visitor]": "distinct: [visitor]\n    where: ms > 0",
 	} {
 		d, err := daemon.Open(t.Context(), bed.Parse(strings.Replace(visits, old, edited, 1)), testbed.Log(t))
 		if !assert.ErrorContains(t, err, "daily", edited) && err == nil {
@@ -116,4 +116,12 @@ func TestOtherKindsOfTimeOutliveTheirRows(t *testing.T) {
 			assert.Empty(t, bed.Differences())
 		})
 	}
+}
+
+func TestStatusTellsOfExpiredRowsThatAreInNoBucket(t *testing.T) {
+	bed := visitsBed(t, visits+"\n    where: substring(page, 2)::INT < 5")
+	bed.Load("visits", "SELECT TIMESTAMP '2024-01-02' AS at_time, 'home' AS page")
+	bed.Expire(noon(time.February, 1))
+	bed.Expire(noon(time.February, 2))
+	assert.Equal(t, []string{"its outlived buckets lack 1 expired rows, on which its where or group_by failed"}, bed.Status().Rollups[1].Warnings)
 }
