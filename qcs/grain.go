@@ -88,11 +88,12 @@ func (s Set) on(e *sqlast.Expr, unit grain, count int64) (grain, bool) {
 }
 
 func wholeNumber(e *sqlast.Expr) int64 {
-	n, err := strconv.ParseInt(e.Name, 10, 32)
-	if e.Kind != sqlast.Number || err != nil {
+	// Grafana writes 30 days as 2.592e+06.
+	n, err := strconv.ParseFloat(e.Name, 64)
+	if e.Kind != sqlast.Number || err != nil || n != float64(int32(n)) {
 		return 0
 	}
-	return n
+	return int64(n)
 }
 
 var intervalText = regexp.MustCompile(`^\s*(\d{1,9})\s*([a-z]+?)s?\s*$`)

@@ -48,7 +48,7 @@ var settings = map[string]setting{
 	"server_version": fixed("15.0", ""), "server_version_num": fixed("150000", ""), "integer_datetimes": fixed("on", ""),
 	"transaction_isolation": fixed("read committed", ""), "default_transaction_isolation": fixed("read committed", ""),
 	"transaction_read_only": fixed("off", "on"), "in_hot_standby": fixed("off", ""),
-	"max_identifier_length": fixed("63", ""), "default_table_access_method": fixed("heap", ""),
+	"max_identifier_length": fixed("63", ""), "max_index_keys": fixed("32", ""), "default_table_access_method": fixed("heap", ""),
 	"session_authorization": {get: func(s *Session) string { return s.User }, set: setByLogin},
 	"is_superuser":          {get: func(s *Session) string { return map[bool]string{true: "on", false: "off"}[s.admin] }, set: setByLogin},
 }

@@ -18,8 +18,8 @@ CREATE MACRO parse_ident(path) AS list_transform(regexp_extract_all(path, '"(?:[
   lambda part: CASE WHEN part LIKE '"%' THEN replace(part[2:-2], '""', '"') ELSE lower(part) END);
 CREATE MACRO array_lower(items, dimension) AS CASE WHEN len(items) > 0 THEN 1 END;
 CREATE MACRO array_upper(items, dimension) AS nullif(len(items), 0);
-CREATE MACRO json_build_object(k1, v1, k2, v2) AS json_object(k1, v1, k2, v2),
-  (k1, v1, k2, v2, k3, v3, k4, v4, k5, v5, k6, v6, k7, v7) AS json_object(k1, v1, k2, v2, k3, v3, k4, v4, k5, v5, k6, v6, k7, v7);
+CREATE MACRO json_build_object(k1, v1, k2, v2) AS json_object(k1::TEXT, v1, k2::TEXT, v2),
+  (k1, v1, k2, v2, k3, v3, k4, v4, k5, v5, k6, v6, k7, v7) AS json_object(k1::TEXT, v1, k2::TEXT, v2, k3::TEXT, v3, k4::TEXT, v4, k5::TEXT, v5, k6::TEXT, v6, k7::TEXT, v7);
 
 -- A numeric's precision and scale, from its modifier.
 CREATE MACRO precision_of(modifier) AS CASE WHEN modifier > 0 THEN (modifier - 4) >> 16 END;

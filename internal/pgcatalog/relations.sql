@@ -42,7 +42,8 @@ CREATE VIEW standard.columns AS SELECT main.current_database() AS table_catalog,
   CASE WHEN t_name LIKE 'time%' THEN 6 END AS datetime_precision, 'pg_catalog' AS udt_schema, t_name AS udt_name, 'NO' AS is_identity, 'NEVER' AS is_generated
 FROM store.columns JOIN store.relations ON r_id = c_relation JOIN store.types ON t_id = c_type ORDER BY r_id, c_number;
 
--- Clients ask after all of these, and stratad has none.
+-- Clients ask after all of these, and stratad has none. The macro is only ever given the columns of an index.
+CREATE MACRO standard._pg_expandarray(items) AS {'x': items[1], 'n': 1};
 CREATE TABLE standard.table_constraints (constraint_schema TEXT, constraint_name TEXT, table_catalog TEXT, table_schema TEXT, table_name TEXT, constraint_type TEXT);
 CREATE TABLE standard.key_column_usage (constraint_schema TEXT, constraint_name TEXT, table_catalog TEXT, table_schema TEXT, table_name TEXT, column_name TEXT, ordinal_position INT);
 CREATE TABLE pg_am (oid INT, amname TEXT, amtype TEXT);

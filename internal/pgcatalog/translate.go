@@ -16,6 +16,8 @@ var (
 	// catalogWords and catalogCalls are the names of ours that do not start with pg_.
 	catalogWords = []string{"information_schema", "current_user", "session_user", "current_role", "current_schema", "current_catalog"}
 	catalogCalls = []string{"version", "current_setting", "current_database", "current_schemas", "format_type", "to_regclass", "to_regtype", "quote_ident"}
+	// afterRelation holds the words that can follow a relation and are no alias.
+	afterRelation = []string{"where", "with", "order", "group", "limit", "join", "left", "cross", "inner", "on", "union"}
 	// typeNames gives the engine's type for one of PostgreSQL's own.
 	typeNames = map[string]string{"oid": "BIGINT", "regclass": "BIGINT", "regtype": "BIGINT", "regnamespace": "BIGINT", "regproc": "VARCHAR", "name": "VARCHAR"}
 )
@@ -53,8 +55,9 @@ func translate(s *sqlast.Statement, settings map[string]string) string {
 			t.tokens, t.texts = append(t.tokens, token), append(t.texts, s.Source[token.From:token.To])
 		}
 	}
-	for i := range t.tokens {
+	for i, size := 0, 0; i < len(t.tokens) && size <= sqlast.MaxLength; i++ {
 		t.names(i)
+		size += len(t.texts[max(0, i-1)]) // each mention of the settings is a copy of them
 		t.operators(i)
 		t.casts(i)
 		t.scalarsInFrom(i)
@@ -98,15 +101,12 @@ func (t *translation) names(i int) {
 	case word == "current_catalog" && !call:
 		t.texts[i] = "current_database()"
 	case word == "current_setting" && call:
-		if t.settingsSQL == "" {
-			var pairs []string
-			for name, value := range t.settings {
-				pairs = append(pairs, engine.Text(name)+": "+engine.Text(value))
-			}
-			slices.Sort(pairs)
-			t.settingsSQL = "(MAP {" + strings.Join(pairs, ", ") + "}, "
+		t.texts[i], t.texts[i+1] = "setting_in", "("+t.settingsMap()+", "
+	case word == "pg_settings" && t.inFrom(i):
+		t.texts[i] = "(SELECT unnest(map_keys(m)) AS name, unnest(map_values(m)) AS setting FROM (SELECT " + t.settingsMap() + " AS m))"
+		if !t.at(i+1).IsName() || slices.Contains(afterRelation, t.word(i+1)) {
+			t.texts[i] += " AS pg_settings"
 		}
-		t.texts[i], t.texts[i+1] = "setting_in", t.settingsSQL
 	case word == "collate" && t.at(i+1).IsName():
 		t.texts[i], t.texts[i+1] = "", ""
 	}
@@ -118,6 +118,18 @@ func (t *translation) names(i int) {
 	if word := t.word(i); i == 1 && end == len(t.tokens)-1 && t.at(0).Is("select") && word != "" {
 		t.texts[end] += " AS " + engine.Ident(word)
 	}
+}
+
+func (t *translation) settingsMap() string {
+	if t.settingsSQL == "" {
+		var pairs []string
+		for name, value := range t.settings {
+			pairs = append(pairs, engine.Text(name)+": "+engine.Text(value))
+		}
+		slices.Sort(pairs)
+		t.settingsSQL = "MAP {" + strings.Join(pairs, ", ") + "}"
+	}
+	return t.settingsSQL
 }
 
 // operators unwraps OPERATOR(~), and makes ~ match anywhere in the text, where the engine's matches all of it.
@@ -156,6 +168,8 @@ func (t *translation) casts(i int) {
 	case word != "regclass" && word != "regtype":
 	case t.at(operand).Kind == sqlast.StringToken:
 		t.texts[operand] = "to_" + word + "(" + t.texts[operand] + ")"
+	case t.at(operand - 1).Is("$"):
+		t.texts[operand-1], t.texts[operand] = "to_"+word+"(CAST($", t.texts[operand]+" AS VARCHAR))"
 	case postfix && t.at(operand).IsName() && !t.at(operand-1).Is(":"):
 		first := operand
 		for t.at(first-1).Is(".") && first >= 2 && operand-first < 4 {
@@ -169,55 +183,3 @@ func (t *translation) casts(i int) {
 
 // inCast reports whether a token is the type of CAST(x AS type). An alias is never last in brackets, unless a subquery has no FROM.
 func (t *translation) inCast(i int) bool { return t.at(i-1).Is("as") && t.at(i+1).Is(")") }
-
-// maxArguments bounds the search for a call's end, in tokens.
-const maxArguments = 200
-
-// scalarsInFrom serves FROM f(x) alias, where PostgreSQL gives the one column the alias for its name.
-func (t *translation) scalarsInFrom(i int) {
-	word := t.word(i)
-	if !slices.Contains([]string{"generate_series", "unnest", "string_to_array"}, word) || !t.at(i+1).Is("(") || !t.inFrom(i) {
-		return
-	}
-	end := i + 1
-	for depth := 1; depth > 0; {
-		switch end++; {
-		case end >= min(len(t.tokens), i+maxArguments):
-			return
-		case t.at(end).Is("("):
-			depth++
-		case t.at(end).Is(")"):
-			depth--
-		}
-	}
-	alias := end + 1
-	if t.at(alias).Is("as") {
-		alias++
-	}
-	keywords := []string{"where", "with", "order", "group", "limit", "join", "left", "cross", "inner", "on", "union"}
-	if !t.at(alias).IsName() || t.at(alias+1).Is("(") || slices.Contains(keywords, t.word(alias)) {
-		return
-	}
-	t.texts[alias] += "(" + t.texts[alias] + ")"
-	if word == "string_to_array" {
-		t.texts[i], t.texts[end] = "unnest(["+word, ")])"
-	}
-}
-
-// inFrom reports whether a token starts an item of a FROM clause.
-func (t *translation) inFrom(i int) bool {
-	if !t.at(i - 1).Is(",") {
-		return slices.Contains([]string{"from", "join", "lateral"}, t.word(i-1))
-	}
-	for k, depth := i-1, 0; k >= max(0, i-maxArguments) && depth >= 0; k-- {
-		switch {
-		case t.at(k).Is(")"):
-			depth++
-		case t.at(k).Is("("):
-			depth--
-		case depth == 0 && slices.Contains([]string{"from", "select", "by"}, t.word(k)):
-			return t.word(k) == "from"
-		}
-	}
-	return false
-}

@@ -104,6 +104,14 @@ func (c *Codec) text(oid OID, format int16, value []byte) (string, error) {
 // IsArray reports whether a type is an array.
 func (c *Codec) IsArray(oid OID) bool { return c.element(oid) != 0 }
 
+// ArrayOf returns the type of an array of the type that the catalog so names, or 0.
+func (c *Codec) ArrayOf(name string) OID {
+	if t, ok := c.types.TypeForName("_" + strings.ToLower(name)); ok {
+		return t.OID
+	}
+	return 0
+}
+
 func (c *Codec) element(oid OID) OID {
 	if t, ok := c.types.TypeForOID(oid); ok {
 		if array, ok := t.Codec.(*pgtype.ArrayCodec); ok {

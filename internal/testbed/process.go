@@ -134,6 +134,11 @@ func (p *Process) Kill() {
 // Stop sends SIGTERM and expects a clean exit.
 func (p *Process) Stop() {
 	p.Signal(syscall.SIGTERM)
+	p.Wait()
+}
+
+// Wait expects a clean exit of a daemon that has been told to stop.
+func (p *Process) Wait() {
 	<-p.exited
 	assert.Zero(p.T, p.command.ProcessState.ExitCode())
 	p.command = nil

@@ -2,6 +2,7 @@ package httpapi
 
 import (
 	"context"
+	"fmt"
 	"net"
 	"net/http"
 	"net/url"
@@ -9,6 +10,7 @@ import (
 
 	"github.com/stratad/stratad/internal/access"
 	"github.com/stratad/stratad/internal/answer"
+	"go.uber.org/zap"
 )
 
 // A route is for admins unless its handler is marked as one of these.
@@ -34,7 +36,7 @@ func userOf(request *http.Request) access.User {
 }
 
 // guard lets a request through to its route only if its sender may use that.
-func guard(routes *http.ServeMux, gate *access.Gate) http.Handler {
+func guard(routes *http.ServeMux, gate *access.Gate, log *zap.Logger) http.Handler {
 	origins := http.NewCrossOriginProtection()
 	return handler(func(w http.ResponseWriter, request *http.Request) error {
 		w.Header().Set("X-Content-Type-Options", "nosniff")
@@ -55,7 +57,7 @@ func guard(routes *http.ServeMux, gate *access.Gate) http.Handler {
 		if origins.Check(request) != nil {
 			return answer.NotAllowed.Fail("a page on another origin may not use this API")
 		}
-		user, err := identify(w, request, gate)
+		user, err := identify(w, request, gate, log)
 		if err != nil {
 			return err
 		}
@@ -67,7 +69,7 @@ func guard(routes *http.ServeMux, gate *access.Gate) http.Handler {
 	})
 }
 
-func identify(w http.ResponseWriter, request *http.Request, gate *access.Gate) (access.User, error) {
+func identify(w http.ResponseWriter, request *http.Request, gate *access.Gate, log *zap.Logger) (access.User, error) {
 	if gate.Open() {
 		// A page can have its own host name resolve to loopback, and so pass for our origin.
 		// Where there are users, the browser has no password to send for that name.
@@ -81,6 +83,7 @@ func identify(w http.ResponseWriter, request *http.Request, gate *access.Gate) (
 		if user, ok := gate.Check(request.Context(), name, password); ok {
 			return user, nil
 		}
+		log.Warn("a login failed", zap.String("user", fmt.Sprintf("%.63s", name)), zap.String("from", request.RemoteAddr))
 		problem = "wrong user or password"
 	}
 	w.Header().Set("WWW-Authenticate", `Basic realm="stratad", charset="UTF-8"`)

@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"github.com/stratad/stratad/internal/access"
+	"github.com/stratad/stratad/internal/answer"
 	"go.uber.org/zap"
 )
 
@@ -19,11 +20,17 @@ const (
 	maxHeaderBytes = 64 << 10
 )
 
+// farewellTime is how long a request that was cut short gets to say so.
+const farewellTime = time.Second
+
 // Serve answers requests that the gate lets in until ctx ends. Those in flight then get the drain time to finish.
 func Serve(ctx context.Context, listener net.Listener, routes *http.ServeMux, gate *access.Gate, drain time.Duration, log *zap.Logger) error {
+	working, cutShort := context.WithCancelCause(context.WithoutCancel(ctx))
+	defer cutShort(nil)
 	server := &http.Server{
-		Handler: guard(routes, gate), ErrorLog: zap.NewStdLog(log), MaxHeaderBytes: maxHeaderBytes,
+		Handler: guard(routes, gate, log), ErrorLog: zap.NewStdLog(log), MaxHeaderBytes: maxHeaderBytes,
 		ReadHeaderTimeout: headerTime, ReadTimeout: requestTime, IdleTimeout: keepAliveTime,
+		BaseContext: func(net.Listener) context.Context { return working },
 		ConnContext: func(ctx context.Context, socket net.Conn) context.Context {
 			return context.WithValue(ctx, connKey{}, socket)
 		},
@@ -38,7 +45,8 @@ func Serve(ctx context.Context, listener net.Listener, routes *http.ServeMux, ga
 		return err
 	case <-ctx.Done():
 	}
-	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drain)
+	defer time.AfterFunc(drain, func() { cutShort(answer.Canceled.Fail("stratad is shutting down")) }).Stop()
+	draining, cancel := context.WithTimeout(context.WithoutCancel(ctx), drain+farewellTime)
 	defer cancel()
 	if server.Shutdown(draining) != nil {
 		return server.Close()

@@ -137,7 +137,14 @@ func (c *conn) fields(ctx context.Context, s *statement, sql string) ([]pgproto3
 	if s.empty || connectionCommand(s.word) != nil {
 		return nil, nil
 	}
-	columns, err := c.session.Describe(ctx, sql)
+	scanned, err := sqlast.Scan(sql)
+	if err != nil {
+		return nil, s.blame(err)
+	}
+	if readSetConfig(scanned) != nil {
+		return fieldsOf(setConfigAnswer("").Columns), nil
+	}
+	columns, err := c.session.Describe(ctx, c.withArrayLiterals(scanned))
 	return fieldsOf(columns), s.blame(err)
 }
 

@@ -55,12 +55,15 @@ func (c *conn) run(ctx context.Context, sql string) (*answer.Answer, error) {
 		tag, err := command(c, ctx, scanned)
 		return answer.Done(tag), err
 	}
+	if call := readSetConfig(scanned); call != nil {
+		return call.run(ctx, c)
+	}
 	if limit := c.session.Timeout(); limit > 0 {
 		var cancel context.CancelFunc
 		ctx, cancel = context.WithTimeoutCause(ctx, limit, answer.Canceled.Fail("the query ran past statement_timeout, which is %s", limit))
 		defer cancel()
 	}
-	a, err := c.session.Execute(ctx, sql)
+	a, err := c.session.Execute(ctx, c.withArrayLiterals(scanned))
 	if err == nil && !a.Exact {
 		c.notice("NOTICE", a.Summary())
 	}

@@ -37,7 +37,7 @@ type server struct {
 const (
 	acceptPause = 100 * time.Millisecond
 	// farewellTime is how long a connection whose query was cut short gets to say so.
-	farewellTime = 250 * time.Millisecond
+	farewellTime = time.Second
 )
 
 // Serve takes connections until ctx ends. It then closes the listener and the idle

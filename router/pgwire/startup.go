@@ -47,6 +47,9 @@ func (c *conn) start(ctx context.Context) error {
 	if err := c.renewUser(); err != nil {
 		return err
 	}
+	if rest := strings.TrimSpace(option.ReplaceAllString(hello.Parameters["options"], "")); rest != "" {
+		return answer.SyntaxError.Fail("cannot read the option %q; write each as -c name=value", rest)
+	}
 	if err := c.session.Start(ctx, settings); err != nil {
 		return answer.Classify(err)
 	}

@@ -1,7 +1,6 @@
 package pgwire
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -12,7 +11,6 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/pgvalue"
 	"github.com/stratad/stratad/internal/sqlast"
 )
@@ -33,7 +31,7 @@ type place struct {
 	sqlast.Span
 	// index counts from 0.
 	index int
-	// member is true for = ANY ($1), all of which the span then covers. It is written as IN (...), which the planner knows.
+	// member is true for = ANY ($1), all of which the span then covers.
 	member bool
 	// clause is set where the value belongs to a clause that takes no expression.
 	clause *clauseValue
@@ -71,9 +69,8 @@ func newStatement(source string, declared []pgvalue.OID) (*statement, error) {
 		if tokens[i-1].Kind == sqlast.Word {
 			p.clause = clauseValues[strings.ToLower(tokens[i-1].Value)]
 		}
-		if i >= 4 && i+2 < len(tokens) && tokens[i-4].Value != "<" && tokens[i-4].Value != ">" && tokens[i-4].Value != "!" &&
-			tokens[i-3].Is("=") && tokens[i-2].Is("any") && tokens[i-1].Is("(") && tokens[i+2].Is(")") {
-			p.member, p.Span = true, sqlast.Span{From: tokens[i-3].From, To: tokens[i+2].To}
+		if span, ok := anyAround(tokens, i, i+1); ok {
+			p.member, p.Span = true, span
 		}
 		s.places = append(s.places, p)
 		s.types = append(s.types, make([]pgvalue.OID, max(0, number-len(s.types)))...)
@@ -106,39 +103,6 @@ func (s *statement) blame(err error) error {
 		return &f
 	}
 	return err
-}
-
-// inferTypes gives each parameter that was declared with no type the one that its place asks for, or else text.
-func (c *conn) inferTypes(ctx context.Context, s *statement) {
-	asked := false
-	sql := s.fill(func(p place) string {
-		if p.clause != nil || s.types[p.index] != 0 {
-			return c.example(s, p)
-		}
-		if asked = true; p.member {
-			return fmt.Sprintf("IN ($p%d)", p.index)
-		}
-		return fmt.Sprintf("$p%d", p.index)
-	})
-	var found map[string]engine.Output
-	if asked {
-		// A mistake in the statement is reported once it is described or run.
-		found, _ = c.session.Parameters(ctx, sql)
-	}
-	for _, p := range s.places {
-		switch t := pgvalue.Of(found[fmt.Sprintf("p%d", p.index)]); {
-		case s.types[p.index] != 0:
-		case p.clause != nil:
-			s.types[p.index] = p.clause.oid
-		case p.member:
-			s.types[p.index] = t.Array
-		default:
-			s.types[p.index] = t.OID
-		}
-	}
-	for i := range s.types {
-		s.types[i] = cmp.Or(s.types[i], pgtype.TextOID)
-	}
 }
 
 func (c *conn) example(s *statement, p place) string {
@@ -198,8 +162,5 @@ func (c *conn) literal(p place, oid pgvalue.OID, format int16, value []byte) (st
 		return "", fmt.Errorf("ANY takes an array, and not type %d", oid)
 	}
 	items, err := c.codec.Elements(oid, format, value)
-	if len(items) == 0 {
-		return "= ANY ([])", err
-	}
-	return "IN (" + strings.Join(items, ", ") + ")", err
+	return membership(items), err
 }

@@ -158,17 +158,23 @@ func (c *conn) set(ctx context.Context, s *sqlast.Statement) (string, error) {
 		c.notice("WARNING", "SET LOCAL does nothing outside a transaction")
 		return "SET", nil
 	}
-	before := c.session.Settings()
-	a, err := c.session.Execute(ctx, s.Source)
-	if err != nil {
-		return "", err
-	}
-	for name, value := range c.session.Settings() {
-		if c.transaction != nil && !local && value != before[name] {
-			c.transaction.lasting[name] = value
+	t, before := c.transaction, c.session.Settings()
+	if t != nil && !local {
+		// It also applies to the settings that COMMIT will leave, which SET LOCAL may have hidden.
+		err := c.session.Restore(ctx, t.lasting)
+		if err == nil {
+			_, err = c.session.Execute(ctx, s.Source)
+		}
+		hidden := !maps.Equal(before, t.lasting)
+		if t.lasting = c.session.Settings(); err != nil || !hidden {
+			return strings.ToUpper(firstWord(s)), err
+		}
+		if err := c.session.Restore(ctx, before); err != nil {
+			return "", err
 		}
 	}
-	return a.Command, nil
+	_, err := c.session.Execute(ctx, s.Source)
+	return strings.ToUpper(firstWord(s)), err
 }
 
 // discard is what a pool sends before it lends the connection again.

@@ -1,0 +1,52 @@
+package pgwire
+
+import (
+	"context"
+	"strings"
+
+	"github.com/stratad/stratad/internal/answer"
+	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sqlast"
+)
+
+// setConfig is SELECT set_config(name, value, local), which is how a driver gives SET a parameter.
+type setConfig struct {
+	name, value string
+	local       bool
+}
+
+// readSetConfig returns nil unless that call, of constants, is the whole statement.
+func readSetConfig(s *sqlast.Statement) *setConfig {
+	c := s.Cursor()
+	if !c.Take("select", "set_config", "(") && !c.Take("select", "pg_catalog", ".", "set_config", "(") {
+		return nil
+	}
+	name, comma, value := c.Next(), c.Next(), c.Next()
+	local := c.Take(",", "true", ")")
+	if name.Kind != sqlast.StringToken || !comma.Is(",") || value.Kind != sqlast.StringToken || !(local || c.Take(",", "false", ")")) || c.Peek().Kind != sqlast.End {
+		return nil
+	}
+	return &setConfig{strings.ToLower(name.Value), value.Value, local}
+}
+
+func setConfigAnswer(value string) *answer.Answer {
+	rows := row.NewBatch(row.Schema{{Name: "set_config", Type: row.String.Type()}})
+	rows.Columns[0].AppendString(value)
+	return answer.Of(rows, answer.Route{})
+}
+
+func (call *setConfig) run(ctx context.Context, c *conn) (*answer.Answer, error) {
+	sql := "SET "
+	if call.local {
+		sql += "LOCAL "
+	}
+	s, err := sqlast.Scan(sql + engine.Ident(call.name) + " = " + engine.Text(call.value))
+	if err != nil {
+		return nil, err
+	}
+	if _, err := c.set(ctx, s); err != nil {
+		return nil, err
+	}
+	return setConfigAnswer(c.session.Settings()[call.name]), nil
+}
