@@ -20,7 +20,9 @@ type Files struct {
 	Patterns []string
 	// CSV has a Delimiter of 0 where each file's own is to be found.
 	CSV CSV
-	S3  S3
+	// DecimalComma is true where CSV files write 2.5 as 2,5.
+	DecimalComma bool
+	S3           S3
 }
 
 // S3 says how to reach an object store. What it leaves empty comes from the environment.
@@ -55,7 +57,8 @@ func readExternal(s *section) Table {
 	if t.Format == "parquet" && csv.present() {
 		csv.fail("this is for CSV files; remove it")
 	}
-	t.Files.CSV = readFileCSV(csv.section(), t.Columns)
+	layout := csv.section()
+	t.Files.CSV, t.Files.DecimalComma = readFileCSV(layout, t.Columns), layout.get("decimal_comma").switchedOn()
 	if t.Files.S3 = readS3(s3.section()); s3.present() && !remote {
 		s3.fail("none of the files is on S3; remove this, or write them as s3://bucket/key")
 	}

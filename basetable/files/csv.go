@@ -55,6 +55,8 @@ type layout struct {
 	// skip counts the lines above the header.
 	skip  int
 	names []string
+	// spaced is true where a space follows each delimiter, and so is no part of a value.
+	spaced bool
 }
 
 // findLayout takes for the header the line and delimiter that give most of the table's columns. The engine's
@@ -76,15 +78,15 @@ func findLayout(lines []string, def config.Table) (best layout) {
 				}
 			}
 			if !c.Header && len(names) == len(c.Fields) {
-				return layout{delimiter, 0, c.Fields}
+				return layout{delimiter: delimiter, names: c.Fields}
 			}
 			if matches > most || (matches == most && len(best.names) < 2 && len(names) > len(best.names)) {
-				best, most = layout{delimiter, i, names}, matches
+				best, most = layout{delimiter, i, names, len(names) > 1 && strings.Count(line, string(delimiter)+" ") >= len(names)-1}, matches
 			}
 		}
 	}
 	if !c.Header {
-		return layout{candidates[0], 0, c.Fields}
+		return layout{delimiter: candidates[0], names: c.Fields}
 	}
 	return best
 }
@@ -116,9 +118,13 @@ func (r *reading) csvRows(compression string) (string, error) {
 		}
 		columns[i], seen[strings.ToLower(name)] = engine.Text(name)+": 'VARCHAR'", true
 	}
+	values := "*"
+	if l.spaced {
+		values = "nullif(nullif(ltrim(COLUMNS(*)), ''), " + engine.Text(c.Null) + `) AS "\0"`
+	}
 	// Spreadsheets write an empty row as a line of delimiters.
-	return fmt.Sprintf(`(SELECT * EXCLUDE ("#any") FROM (SELECT *, coalesce(*COLUMNS(*)) AS "#any" FROM read_csv(%s, auto_detect = false,
+	return fmt.Sprintf(`(SELECT * EXCLUDE ("#any") FROM (SELECT *, coalesce(*COLUMNS(*)) AS "#any" FROM (SELECT %s FROM read_csv(%s, auto_detect = false,
 		columns = {%s}, header = %t, skip = %d, delim = %s, quote = '"', escape = '"', nullstr = ['', %s], compression = '%s',
-		hive_partitioning = false, buffer_size = 8000000)) WHERE "#any" IS NOT NULL)`,
-		engine.Text(r.name()), strings.Join(columns, ", "), c.Header, l.skip, engine.Text(string(l.delimiter)), engine.Text(c.Null), compression), nil
+		hive_partitioning = false, buffer_size = 8000000))) WHERE "#any" IS NOT NULL)`,
+		values, engine.Text(r.name()), strings.Join(columns, ", "), c.Header, l.skip, engine.Text(string(l.delimiter)), engine.Text(c.Null), compression), nil
 }

@@ -52,6 +52,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		"semicolons.csv":   "id;zone;fare;day\n1;Nord, é;2.5;2026-01-05\n2;South;;2026-01-06",
 		"tabs.tsv":         "id\tzone\tfare\tday\n1\tNord, é\t2.5\t2026-01-05\n2\tSouth\t\t2026-01-06\n",
 		"order.csv":        "day,note,fare,zone,id\n2026/01/05,x, 2.50 ,\"Nord, é\",1.0\n2026-01-06,y,,South,2\n",
+		"spaced.csv":       "id, zone, fare, day\n1, \"Nord, é\", 2.5, 2026-01-05\n2, South, , 2026-01-06\n",
 		"title.csv":        "Trips of January\n\n" + clean,
 		"padded-title.csv": "Trips of January,,,\n,,,\n" + clean,
 		"excel.csv":        "sep=,\n" + clean,
@@ -71,6 +72,8 @@ func TestWhatIsAmbiguousOrWrongIsNamed(t *testing.T) {
 		strings.Replace(clean, "2026-01-06", "06/01/26", 1): `row 2: day: "06/01/26" is not a value of type date`,
 		strings.Replace(clean, "2.5", `"2,5"`, 1):           `row 1: fare: "2,5" is not a value of type double`,
 		strings.Replace(clean, "\n2,", "\n2.5,", 1):         `row 2: id: "2.5" is not a value of type integer`,
+		strings.Replace(clean, "\n2,", "\n2.000,", 1):       `row 2: id: "2.000" is not a value`,
+		strings.Replace(clean, "\n2", "\r\n2", 1):           "line ending",
 		strings.Replace(clean, "fare", "fares", 1):          `no column "fare"; did you mean "fares"?`,
 		strings.Replace(clean, "é", "\xe9", 1):              "UTF-8",
 		clean + "3,West,1,2026-01-07,more\n":                "Line: 4",
@@ -95,4 +98,14 @@ func TestOptionsLayoutsFoldersAndComputedColumns(t *testing.T) {
 	rows, err = read(b, dir+"/year=2026/city=New%20York/a.csv", clean)
 	require.NoError(t, err)
 	assert.Equal(t, []string{"1 | 2026 | New York", "2 | 2026 | New York"}, rows)
+}
+
+func TestDecimalCommas(t *testing.T) {
+	b, dir := tableOf(t, "csv: {decimal_comma: true}, "+columns)
+	const text = "id;zone;fare;day\n1;Nord, é;2,5;2026-01-05\n2;South;;2026-01-06"
+	rows, err := read(b, dir+"/a.csv", text)
+	require.NoError(t, err)
+	assert.Equal(t, cleanRows, rows)
+	_, err = read(b, dir+"/a.csv", strings.Replace(text, "2,5", "2.500", 1))
+	assert.ErrorContains(t, err, `"2.500" is not a value`)
 }

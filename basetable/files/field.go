@@ -20,14 +20,19 @@ type field struct {
 	raw, value string
 }
 
-func findField(c config.Column, found []engine.Output, path string) (field, error) {
+func (r *reading) findField(c config.Column, found []engine.Output) (field, error) {
 	named := func(name string) int {
 		return slices.IndexFunc(found, func(o engine.Output) bool { return strings.EqualFold(o.Name, name) })
 	}
 	whole := strings.Join(c.Path, ".")
 	if i := named(whole); i >= 0 {
 		raw := `"#file".` + engine.Ident(found[i].Name)
-		return field{found[i].Name, raw, convert(raw, found[i].Type, c)}, nil
+		value := raw
+		if r.def.Files.DecimalComma && !r.parquet && c.Type.Numeric() {
+			// Swapped, so that a point is refused: it would part thousands.
+			value = "translate(" + raw + ", ',.', '.,')"
+		}
+		return field{found[i].Name, raw, convert(value, found[i].Type, c)}, nil
 	}
 	if i := named(c.Path[0]); i >= 0 && found[i].Nested() {
 		raw := `"#file".` + engine.Ident(found[i].Name)
@@ -38,7 +43,7 @@ func findField(c config.Column, found []engine.Output, path string) (field, erro
 		raw = "CAST(" + raw + " AS VARCHAR)"
 		return field{found[i].Name, raw, convert(raw, row.String.Type(), c)}, nil
 	}
-	if raw, ok := partition(path, whole); ok {
+	if raw, ok := partition(r.file.Path, whole); ok {
 		return field{"", raw, convert(raw, row.String.Type(), c)}, nil
 	}
 	names := make([]string, len(found))
@@ -81,7 +86,12 @@ func convert(raw string, from row.Type, c config.Column) string {
 		return fmt.Sprintf("TRY(CAST(strptime(trim(%s::VARCHAR), [%s, %s]) AS %s))", raw, engine.Text(layout), engine.Text(strings.ReplaceAll(layout, ".%f", "")), c.Type)
 	case c.Unit != "" && (text || from.Numeric()):
 		return fmt.Sprintf("TRY(CAST(make_timestamp(CAST(floor(CAST(%s AS DECIMAL(26,6)) * %s) AS BIGINT)) AS %s))", raw, microseconds[c.Unit], c.Type)
-	case c.Type.Integer() && (text || (from.Numeric() && !from.Integer())):
+	case c.Type.Kind == row.Bool && text:
+		return fmt.Sprintf("TRY_CAST(trim(%s) AS BOOLEAN)", raw)
+	case c.Type.Integer() && text:
+		// 25.000 may be 25 or 25 thousand.
+		return fmt.Sprintf("CASE WHEN TRY_CAST(%[1]s AS DOUBLE) %% 1 = 0 AND NOT suffix(rtrim(%[1]s), '.000') THEN TRY_CAST(%[1]s AS %[2]s) END", raw, c.Type)
+	case c.Type.Integer() && from.Numeric() && !from.Integer():
 		return fmt.Sprintf("CASE WHEN TRY_CAST(%[1]s AS DOUBLE) %% 1 = 0 THEN TRY_CAST(%[1]s AS %[2]s) END", raw, c.Type)
 	case c.Type.Temporal() && text:
 		// A cast to TIMESTAMP would drop an offset, and one that heeds it is slow.
@@ -94,7 +104,9 @@ func convert(raw string, from row.Type, c config.Column) string {
 // problem returns SQL that says what is wrong with a value, or is NULL.
 func (f field) problem(c config.Column) string {
 	remedy := "mend the file or change the column's type; csv.null_text names a spelling of NULL"
-	if c.Type.Temporal() {
+	if c.Type.Numeric() {
+		remedy += ", and csv.decimal_comma reads 2,5 as 2.5"
+	} else if c.Type.Temporal() {
 		remedy = `write times as 2026-01-05 10:00:00, or give the column its unit or its layout, such as "%d/%m/%Y"`
 	}
 	return fmt.Sprintf(`CASE WHEN (%[2]s) IS NULL AND trim(%[1]s::VARCHAR) <> '' THEN %[3]s || to_json(left(%[1]s::VARCHAR, 60)) || %[4]s END`,

@@ -161,3 +161,10 @@ func TestSQLStaysClosedToFiles(t *testing.T) {
 		assert.Equal(t, answer.NotAllowed, answer.Classify(err).Code)
 	}
 }
+
+func TestS3HasNoDefaultEndpoint(t *testing.T) {
+	t.Setenv("AWS_ENDPOINT_URL", "")
+	t.Setenv("AWS_ENDPOINT_URL_S3", "")
+	b := testbed.New(t, `tables: [{name: t, files: ["s3://bucket/*.csv"], columns: {x: int}}]`)
+	assert.Contains(t, b.Status().Tables[0].Reason, "no endpoint is named")
+}

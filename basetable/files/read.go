@@ -58,6 +58,9 @@ func brief(message string) string {
 	if strings.Contains(message, "not utf-8") {
 		return errNotUTF8.Error()
 	}
+	if strings.Contains(message, "state machine reached an invalid state") {
+		return "it does not read as CSV: it mixes kinds of line ending, or has a stray quote; save it again with one kind"
+	}
 	for _, advice := range []string{"\n\n", "\nPossible"} {
 		message, _, _ = strings.Cut(message, advice)
 	}
@@ -100,7 +103,7 @@ func (r *reading) bind(ctx context.Context) (err error) {
 	r.fields = make([]field, len(r.def.Columns))
 	for i, c := range r.def.Columns {
 		if c.Expr == "" {
-			if r.fields[i], err = findField(c, found, r.file.Path); err != nil {
+			if r.fields[i], err = r.findField(c, found); err != nil {
 				return err
 			}
 		}

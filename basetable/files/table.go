@@ -84,7 +84,8 @@ type Table struct {
 // Open returns the table as it was at its last refresh. It does not look at the files.
 func Open(def config.Table, options Options) *Table {
 	t := &Table{def: def, options: options, root: commonRoot(def.Files.Patterns), counted: map[file]int64{}}
-	definition := fmt.Sprintf("root=%q endpoint=%q format=%s csv=%+v seed=%d columns=%+v", t.root, def.Files.S3.Endpoint, def.Format, def.Files.CSV, def.Seed, def.Columns)
+	definition := fmt.Sprintf("root=%q endpoint=%q format=%s csv=%+v comma=%t seed=%d columns=%+v",
+		t.root, def.Files.S3.Endpoint, def.Format, def.Files.CSV, def.Files.DecimalComma, def.Seed, def.Columns)
 	// One that is damaged is made again, like one that is lost.
 	m, err := state.Get[manifest](options.State, t.key())
 	if err != nil || m.Definition != definition {
