@@ -1,14 +1,17 @@
 package rollup_test
 
 import (
+	"bytes"
+	"context"
 	"fmt"
+	"io"
 	"os"
-	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
 	"github.com/stratad/stratad/internal/answer"
+	"github.com/stratad/stratad/internal/backup"
 	"github.com/stratad/stratad/internal/daemon"
 	"github.com/stratad/stratad/internal/testbed"
 	"github.com/stretchr/testify/assert"
@@ -53,8 +56,17 @@ func TestBucketsOutliveTheirRows(t *testing.T) {
 
 	bed.Restart(visits)
 	holdsFrom(t, bed, "daily", "2024-01-21")
+
+	// A backup has no checkpoints, so the rollup is built anew from it.
+	var export bytes.Buffer
+	require.NoError(t, bed.Export(t.Context(), &export))
+	dir := t.TempDir()
+	_, err := backup.Write(t.Context(), dir, func(context.Context) (io.ReadCloser, error) { return io.NopCloser(&export), nil })
+	require.NoError(t, err)
 	bed.Stop()
-	require.NoError(t, os.RemoveAll(filepath.Join(bed.Config.DataDir, "state")))
+	require.NoError(t, os.RemoveAll(bed.Config.DataDir))
+	_, err = backup.Restore(dir, bed.Config.DataDir)
+	require.NoError(t, err)
 	bed.Restart(visits)
 	holdsFrom(t, bed, "daily", "2024-01-21")
 
@@ -72,16 +84,16 @@ func TestBucketsOutliveTheirRows(t *testing.T) {
 func TestAnEditThatWouldLoseOutlivedBucketsIsRefused(t *testing.T) {
 	bed := visitsBed(t, visits)
 	bed.Expire(noon(time.February, 1))
-	bed.Stop()
 	for old, edited := range map[string]string{
 		"'day'": "'hour'", "totals: [ms]": "totals: [ms, visitor]", "quantiles: [ms]": "precision: 14\n    quantiles: [ms]",
-		"retention: 40d": "", "distinct: [visitor]": "distinct: [visitor]\n    where: ms > 0",
+		"retention: 40d": "", "distinct: [visitor]": "distinct: [visitor]\n    where: ms > 0", "name: daily": "name: renamed",
 	} {
-		d, err := daemon.Open(t.Context(), bed.Parse(strings.Replace(visits, old, edited, 1)), testbed.Log(t))
-		if !assert.ErrorContains(t, err, "daily", edited) && err == nil {
-			require.NoError(t, d.Close())
-		}
+		require.ErrorContains(t, bed.Reconfigure(strings.Replace(visits, old, edited, 1)), "daily holds buckets", edited)
 	}
+	bed.Stop()
+	without, _, _ := strings.Cut(visits, "rollups:")
+	_, err := daemon.Open(t.Context(), bed.Parse(without), testbed.Log(t))
+	require.ErrorContains(t, err, "daily holds buckets")
 	for _, edits := range [][]string{{"AS day", "AS date"}, {"40d", "off\n    memory_limit: 1GB"}, {"retention: 7d", "retention: 40d"}} {
 		bed.Restart(strings.NewReplacer(edits...).Replace(visits))
 		holdsFrom(t, bed, "daily", "2024-01-01")

@@ -3,6 +3,7 @@ package synopsis
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -34,7 +35,7 @@ func findArchive(archives []*basetable.Archive, def Definition) *basetable.Archi
 	return nil
 }
 
-// archive returns the table's archives after an expiry. That of a dropped rollup is left out: it would have a gap from now on.
+// archive returns the table's archives after an expiry.
 func archive(ctx context.Context, members []*member, old []*basetable.Archive, expired basetable.Reader, e Expiry) ([]*basetable.Archive, error) {
 	at, err := expired.Position(ctx)
 	if err != nil {
@@ -58,13 +59,16 @@ func archive(ctx context.Context, members []*member, old []*basetable.Archive, e
 	return archives, nil
 }
 
-// CheckArchives refuses definitions that do not suit what is archived under their names.
+// CheckArchives refuses definitions that would leave an archive with no rollup that suits it.
 func CheckArchives(archives []*basetable.Archive, defs []Definition) error {
-	for _, def := range defs {
-		archiver, ok := def.(Archiver)
-		if a := findArchive(archives, def); ok && a != nil && a.Key != archiver.ArchiveKey() {
+	for _, a := range archives {
+		if !slices.ContainsFunc(defs, func(def Definition) bool {
+			archiver, ok := def.(Archiver)
+			return ok && strings.EqualFold(def.Name(), a.Name) && archiver.ArchiveKey() == a.Key
+		}) {
 			return fmt.Errorf("rollup %s holds buckets whose rows have expired, and this change would lose them; "+
-				"put its definition back, and add the new one under a new name", def.Name())
+				"put its definition back, and add any new one under a new name. "+
+				"To give them up, first set its retention to the table's, and run `stratad run retention`", a.Name)
 		}
 	}
 	return nil
