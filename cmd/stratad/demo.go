@@ -22,9 +22,12 @@ func demoCommand() *cobra.Command {
 			}
 			return nil
 		},
-		RunE: action(func(ctx context.Context, _ []string) error { return demo.Run(ctx, o) }),
+		RunE: action(func(ctx context.Context, _ []string) error {
+			o.Stored = counting("stored", o.Rows)
+			return demo.Run(ctx, o)
+		}),
 	}
 	command.Flags().Int64Var(&o.Rows, "rows", 2_000_000, "how many rows to send")
-	command.Flags().BoolVar(&o.Keep, "keep", false, "go on serving afterwards")
+	command.Flags().BoolVar(&o.Keep, "keep", false, "go on serving afterwards, with the console")
 	return command
 }

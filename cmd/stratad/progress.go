@@ -38,3 +38,13 @@ func working(what string) (done func()) {
 		<-stopped
 	}
 }
+
+// counting shows a bar from the first call of reached until the one that reaches total.
+func counting(what string, total int64) (reached func(int64)) {
+	if !onTerminal() {
+		return func(int64) {}
+	}
+	bar := progressbar.NewOptions64(total, progressbar.OptionSetWriter(os.Stderr), progressbar.OptionSetDescription(what),
+		progressbar.OptionShowCount(), progressbar.OptionClearOnFinish())
+	return func(count int64) { _ = bar.Set64(count) } // only for show
+}

@@ -6,6 +6,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
+	"net"
 	"os"
 	"path/filepath"
 	"time"
@@ -27,12 +28,14 @@ type Options struct {
 	Keep bool
 	// Out takes the results, and Progress the rest.
 	Out, Progress io.Writer
-	Log           *zap.Logger
+	// Stored is told, again and again, how many rows the daemon has.
+	Stored func(rows int64)
+	Log    *zap.Logger
 }
 
 const configText = `
 kafka: {brokers: [%q]}
-router: {http: "127.0.0.1:0"}
+router: {http: %q}
 storage: {min_free: 100MB}
 tables:
   - name: orders
@@ -40,6 +43,9 @@ tables:
     columns: {placed: timestamp, shop: string, channel: string, items: int, amount: double}
 samples:
   - {name: by_shop, table: orders, qcs: [shop], fraction: 0.01, measures: [amount]}
+rollups:
+  - {name: daily, table: orders, group_by: ["date_trunc('day', placed) AS day"], totals: [amount], quantiles: [amount]}
+audit: {share: 1}
 `
 
 // stream makes a week of orders. A few of the 40 shops take most of them, and the amounts are log-normal.
@@ -60,7 +66,7 @@ func Run(ctx context.Context, o Options) (err error) {
 		return err
 	}
 	defer func() { err = errors.Join(err, os.RemoveAll(dir)) }()
-	c, err := config.Parse(filepath.Join(dir, "stratad.yaml"), fmt.Appendf(nil, configText, broker.ListenAddrs()[0]))
+	c, err := config.Parse(filepath.Join(dir, "stratad.yaml"), fmt.Appendf(nil, configText, broker.ListenAddrs()[0], o.address(ctx)))
 	if err != nil {
 		return err
 	}
@@ -82,6 +88,16 @@ func Run(ctx context.Context, o Options) (err error) {
 	return errors.Join(group.Wait(), d.Close())
 }
 
+// address is the default one where the demo stays and that is free, so that client commands need no flag.
+func (o Options) address(ctx context.Context) string {
+	if o.Keep {
+		if listener, err := new(net.ListenConfig).Listen(ctx, "tcp", config.DefaultHTTP); err == nil && listener.Close() == nil {
+			return config.DefaultHTTP
+		}
+	}
+	return "127.0.0.1:0"
+}
+
 func (o Options) play(ctx context.Context, c *config.Config, at daemon.Addresses) error {
 	client, started := api.NewClient(at.HTTP), time.Now()
 	fmt.Fprintf(o.Progress, "Sending %s made-up orders through Kafka...\n", humanize.Comma(o.Rows))
@@ -89,17 +105,26 @@ func (o Options) play(ctx context.Context, c *config.Config, at daemon.Addresses
 	if err != nil {
 		return err
 	}
-	if err := errors.Join(producer.Send(ctx, produce.Messages(fmt.Sprintf(stream, o.Rows)), func(int) {}), producer.Close()); err != nil {
+	group, sending := errgroup.WithContext(ctx)
+	group.Go(func() error {
+		return errors.Join(producer.Send(sending, produce.Messages(fmt.Sprintf(stream, o.Rows)), func(int) {}), producer.Close())
+	})
+	var status api.Status
+	group.Go(func() (err error) {
+		status, err = o.awaitRows(sending, client)
 		return err
-	}
-	status, err := o.awaitRows(ctx, client)
-	if err != nil {
+	})
+	if err := group.Wait(); err != nil {
 		return err
 	}
 	s := status.Samples[0]
 	fmt.Fprintf(o.Out, "Stored %s orders in %.1f s. The sample by_shop keeps %s of them, in %d strata:\n\n",
 		humanize.Comma(s.AsOfRows), time.Since(started).Seconds(), humanize.Comma(s.Rows), s.Strata)
 	if err := show(ctx, o.Out, client); err != nil || !o.Keep {
+		return err
+	}
+	// So that the console has a coverage to show.
+	if _, err := client.RunJob(ctx, "audit"); err != nil {
 		return err
 	}
 	fmt.Fprintf(o.Progress, "Serving until Ctrl-C. The console is at http://%[2]s/. Or try:\n  psql -h %[1]s -p 5433\n  stratad query --addr %[2]s 'SELECT channel, sum(amount) FROM orders GROUP BY ALL'\n",
@@ -111,8 +136,12 @@ func (o Options) play(ctx context.Context, c *config.Config, at daemon.Addresses
 func (o Options) awaitRows(ctx context.Context, client *api.Client) (api.Status, error) {
 	for {
 		status, err := client.Status(ctx)
-		if err != nil || (status.Tables[0].Rows+status.Tables[0].Rejected >= o.Rows && status.Samples[0].State == "ready") {
+		if err != nil {
 			return status, err
+		}
+		o.Stored(status.Tables[0].Rows)
+		if status.Tables[0].Rows+status.Tables[0].Rejected >= o.Rows && status.Samples[0].State == "ready" && status.Rollups[0].State == "ready" {
+			return status, nil
 		}
 		time.Sleep(50 * time.Millisecond)
 	}

@@ -19,6 +19,7 @@ var queries = []string{
 	"SELECT shop, round(avg(amount), 2) AS basket FROM orders WHERE items > 1 AND shop IN ('shop-01', 'shop-05', 'shop-30') GROUP BY shop ORDER BY shop",
 	"SELECT channel, round(median(amount), 2) AS typical FROM orders WHERE hour(placed) < 12 GROUP BY channel ORDER BY channel",
 	"SELECT shop, count(*) AS orders FROM orders GROUP BY shop ORDER BY orders DESC LIMIT 3",
+	"SELECT date_trunc('day', placed) AS day, round(quantile_cont(amount, 0.99), 2) AS p99 FROM orders GROUP BY day ORDER BY day LIMIT 3",
 }
 
 func show(ctx context.Context, w io.Writer, client *api.Client) error {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 	"unicode"
+	"unicode/utf8"
 
 	"github.com/jedib0t/go-pretty/v6/table"
 	"github.com/jedib0t/go-pretty/v6/text"
@@ -19,7 +20,6 @@ import (
 // Grid prints an aligned table. A header that starts with ">" marks a column of numbers.
 func Grid(w io.Writer, header []string, rows [][]string) {
 	t := table.NewWriter()
-	t.SetOutputMirror(w)
 	t.SetStyle(table.StyleLight)
 	t.Style().Format.Header, t.Style().Options.DrawBorder = text.FormatDefault, false
 	var names table.Row
@@ -39,7 +39,7 @@ func Grid(w io.Writer, header []string, rows [][]string) {
 		}
 		t.AppendRow(line)
 	}
-	t.Render()
+	fmt.Fprintln(w, strings.ReplaceAll(t.Render(), padding, " "))
 }
 
 // printable keeps stored text from driving the terminal.
@@ -92,12 +92,31 @@ func Table(w io.Writer, a api.Answer) {
 		if strings.Contains(c.Type, "INT") && c.Type != "INTERVAL" || c.Type == "DOUBLE" || c.Type == "FLOAT" || strings.HasPrefix(c.Type, "DECIMAL") {
 			header[column] = ">" + c.Name
 		}
-		for i := range rows {
-			rows[i] = append(rows[i], Value(a, i, column))
+		for i, cell := range alignedValues(a, column) {
+			rows[i] = append(rows[i], cell)
 		}
 	}
 	Grid(w, header, rows)
 }
+
+// alignedValues pads a column's errors to one width, so that its values end under each other.
+func alignedValues(a api.Answer, column int) []string {
+	cells, widths, widest := make([]string, len(a.Rows)), make([]int, len(a.Rows)), 0
+	for i := range cells {
+		cells[i] = Value(a, i, column)
+		if at := strings.Index(cells[i], " ± "); at >= 0 && a.Bounds[i][column] != nil {
+			widths[i] = utf8.RuneCountInString(cells[i][at:])
+			widest = max(widest, widths[i])
+		}
+	}
+	for i := range cells {
+		cells[i] += strings.Repeat(padding, widest-widths[i])
+	}
+	return cells
+}
+
+// padding stands for a space until the table is laid out, which would trim a real one.
+const padding = "\u00a0"
 
 // CSV prints an answer's rows so that a spreadsheet runs none of their text as a formula.
 func CSV(w io.Writer, a api.Answer) error {
@@ -124,7 +143,8 @@ func CSV(w io.Writer, a api.Answer) error {
 }
 
 func inert(s string) string {
-	if trimmed := strings.TrimLeft(s, " "); trimmed != "" && strings.ContainsAny(trimmed[:1], "=+-@\t\r\n") {
+	// Some East Asian locales take the full-width signs for the plain ones.
+	if first, _ := utf8.DecodeRuneInString(strings.TrimLeft(s, " ")); strings.ContainsRune("=+-@\t\r\n＝＋－＠", first) {
 		return "'" + s
 	}
 	return s

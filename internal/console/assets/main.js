@@ -13,7 +13,7 @@ function showHealth(tone, text) {
 }
 
 function showSummary({ version, disk, tables, samples, rollups, jobs }) {
-  show(byId("version"), version);
+  show(byId("version"), version !== "(devel)" && version);
   show(byId("disk"), `${bytes(disk.used)} stored, ${bytes(disk.free)} free`);
   const troubled = [...tables, ...samples, ...rollups].filter((part) => toneOf(part.state) !== "good" && part.state !== "refilling");
   const notes = [...troubled.map((part) => `${part.name} is ${part.state.replace("_", " ")}`), ...jobs.filter((j) => j.error).map((j) => `${j.name} failed`)];
@@ -31,7 +31,7 @@ function showRoutes({ routes, misses, failures }) {
   show(byId("routes"),
     used.length > 0 && html("div", { class: "shares" }, used.map(share)),
     html("div", { class: "route-list" }, used.map((r) => html("span", {}, badge(r.kind, r.kind), ` ${count(r.answers)} `,
-      html("span", { class: "quiet" }, `mean ${duration(r.seconds / r.answers)}`)))),
+      html("span", { class: "quiet" }, `at ${duration(r.seconds / r.answers)} each`)))),
     quiet(used.length || failures ? `${counted(misses, "contract miss", "contract misses")}, ${counted(failures, "failed statement")}` : "No query has come yet."));
 }
 

@@ -13,7 +13,7 @@ function record(t) {
 }
 
 function trend(t) {
-  const rates = histories.get(t.name).map((point) => point.rate).filter((rate) => rate !== undefined), most = Math.max(1, ...rates);
+  const rates = histories.get(t.name).map((point) => point.rate).filter((rate) => rate !== undefined), most = 1.3 * Math.max(1, ...rates);
   const points = rates.map((rate, i) => `${(56 * i) / Math.max(1, rates.length - 1)},${15 - (14 * rate) / most}`);
   return svg("svg", { width: 56, height: 16, "aria-hidden": true }, svg("polyline", { class: "trace", points: points.join(" ") }));
 }

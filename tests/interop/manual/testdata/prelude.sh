@@ -14,7 +14,13 @@ _start() {
 
 _broker() { _start 9092 "$@"; }
 
-_demo() { _serve "$@"; }
+_demo() {
+  _serve "$@" 2>.demo.log
+  until grep -q '^Serving' .demo.log; do
+    kill -0 $_daemon
+    sleep 0.05
+  done
+}
 
 # _serve takes the place of the daemon before it.
 _serve() {

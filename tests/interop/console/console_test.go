@@ -1,0 +1,19 @@
+//go:build interop
+
+// Package console uses the console in headless Chromium.
+package console
+
+import (
+	"os/exec"
+	"testing"
+
+	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stretchr/testify/require"
+)
+
+func TestInABrowser(t *testing.T) {
+	testbed.Tool(t, "node/node_modules/playwright-core")
+	daemon := testbed.Showcase(t)
+	output, err := exec.CommandContext(t.Context(), "node", "page.mjs", "http://"+daemon.HTTP+"/", testbed.Markup).CombinedOutput()
+	require.NoError(t, err, "%s", output)
+}
