@@ -117,6 +117,14 @@ groups:
           summary: "The last run of the job {{ $labels.name }} failed"
           description: "`stratad status` gives the error."
 
+      - alert: StratadReloadFailed
+        expr: stratad_reload_failed == 1
+        for: 5m
+        labels: {severity: warning}
+        annotations:
+          summary: "stratad on {{ $labels.instance }} refused its new configuration, and runs on the old one"
+          description: "`stratad status` gives the mistake. Mend it before the next restart."
+
       # The unit's MemoryMax is twice engine.memory_limit.
       - alert: StratadMemoryHigh
         expr: process_resident_memory_bytes > 1.8 * stratad_engine_memory_limit_bytes

@@ -26,6 +26,7 @@ func (read collector) Collect(out chan<- prometheus.Metric) {
 	s.gauge("disk_free_bytes", "Free space on the data folder's disk.", float64(r.Disk.Free))
 	s.gauge("disk_min_free_bytes", "The free space at which ingest stops: storage.min_free.", float64(r.Disk.MinFree))
 	s.gauge("engine_memory_limit_bytes", "The setting engine.memory_limit.", float64(r.MemoryLimit))
+	s.gauge("reload_failed", "1 if the last reload was refused.", flag(r.Reload != nil && r.Reload.Error != ""))
 	for _, t := range r.Tables {
 		s.with("table", t.Name).table(t)
 	}

@@ -25,7 +25,7 @@ func TestHelpCompletionAndVersion(t *testing.T) {
 	for _, name := range commands {
 		if name != "help" && name != "completion" {
 			stdout, _, _ := testbed.Command(t, name, "--help")
-			assert.Regexp(t, `Examples:\n.*stratad `+name, stdout)
+			assert.Regexp(t, `Examples:\n(.+\n)*.*stratad `+name, stdout)
 		}
 	}
 	assert.Equal(t, []string{"table", "csv", "json"}, offered(t, "query", "--format"))

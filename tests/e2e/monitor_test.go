@@ -111,6 +111,15 @@ func TestSystemdIsNotified(t *testing.T) {
 	for range 3 {
 		assert.Equal(t, "WATCHDOG=1", next())
 	}
+	d.Signal(syscall.SIGHUP)
+	assert.Regexp(t, "^RELOADING=1\nMONOTONIC_USEC=[1-9]\\d*$", news())
+	assert.Regexp(t, "^READY=1\nSTATUS=.*"+d.HTTP+"$", news())
+	assert.Contains(t, d.Get("/metrics"), "\nstratad_reload_failed 0\n")
+	d.Configure("tabels: []")
+	d.Signal(syscall.SIGHUP)
+	assert.Regexp(t, "^RELOADING=1\n", news())
+	assert.Regexp(t, "^READY=1\nSTATUS=.*refused", news())
+	assert.Contains(t, d.Get("/metrics"), "\nstratad_reload_failed 1\n")
 	d.Signal(syscall.SIGTERM)
 	assert.Regexp(t, "^STOPPING=1\n", news())
 }

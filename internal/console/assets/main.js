@@ -12,7 +12,9 @@ function showHealth(tone, text) {
   show(byId("health"), text);
 }
 
-function showSummary({ version, disk, tables, samples, rollups, jobs }) {
+function showSummary({ version, disk, tables, samples, rollups, jobs, reload }) {
+  show(byId("reload"), reload?.error && note("bad error", `The last reload was refused: ${reload.error}`),
+    reload?.needs_restart && note("warn", `These changes wait for a restart: ${reload.needs_restart.join(", ")}`));
   show(byId("version"), version !== "(devel)" && version);
   show(byId("disk"), `${bytes(disk.used)} stored, ${bytes(disk.free)} free`);
   const troubled = [...tables, ...samples, ...rollups].filter((part) => toneOf(part.state) !== "good" && part.state !== "refilling");

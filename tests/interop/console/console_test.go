@@ -5,6 +5,7 @@ package console
 
 import (
 	"os/exec"
+	"strconv"
 	"testing"
 
 	"github.com/stratad/stratad/internal/testbed"
@@ -14,6 +15,8 @@ import (
 func TestInABrowser(t *testing.T) {
 	testbed.Tool(t, "node/node_modules/playwright-core")
 	daemon := testbed.Showcase(t)
-	output, err := exec.CommandContext(t.Context(), "node", "page.mjs", "http://"+daemon.HTTP+"/", testbed.Markup).CombinedOutput()
+	// For the reload that the script asks for, and the daemon refuses.
+	daemon.Configure(strconv.Quote(testbed.Markup) + ": 1")
+	output, err := exec.CommandContext(t.Context(), "node", "page.mjs", "http://"+daemon.HTTP+"/", testbed.Markup, strconv.Itoa(daemon.Pid())).CombinedOutput()
 	require.NoError(t, err, "%s", output)
 }

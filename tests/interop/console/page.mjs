@@ -2,7 +2,7 @@
 import assert from "node:assert/strict";
 import { run, withBrowser } from "./browser.mjs";
 
-const [url, markup] = process.argv.slice(2);
+const [url, markup, pid] = process.argv.slice(2);
 
 await withBrowser({ viewport: { width: 1360, height: 900 } }, async (page) => {
   const faults = [];
@@ -59,7 +59,10 @@ await withBrowser({ viewport: { width: 1360, height: 900 } }, async (page) => {
   await see("#answer", "Cancelled.");
   await see("#routes .badge", "sample");
 
-  assert.equal(await count("main img"), 0, "stored text became markup");
+  process.kill(+pid, "SIGHUP");
+  await see("#reload .bad", markup);
+
+  assert.equal(await count("main img, #reload img"), 0, "stored text became markup");
   await page.setViewportSize({ width: 390, height: 800 });
   assert.ok(await page.evaluate(() => document.documentElement.scrollWidth <= innerWidth), "the page is wider than a phone");
   assert.deepEqual(faults, []);

@@ -25,6 +25,7 @@ tests:
       - {series: 'stratad_query_failures_total{code="syntax_error"}', values: 0+1x150}
       - {series: 'stratad_query_failures_total{code="internal"}', values: 0+0x150}
       - {series: 'stratad_job_failed{name="audit"}', values: 0+0x150}
+      - {series: 'stratad_reload_failed', values: 0+0x150}
       - {series: 'process_resident_memory_bytes', values: 2500+0x150}
       - {series: 'stratad_engine_memory_limit_bytes', values: 2000+0x150}
       - {series: 'stratad_disk_free_bytes', values: 90000-1x150}
@@ -59,6 +60,7 @@ tests:
       - {series: 'stratad_query_failures_total{code="syntax_error"}', values: 0+1x150}
       - {series: 'stratad_query_failures_total{code="internal"}', values: 0+1x150}
       - {series: 'stratad_job_failed{name="audit"}', values: 1+0x150}
+      - {series: 'stratad_reload_failed', values: 1+0x150}
       - {series: 'process_resident_memory_bytes', values: 3900+0x150}
       - {series: 'stratad_engine_memory_limit_bytes', values: 2000+0x150}
       - {series: 'stratad_disk_free_bytes', values: 90000-100x150}
@@ -83,3 +85,4 @@ tests:
           - {labels: '{alertname="StratadJobFailed"}', value: 1}
           - {labels: '{alertname="StratadMemoryHigh"}', value: 1}
           - {labels: '{alertname="StratadDiskFilling"}', value: 1}
+          - {labels: '{alertname="StratadReloadFailed"}', value: 1}
