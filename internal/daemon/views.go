@@ -92,6 +92,7 @@ func (d *Daemon) partitionsView() *catalog.View {
 		catalog.Int("end_offset", func(p item) int64 { return max(p.End, p.Next) }),
 		catalog.Int("lag_messages", item.LagMessages),
 		catalog.Float("lag_seconds", func(p item) float64 { return p.Lag().Seconds() }),
+		catalog.Int("tombstones", func(p item) int64 { return p.Tombstones }),
 		catalog.Time("last_message_time", func(p item) time.Time { return p.LastTime }),
 	)
 }
