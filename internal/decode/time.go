@@ -2,6 +2,7 @@ package decode
 
 import (
 	"errors"
+	"strings"
 	"time"
 
 	"github.com/stratad/stratad/config"
@@ -28,11 +29,13 @@ func parseTimestamp(text []byte, def *config.Column) (micros int64, err error) {
 		t, err := time.Parse(def.Layout, view(text))
 		micros, ok = t.UnixMicro(), err == nil
 	}
-	// A layout such as %Y-%d-%m gives ISO text another meaning, so it is the only spelling then.
 	switch {
 	case ok:
 	case def.Layout != "":
-		return 0, errNotLayout
+		// ISO text is read beside the layout, unless that puts the day after the year and so gives it another meaning.
+		if micros, ok = parseISO(text); !ok || strings.HasPrefix(def.Layout, "2006-2") {
+			return 0, errNotLayout
+		}
 	default:
 		if micros, ok = parseISO(text); !ok {
 			micros, err = parseEpoch(text, def.Unit)

@@ -82,7 +82,7 @@ func micros(millis int64) int64 { return 1000 * min(max(millis, 0), 253402300799
 
 func (r *batchReader) batch(raw []byte) error {
 	var b kmsg.RecordBatch
-	if b.ReadFrom(raw) != nil || b.Magic != 2 || crc32.Checksum(raw[checkedFrom:], castagnoli) != uint32(b.CRC) {
+	if b.ReadFrom(raw) != nil || b.Magic != 2 || b.FirstOffset > 1<<62 || crc32.Checksum(raw[checkedFrom:], castagnoli) != uint32(b.CRC) {
 		return errDamaged
 	}
 	firsts := r.aborted[b.ProducerID]
@@ -121,7 +121,7 @@ func (r *batchReader) records(b *kmsg.RecordBatch, records []byte) error {
 		millis, offset := b.FirstTimestamp+record.Varlong(), b.FirstOffset+int64(record.Varint())
 		record.VarintBytes() // the key
 		value := record.VarintBytes()
-		if !record.Ok() {
+		if !record.Ok() || offset < b.FirstOffset || offset > b.FirstOffset+int64(b.LastOffsetDelta) {
 			return errDamaged
 		}
 		if b.Attributes&logAppendTimeBit != 0 {
@@ -129,6 +129,7 @@ func (r *batchReader) records(b *kmsg.RecordBatch, records []byte) error {
 		}
 		if offset >= r.Next {
 			r.Messages = append(r.Messages, Message{Offset: offset, Time: micros(millis), Value: value})
+			r.Next = offset + 1
 		}
 	}
 	return nil
