@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/dustin/go-humanize"
 	"github.com/schollz/progressbar/v3"
@@ -17,13 +18,18 @@ func init() { commands = append(commands, produceCommand) }
 func produceCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "produce FILE...", Short: "Send the rows of CSV, JSON Lines or Parquet files to Kafka as JSON", Args: cobra.MinimumNArgs(1),
-		Example: "  stratad produce --brokers 127.0.0.1:9092 --topic flights flights.parquet",
+		Example: "  stratad produce --brokers 127.0.0.1:9092 --topic flights flights.parquet\n  stratad produce --config stratad.yaml --topic flights january.csv february.csv",
 	}
-	brokers := command.Flags().StringSlice("brokers", nil, "Kafka's `addresses`")
+	cluster := kafkaFlags(command)
 	topic := command.Flags().String("topic", "", "the `topic` to send to")
-	require(command, "brokers", "topic")
+	require(command, "topic")
+	command.MarkFlagsOneRequired("brokers", "config")
 	command.RunE = action(func(ctx context.Context, paths []string) error {
-		producer, err := produce.Open(config.Kafka{Brokers: *brokers}, *topic)
+		kafka, err := cluster()
+		if err != nil {
+			return err
+		}
+		producer, err := produce.Open(kafka, *topic)
 		if err != nil {
 			return err
 		}
@@ -32,32 +38,60 @@ func produceCommand() *cobra.Command {
 	return command
 }
 
+// kafkaFlags adds the flags that say how to reach Kafka, and returns a function that reads them.
+func kafkaFlags(command *cobra.Command) func() (config.Kafka, error) {
+	brokers := command.Flags().StringSlice("brokers", nil, "Kafka's `addresses`")
+	path := command.Flags().String("config", "", "take the brokers, TLS and login from the kafka section of this `file`")
+	return func() (kafka config.Kafka, err error) {
+		if *path != "" {
+			text, err := os.ReadFile(*path)
+			if err != nil {
+				return kafka, err
+			}
+			if kafka, err = config.LoadKafka(*path, text); err != nil {
+				return kafka, err
+			}
+			if kafka.Brokers == nil && *brokers == nil {
+				return kafka, fmt.Errorf("%s has no kafka.brokers; add them, or give --brokers", *path)
+			}
+		}
+		if *brokers != nil {
+			kafka.Brokers = *brokers
+		}
+		return kafka, nil
+	}
+}
+
+func warnOf(warnings []string) {
+	for _, warning := range warnings {
+		fmt.Fprintln(os.Stderr, "warning:", warning)
+	}
+}
+
 func sendFiles(ctx context.Context, producer *produce.Producer, paths []string) error {
 	// Every file is read first, so that a bad one is found before anything is sent.
-	var queries []string
+	var files []*produce.File
 	var total, sent int64
 	for _, path := range paths {
-		messages, err := produce.FileMessages(path)
-		if err != nil {
+		done := working("reading " + path)
+		file, err := produce.ReadFile(ctx, path)
+		if done(); err != nil {
 			return err
 		}
-		count, err := producer.Count(ctx, messages)
-		if err != nil {
-			return fmt.Errorf("read %s: %w", path, err)
-		}
-		queries, total = append(queries, messages), total+count
+		warnOf(file.Warnings)
+		files, total = append(files, file), total+file.Rows
 	}
 	bar := progressbar.DefaultSilent(total)
 	if onTerminal() && total > 0 {
 		bar = progressbar.Default(total, "sending")
 	}
-	for i, messages := range queries {
-		err := producer.Send(ctx, messages, func(count int) {
+	for _, file := range files {
+		err := producer.SendFile(ctx, file, func(count int) {
 			sent += int64(count)
 			_ = bar.Set64(sent) // only for show
 		})
 		if err != nil {
-			return fmt.Errorf("%s, after %s rows in all: %w", paths[i], humanize.Comma(sent), err)
+			return fmt.Errorf("%s, after %s rows in all: %w", file.Path, humanize.Comma(sent), err)
 		}
 	}
 	fmt.Printf("sent %s rows\n", humanize.Comma(sent))

@@ -16,7 +16,9 @@ func rejectsCommand() *cobra.Command {
 	const example = "  stratad query 'SELECT reason, count(*) FROM stratad.rejects GROUP BY ALL'\n  stratad rejects replay flights"
 	command := &cobra.Command{
 		Use: "rejects", Short: "Work on the messages that gave no rows", Example: example, Args: cobra.NoArgs,
-		RunE: func(*cobra.Command, []string) error { return errors.New("give a subcommand: stratad rejects replay TABLE") },
+		RunE: func(*cobra.Command, []string) error {
+			return errors.New("give a subcommand: stratad rejects replay TABLE")
+		},
 	}
 	command.AddCommand(asClient(&cobra.Command{
 		Use: "replay TABLE", Short: "Try a table's rejected messages again", Example: example, Args: cobra.ExactArgs(1),

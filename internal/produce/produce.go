@@ -3,41 +3,41 @@ package produce
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"os"
-	"path/filepath"
-	"strings"
 
 	kafkago "github.com/segmentio/kafka-go"
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/kafka"
-	"github.com/stratad/stratad/internal/row"
 )
 
 // Producer writes to one topic.
 type Producer struct {
-	db     *engine.DB
 	client *kafka.Client
 	writer *kafkago.Writer
 }
 
-const batchMessages = 2048
+const (
+	batchMessages = 2048
+	// A lot is what is handed to the writer at once, which sends it to several partitions together.
+	lotMessages, lotBytes = 32 * batchMessages, 16 << 20
+)
 
 // Open returns a producer, which connects when it first sends.
 func Open(c config.Kafka, topic string) (*Producer, error) {
-	db, err := engine.Open(engine.Options{ReadFiles: true})
-	if err != nil {
-		return nil, err
+	if c.TLS != nil {
+		if _, err := c.TLS.Load(); err != nil {
+			return nil, err
+		}
 	}
 	client := kafka.NewClient(c)
-	return &Producer{db: db, client: client, writer: client.NewWriter(topic, batchMessages)}, nil
+	return &Producer{client: client, writer: client.NewWriter(topic, batchMessages)}, nil
 }
 
 // Close waits for what is still being sent.
 func (p *Producer) Close() error {
 	defer p.client.Reset()
-	p.db.Close()
 	return p.writer.Close()
 }
 
@@ -46,44 +46,41 @@ func Messages(relation string) string {
 	return `SELECT CAST(to_json("#row") AS VARCHAR) FROM ` + relation + ` AS "#row"`
 }
 
-// FileMessages returns a query with one message for each row of a CSV, JSON Lines or Parquet file.
-func FileMessages(path string) (string, error) {
-	if _, err := os.Stat(path); err != nil {
-		return "", err
-	}
-	name := engine.Text(path)
-	switch strings.ToLower(filepath.Ext(strings.TrimSuffix(strings.TrimSuffix(path, ".gz"), ".zst"))) {
-	case ".parquet":
-		return Messages("read_parquet(" + name + ")"), nil
-	case ".json", ".jsonl", ".ndjson":
-		return "SELECT CAST(json AS VARCHAR) FROM read_json_objects(" + name + ")", nil
-	case ".csv", ".tsv", ".txt":
-		return Messages("read_csv(" + name + ")"), nil
-	}
-	return "", fmt.Errorf("cannot tell the format of %s; name it .csv, .jsonl or .parquet", path)
-}
-
-// Count returns how many messages a query gives.
-func (p *Producer) Count(ctx context.Context, messages string) (int64, error) {
-	count, err := p.db.Query(ctx, "SELECT count(*) FROM ("+messages+")")
-	if err != nil {
-		return 0, err
-	}
-	return count.Columns[0].Int64(0), nil
-}
-
-// Send writes a query's messages in order, and reports each lot once Kafka has it.
+// Send is SendFile for a query's messages.
 func (p *Producer) Send(ctx context.Context, messages string, sent func(count int)) error {
+	db, err := engine.Open(engine.Options{ReadFiles: true})
+	if err != nil {
+		return err
+	}
+	defer db.Close()
+	return p.SendFile(ctx, &File{Each: func(ctx context.Context, yield func([]byte) error) error { return eachResult(ctx, db, messages, yield) }}, sent)
+}
+
+// SendFile writes a file's messages in order, and reports each lot once Kafka has it.
+func (p *Producer) SendFile(ctx context.Context, f *File, sent func(count int)) error {
+	// The writer would report a failed login as a missing topic.
+	if _, err := p.client.Partitions(ctx, p.writer.Topic); err != nil && !errors.Is(err, kafka.ErrNoTopic) {
+		return err
+	}
 	var lot []kafkago.Message
-	return p.db.Stream(ctx, messages, func(b *row.Batch) error {
-		lot = lot[:0]
-		for i := range b.Len() {
-			lot = append(lot, kafkago.Message{Value: b.Columns[0].Bytes(i)})
-		}
+	var values []byte
+	flush := func() error {
 		if err := p.writer.WriteMessages(ctx, lot...); err != nil {
 			return fmt.Errorf("send to topic %s at %s: %w", p.writer.Topic, p.writer.Addr, err)
 		}
 		sent(len(lot))
+		lot, values = lot[:0], values[:0]
 		return nil
+	}
+	err := f.Each(ctx, func(message []byte) error {
+		values = append(values, message...)
+		if lot = append(lot, kafkago.Message{Value: values[len(values)-len(message):]}); len(lot) < lotMessages && len(values) < lotBytes {
+			return nil
+		}
+		return flush()
 	})
+	if err != nil {
+		return err
+	}
+	return flush()
 }

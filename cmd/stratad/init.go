@@ -1,0 +1,50 @@
+package main
+
+import (
+	"context"
+	"errors"
+	"fmt"
+
+	"github.com/spf13/cobra"
+	"github.com/stratad/stratad/internal/propose"
+)
+
+func init() { commands = append(commands, initCommand) }
+
+func initCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "init [FILE]", Short: "Print a configuration for a file's rows or a topic's messages", Args: cobra.MaximumNArgs(1),
+		Long: "Print a configuration with the columns, a QCS and measures that suit a CSV, JSON Lines or Parquet file, or the latest messages of a topic.\n" +
+			"For a file, the configuration reads what `stratad produce` sends from it.",
+		Example: "  stratad init flights.csv > stratad.yaml\n  stratad init --brokers 127.0.0.1:9092 --topic flights --qcs origin > stratad.yaml",
+	}
+	var o propose.Options
+	cluster := kafkaFlags(command)
+	command.Flags().StringVar(&o.Topic, "topic", "", "the `topic` to look at, or to name for a file (default the file's name)")
+	command.Flags().StringArrayVar(&o.QCS, "qcs", nil, "stratify by this `expression` in place of the proposed one; give it again for more")
+	command.PreRunE = func(command *cobra.Command, args []string) error {
+		if len(args) == 0 && (o.Topic == "" || (!command.Flags().Changed("brokers") && !command.Flags().Changed("config"))) {
+			return errors.New("give a file, or --brokers and --topic")
+		}
+		return nil
+	}
+	command.RunE = action(func(ctx context.Context, args []string) (err error) {
+		if o.Kafka, err = cluster(); err != nil {
+			return err
+		}
+		var proposal propose.Proposal
+		done := working("reading")
+		if len(args) == 1 {
+			proposal, err = propose.FromFile(ctx, args[0], o)
+		} else {
+			proposal, err = propose.FromTopic(ctx, o)
+		}
+		if done(); err != nil {
+			return err
+		}
+		warnOf(proposal.Warnings)
+		fmt.Print(proposal.YAML)
+		return nil
+	})
+	return command
+}
