@@ -6,6 +6,8 @@ import (
 	"os"
 	"testing"
 
+	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/access"
 	"github.com/stratad/stratad/internal/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -43,4 +45,11 @@ func TestLoginsAndRoles(t *testing.T) {
 	const users = "SELECT DISTINCT user_name FROM stratad.queries ORDER BY 1"
 	assert.Equal(t, "ada\nrex", admin.text(users))
 	assert.Equal(t, "rex", reader.text(users))
+
+	// A reload makes ada a reader, and removes rex.
+	next := *s.Config
+	next.Router.Users = []access.User{{Name: "ada", Hash: s.Config.Router.Users[0].Hash}}
+	require.NoError(t, s.Reload(t.Context(), func() (*config.Config, error) { return &next, nil }))
+	assert.Equal(t, "42501", admin.text("SELECT count(*) FROM stratad.rejects"))
+	assert.Equal(t, "28000", reader.text("SELECT 1"))
 }
