@@ -66,6 +66,7 @@ func (r *run) fromSample(ctx context.Context, s ranked, route answer.Route) (*an
 	if err != nil {
 		return nil, err
 	}
+	defer result.Release()
 	return r.enforce(ctx, result, route)
 }
 

@@ -55,8 +55,9 @@ const (
 // A family is the cells that agree on the groups that the QCS settles.
 // A group's rows can only lie in its family's cells.
 type grouping struct {
-	view  *sample.View
-	level *reservoir.Level
+	view    *sample.View
+	level   *reservoir.Level
+	scratch *row.Scratch
 	// wholeCells is true if each cell's rows all belong to one group.
 	wholeCells bool
 	familyOf   []int32 // by cell
@@ -94,17 +95,17 @@ func (s *selection) addVerdict(set qcs.Set, filter *sqlast.Expr) int {
 
 // Run estimates the aggregates, which must pass Check. set is the view's QCS as the query may read it.
 func Run(ctx context.Context, db *engine.DB, view *sample.View, set qcs.Set, a *plan.Aggregation, level *reservoir.Level) (*Result, error) {
-	var ofCells, ofRows selection
+	var ofCells, keys, ofRows selection
 	matches := ofCells.addVerdict(set, a.Filter)
 	settled, at := make([]bool, len(a.Groups)), make([]int, len(a.Groups))
 	for i, e := range a.Groups {
 		if covered, ok := set.Cover(e); ok {
 			settled[i], at[i] = true, ofCells.add(covered)
 		} else {
-			at[i] = ofRows.add(e)
+			keys = append(keys, e)
 		}
 	}
-	r := &Result{Groups: &row.Batch{}, grouping: &grouping{view: view, level: level, wholeCells: !slices.Contains(settled, false)}}
+	r := &Result{Groups: &row.Batch{}, grouping: &grouping{view: view, level: level, scratch: row.NewScratch(), wholeCells: !slices.Contains(settled, false)}}
 	for _, call := range a.Aggregates {
 		l := &leaf{grouping: r.grouping, call: call, verdictAt: ofCells.addVerdict(set, sqlast.And(a.Filter, call.Filter)), valueAt: -1}
 		if value := l.rowValue(); value != nil {
@@ -117,24 +118,23 @@ func Run(ctx context.Context, db *engine.DB, view *sample.View, set qcs.Set, a *
 	if err != nil {
 		return nil, err
 	}
-	rows, stretches, err := r.readRows(v, a.Filter, ofRows)
+	v.Scratch = r.scratch
+	rows, err := r.readRows(v, a.Filter, row.Values[verdict](&cells.Columns[matches]), keys, ofRows)
 	if err != nil {
 		return nil, err
 	}
-	var familyKeys, rowKeys []row.Column
+	var familyKeys []row.Column
 	for i := range a.Groups {
 		if settled[i] {
 			familyKeys = append(familyKeys, cells.Columns[at[i]])
-		} else {
-			rowKeys = append(rowKeys, rows.Columns[at[i]])
 		}
 	}
 	familyKeys = r.findFamilies(familyKeys)
-	r.arrange(stretches, rowKeys, len(a.Groups) == 0)
+	r.arrange(rows.stretches, rows.keys, len(a.Groups) == 0)
 	r.findMissing(row.Values[verdict](&cells.Columns[matches]), familyKeys, settled)
-	r.addKeys(familyKeys, rowKeys, settled)
+	r.addKeys(familyKeys, rows.keys, settled)
 	for i, l := range r.leaves {
-		values, err := l.estimate(cells, rows)
+		values, err := l.estimate(cells, rows.values)
 		if err = errors.Join(err, ctx.Err()); err != nil {
 			return nil, err
 		}
@@ -142,6 +142,9 @@ func Run(ctx context.Context, db *engine.DB, view *sample.View, set qcs.Set, a *
 	}
 	return r, nil
 }
+
+// Release lets the next query have the result's working memory. Only its exported fields can be used after that.
+func (r *Result) Release() { r.scratch.Release() }
 
 // findFamilies takes the settled groups' values by cell, and returns them by family.
 func (g *grouping) findFamilies(keys []row.Column) []row.Column {
@@ -185,7 +188,7 @@ func (r *Result) findMissing(matches []verdict, familyKeys []row.Column, settled
 	}
 }
 
-func (r *Result) addKeys(familyKeys, rowKeys []row.Column, settled []bool) {
+func (r *Result) addKeys(familyKeys []row.Column, rowKeys []key, settled []bool) {
 	var firstRows []int32
 	for group := 0; group < len(r.family) && rowKeys != nil; group++ {
 		firstRows = append(firstRows, r.order[r.runsOf(group)[0].from])
@@ -195,7 +198,7 @@ func (r *Result) addKeys(familyKeys, rowKeys []row.Column, settled []bool) {
 			r.Groups.Add(plan.GroupColumn(i), familyKeys[0].Take(r.family))
 			familyKeys = familyKeys[1:]
 		} else {
-			r.Groups.Add(plan.GroupColumn(i), rowKeys[0].Take(firstRows))
+			r.Groups.Add(plan.GroupColumn(i), rowKeys[0].take(firstRows))
 			rowKeys = rowKeys[1:]
 		}
 	}

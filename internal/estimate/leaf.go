@@ -57,6 +57,13 @@ type leaf struct {
 	exact, thick        []bool
 	// ends holds a quantile's own interval.
 	ends [][2]float64
+
+	// counted is true for count and count(*). sparse is true where the value has a CASE or a condition,
+	// which gives 0 for the rows that it leaves out: those say nothing of the others.
+	counted, sparse bool
+	// ranking and z are a quantile's buffers.
+	ranking ranked
+	z       []float64
 }
 
 // rowValue returns what the engine computes for each row: NULL where the row does not count.
@@ -72,8 +79,6 @@ func (l *leaf) rowValue() *sqlast.Expr {
 	return nil
 }
 
-func (l *leaf) counting() bool { return l.call.Is(sqlast.Call, "count", "count_star") }
-
 func (l *leaf) isNull(at int32) bool { return l.null != nil && l.null[at] }
 
 // byTotals reports whether the cell's totals give its whole part of the aggregate.
@@ -83,6 +88,8 @@ func (l *leaf) byTotals(cell reservoir.CellID) bool {
 
 func (l *leaf) estimate(cells, rows *row.Batch) (row.Column, error) {
 	l.verdicts = row.Values[verdict](&cells.Columns[l.verdictAt])
+	l.counted = l.call.Is(sqlast.Call, "count", "count_star")
+	l.sparse = !l.counted && l.call.Args[0].Find(func(e *sqlast.Expr) bool { return e.Kind == sqlast.Case || e.Is(sqlast.Infix, conditions...) }) != nil
 	l.findTotals()
 	l.findExact()
 	if l.call.Is(sqlast.Call, extremes...) {
@@ -94,13 +101,14 @@ func (l *leaf) estimate(cells, rows *row.Batch) (row.Column, error) {
 	groups := len(l.family)
 	l.values, l.count, l.mean, l.thick = make([]float64, groups), make([]float64, groups), make([]float64, groups), make([]bool, groups)
 	out := row.Column{Type: l.resultType()}
+	out.Grow(groups)
 	for group := range groups {
 		sum, err := l.sum(group)
 		if err != nil {
 			return out, err
 		}
 		switch name := l.call.Name; {
-		case l.counting():
+		case l.counted:
 			row.Append(&out, int64(math.Round(l.count[group])))
 		case l.count[group] == 0:
 			out.AppendNull()
@@ -135,9 +143,9 @@ func (l *leaf) findTotals() {
 
 // findExact marks the groups for which every cell that could hold a matching row is kept whole or has its totals used.
 func (l *leaf) findExact() {
-	open := make([]bool, l.families)
+	open, extreme := make([]bool, l.families), l.call.Is(sqlast.Call, extremes...)
 	for cell, v := range l.verdicts {
-		whole := l.view.Cells[cell].Whole() && !l.call.Is(sqlast.Call, extremes...)
+		whole := l.view.Cells[cell].Whole() && !extreme
 		if v != none && !whole && !l.byTotals(reservoir.CellID(cell)) {
 			open[l.familyOf[cell]] = true
 		}
@@ -159,19 +167,19 @@ func (l *leaf) readValues(rows *row.Batch) error {
 			l.null[at] = l.column.Nulls[i]
 		}
 	}
-	if l.counting() {
+	if l.counted {
 		return nil
 	}
 	if t := l.column.Type; !t.Numeric() && (t.Kind != row.Bool || l.call.Name != "sum") {
 		return fmt.Errorf("%s is not of numbers", l.call)
 	}
-	l.y = l.column.FloatsAt(l.order)
+	l.y = l.column.FloatsAt(row.Borrow[float64](l.scratch, len(l.order)), l.order)
 	return nil
 }
 
 func (l *leaf) resultType() row.Type {
 	switch name := l.call.Name; {
-	case l.counting():
+	case l.counted:
 		return row.Int64.Type()
 	case name == "sum":
 		return l.column.Type.SumType()
@@ -192,20 +200,11 @@ func (l *leaf) sum(group int) (total, error) {
 	var t total
 	var count, size, weights, squares float64
 	integral := l.y != nil && !l.column.Type.Float()
-	// A CASE or a condition gives 0 for the rows that it leaves out, and those say nothing of the others.
-	sparse := l.y != nil && l.call.Args[0].Find(func(e *sqlast.Expr) bool { return e.Kind == sqlast.Case || e.Is(sqlast.Infix, conditions...) }) != nil
 	for _, run := range l.runsOf(group) {
 		cell := &l.view.Cells[run.cell]
-		var sum, rows, telling float64
-		for at := run.from; at < run.to; at++ {
-			if !l.isNull(at) {
-				if rows++; l.y != nil {
-					sum, size = sum+l.y[at], max(size, math.Abs(l.y[at]))
-				}
-				if !sparse || l.y[at] != 0 {
-					telling++
-				}
-			}
+		sum, rows, telling := l.sumRun(run)
+		for at := run.from; integral && l.column.Type.Width() > 8 && at < run.to; at++ {
+			size = max(size, math.Abs(l.y[at])) // narrower values cannot overflow
 		}
 		w := cell.Weight()
 		weights, squares = weights+w*telling, squares+w*w*telling
@@ -235,6 +234,37 @@ func (l *leaf) sum(group int) (total, error) {
 		return t, fmt.Errorf("%s may overflow", l.call)
 	}
 	return t, nil
+}
+
+// sumRun returns a run's sum, its values that are not NULL, and those of them that tell of the others. A NULL's y is 0.
+func (l *leaf) sumRun(run run) (sum, rows, telling float64) {
+	n := run.to - run.from
+	if l.null != nil {
+		n -= int32(count(l.null[run.from:run.to], func(null bool) bool { return null }))
+	}
+	if l.y == nil {
+		return 0, float64(n), float64(n)
+	}
+	y := l.y[run.from:run.to]
+	for _, v := range y {
+		sum += v
+	}
+	if l.sparse {
+		return sum, float64(n), float64(count(y, func(v float64) bool { return math.Float64bits(v)<<1 != 0 }))
+	}
+	return sum, float64(n), float64(n)
+}
+
+// count compiles to a loop with no branch, where the test is written at the call.
+func count[T bool | float64](values []T, test func(T) bool) (n int) {
+	for _, v := range values {
+		var one int
+		if test(v) {
+			one = 1
+		}
+		n += one
+	}
+	return n
 }
 
 var conditions = []string{"=", "<>", "<", "<=", ">", ">=", "~~", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"}
@@ -277,7 +307,7 @@ func (l *leaf) influence(group int, run run, factor float64, z []float64) {
 	// Each aggregate's influence is a + b d + c d², where d is the value less a centre.
 	var a, b, c, centre float64
 	switch value := l.values[group]; {
-	case l.counting():
+	case l.counted:
 		a = factor
 	case l.call.Name == "sum":
 		b = factor
@@ -290,14 +320,23 @@ func (l *leaf) influence(group int, run run, factor float64, z []float64) {
 		c, centre = factor/l.divisor(group), l.mean[group]
 		a = -c * value
 	}
-	for k := range z {
-		switch at := run.from + int32(k); {
-		case l.isNull(at):
-		case l.y == nil:
+	switch {
+	case l.null != nil:
+		for k, null := range l.null[run.from:run.to] {
+			if d := 0.0; !null {
+				if l.y != nil {
+					d = l.y[int(run.from)+k] - centre
+				}
+				z[k] += a + d*(b+c*d)
+			}
+		}
+	case l.y == nil:
+		for k := range z {
 			z[k] += a
-		default:
-			d := l.y[at] - centre
-			z[k] += a + d*(b+c*d)
+		}
+	default:
+		for k, y := range l.y[run.from:][:len(z)] {
+			z[k] += a + (y-centre)*(b+c*(y-centre))
 		}
 	}
 }

@@ -23,43 +23,6 @@ func quantileOf(call *sqlast.Expr) (float64, bool) {
 	return p, err == nil && p >= 0 && p <= 1
 }
 
-// ranked is a group's values in order. Each stands for as many equal values as its weight.
-type ranked []rankedValue
-
-type rankedValue struct {
-	value float64
-	// upTo is the weight of this value and of those before it.
-	upTo float64
-	row  int32
-}
-
-func (l *leaf) rank(group int) ranked {
-	var r ranked
-	for _, run := range l.runsOf(group) {
-		w := l.view.Cells[run.cell].Weight()
-		for at := run.from; at < run.to; at++ {
-			if !l.isNull(at) {
-				r = append(r, rankedValue{l.y[at], w, l.order[at]})
-			}
-		}
-	}
-	slices.SortFunc(r, func(a, b rankedValue) int {
-		switch {
-		case a.value < b.value:
-			return -1
-		case a.value > b.value:
-			return 1
-		case a.value == b.value && math.Abs(a.value) < 1<<40:
-			return 0
-		}
-		return l.column.Compare(int(a.row), int(b.row)) // a NaN, or more digits than a double has
-	})
-	for i := 1; i < len(r); i++ {
-		r[i].upTo += r[i-1].upTo
-	}
-	return r
-}
-
 // reaching returns the first value at which the weights add up to the given one.
 func (r ranked) reaching(weight float64) rankedValue {
 	const rounding = 1 - 1e-12
@@ -84,8 +47,8 @@ func (l *leaf) appendQuantile(out *row.Column, group int) {
 		return
 	}
 	value := out.Float(group)
-	below := l.shareSpread(group, weight, func(y float64) bool { return y < value })
-	upTo := l.shareSpread(group, weight, func(y float64) bool { return y <= value })
+	below := l.shareSpread(group, weight, func(y []float64) int { return count(y, func(v float64) bool { return v < value }) })
+	upTo := l.shareSpread(group, weight, func(y []float64) int { return count(y, func(v float64) bool { return v <= value }) })
 	low, high, ok := l.level.ShareInterval(p, below, upTo)
 	l.ends[group] = [2]float64{min(value, r.reaching(low*weight).value), max(value, r.reaching(high*weight).value)}
 	l.thick[group] = ok && l.ends[group][0] < l.ends[group][1]
@@ -111,31 +74,29 @@ func appendBetween(out, column *row.Column, low, high rankedValue, part float64)
 	}
 }
 
-// shareSpread returns the spread of the estimated share of a group's values that pass a test.
-func (l *leaf) shareSpread(group int, weight float64, passes func(float64) bool) *reservoir.Spread {
+// shareSpread returns the spread of the estimated share of a group's values that pass a test. passing counts those among some values.
+func (l *leaf) shareSpread(group int, weight float64, passing func([]float64) int) *reservoir.Spread {
+	runs := l.runsOf(group)
+	passed, values := make([]int, len(runs)), make([]int, len(runs))
 	var share float64
-	for _, run := range l.runsOf(group) {
-		w := l.view.Cells[run.cell].Weight() / weight
-		for at := run.from; at < run.to; at++ {
-			if !l.isNull(at) && passes(l.y[at]) {
-				share += w
-			}
+	for i, run := range runs {
+		passed[i], values[i] = passing(l.y[run.from:run.to]), int(run.to-run.from)
+		if l.null != nil {
+			nulls := count(l.null[run.from:run.to], func(null bool) bool { return null })
+			passed[i], values[i] = passed[i]-nulls*passing([]float64{0}), values[i]-nulls // a NULL's y is 0
 		}
+		share += l.view.Cells[run.cell].Weight() / weight * float64(passed[i])
 	}
 	var spread reservoir.Spread
-	var z []float64
-	for _, run := range l.runsOf(group) {
-		z = z[:0]
-		for at := run.from; at < run.to; at++ {
-			switch {
-			case l.isNull(at):
-			case passes(l.y[at]):
-				z = append(z, (1-share)/weight)
-			default:
-				z = append(z, -share/weight)
+	in, out := (1-share)/weight, -share/weight
+	for i, run := range runs {
+		l.z = slices.Grow(l.z[:0], values[i])[:values[i]]
+		for k := range l.z {
+			if l.z[k] = out; k < passed[i] {
+				l.z[k] = in
 			}
 		}
-		spread.Add(&l.view.Cells[run.cell], z)
+		spread.Add(&l.view.Cells[run.cell], l.z)
 	}
 	return &spread
 }

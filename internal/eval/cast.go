@@ -46,7 +46,7 @@ func (c *compiler) conversion(n *node, to row.Type) *node {
 	case to.Kind == row.Float64 && from.Numeric():
 		return toDouble(n)
 	case to.Integer() && (from.Integer() || from.Kind == row.Bool) && to.Width() >= from.Width():
-		return &node{typ: to, run: n.run}
+		return &node{typ: to, run: n.run, column: n.column}
 	case to.Integer() && from.Integer():
 		return mapInts(n, to, mostOf(to), nil)
 	case to.Kind == row.Decimal && (from.Integer() || from.Kind == row.Decimal) && to.Scale >= from.Scale && to.Scale <= 18:

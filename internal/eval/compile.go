@@ -20,6 +20,9 @@ type node struct {
 	text    *sqlast.Expr
 	// fixed marks a constant.
 	fixed bool
+	// column is set where the values are those of a column as they lie, and sieve for some conditions on such.
+	column func(*chunk) *row.Column
+	sieve  sieve
 }
 
 type compiler struct {
@@ -46,7 +49,8 @@ func (c *compiler) compile(e *sqlast.Expr) *node {
 		if at < 0 || !holdable(c.schema[at].Type) {
 			return nil
 		}
-		return &node{typ: c.schema[at].Type, run: func(c *chunk) vector { return r.read(&c.batch.Columns[at], c) }}
+		column := func(c *chunk) *row.Column { return &c.batch.Columns[at] }
+		return &node{typ: c.schema[at].Type, column: column, run: func(c *chunk) vector { return r.read(column(c), c) }}
 	case sqlast.Number:
 		return number(e.Name)
 	case sqlast.String:

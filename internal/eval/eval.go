@@ -19,6 +19,9 @@ import (
 
 // Evaluator serves one query, in one goroutine.
 type Evaluator struct {
+	// Scratch, if it is set, holds the results of Values.
+	Scratch *row.Scratch
+
 	ctx context.Context
 	db  *engine.DB
 	// folded holds the constants that the engine has worked out, by their SQL.
@@ -88,6 +91,7 @@ func (v *Evaluator) Values(from Rows, passed [][]int32, items []*sqlast.Expr) *r
 	}
 	for i, n := range nodes {
 		column := &out.Columns[i]
+		column.Data = row.Borrow[byte](v.Scratch, count*column.Type.Width())[:0]
 		column.Grow(count)
 		for k, b := range from.Batches {
 			if n == nil {
@@ -107,41 +111,4 @@ func (v *Evaluator) fill(column *row.Column, n *node, b *row.Batch, rows []int32
 		n.run(c).appendTo(column, len(c.rows))
 	}
 	return !c.declined
-}
-
-// Filter returns each batch's rows that pass, unless it declines. A later conjunct sees only the rows that the earlier ones left.
-func (v *Evaluator) Filter(from Rows, filter *sqlast.Expr) (passed [][]int32, ok bool) {
-	c, batches := &compiler{Evaluator: v, schema: from.Schema}, from.Batches
-	conditions := c.compileAll(filter.Conjuncts())
-	if conditions == nil || !allOf(conditions, row.Bool) {
-		return nil, false
-	}
-	all := make([]int32, 0, row.Count(batches))
-	for _, b := range batches {
-		first, part := len(all), &chunk{batch: b}
-		for from, size := 0, b.Len(); from < size; from += chunkRows {
-			part.rows = all[len(all) : len(all)+min(chunkRows, size-from)]
-			for i := range part.rows {
-				part.rows[i] = int32(from + i)
-			}
-			for _, condition := range conditions {
-				part.rows = keep(part.rows, condition.run(part).ints)
-			}
-			if all = all[:len(all)+len(part.rows)]; part.declined || c.ctx.Err() != nil {
-				return nil, false
-			}
-		}
-		passed = append(passed, all[first:])
-	}
-	return passed, true
-}
-
-// keep has no branch, since no predictor could learn it.
-func keep(rows []int32, truths []int64) []int32 {
-	n := 0
-	for i, truth := range truths[:len(rows)] {
-		rows[n] = rows[i]
-		n += int(truth)
-	}
-	return rows[:n]
 }

@@ -78,7 +78,9 @@ func (c *compiler) compare(operator string, args []*node) *node {
 		operator = "<" + operator[1:]
 		slices.Reverse(args)
 	}
-	return byValue(args[0].typ, compare[int64], compare[float64], compare[string])(operator, args[0], args[1])
+	n := byValue(args[0].typ, compare[int64], compare[float64], compare[string])(operator, args[0], args[1])
+	n.sieve = rangeSieve(operator, args[0], args[1])
+	return n
 }
 
 func compare[T value](operator string, left, right *node) *node {

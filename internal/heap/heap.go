@@ -17,16 +17,21 @@ import (
 func Bound(slack int64) {
 	if os.Getenv("GOGC") == "" && os.Getenv("GOMEMLIMIT") == "" {
 		follow(slack)
-		debug.SetGCPercent(-1)
 	}
 }
+
+// leastHeap is what Go takes the live heap to be, if it is smaller.
+const leastHeap = 4 << 20
 
 // follow sets the limit, now and after each collection.
 func follow(slack int64) {
 	live := read("/gc/heap/live:bytes")
 	overhead := read("/memory/classes/total:bytes") - read("/memory/classes/heap/objects:bytes") -
 		read("/memory/classes/heap/free:bytes") - read("/memory/classes/heap/released:bytes")
-	debug.SetMemoryLimit(max(overhead, 0) + live + max(slack, live/4))
+	garbage := max(slack, live/4)
+	debug.SetMemoryLimit(max(overhead, 0) + live + garbage)
+	// Collections come well before the limit. At it, Go hands pages back that it must soon fault in again.
+	debug.SetGCPercent(int(100 * (garbage / 2) / max(live, leastHeap)))
 	// A pointer is never batched with other small objects, which could keep it alive.
 	runtime.AddCleanup(new(*byte), follow, slack)
 }

@@ -62,7 +62,7 @@ func (c *Codec) appendText(out []byte, column *row.Column, oid OID, i int) []byt
 			return c.appendTime(out, t, oid)
 		}
 	}
-	return append(out, column.Text(i)...)
+	return column.AppendText(out, i)
 }
 
 func (c *Codec) appendTime(out []byte, t time.Time, oid OID) []byte {

@@ -105,7 +105,11 @@ func (c *Column) AppendRows(src *Column, rows []int32) {
 	}
 	had, width := c.Len(), c.Type.Width()
 	c.Grow(len(rows))
-	if slices.Min(rows) < 0 {
+	var signs int32
+	for _, i := range rows {
+		signs |= i
+	}
+	if signs < 0 {
 		for _, i := range rows {
 			c.AppendFrom(src, int(i))
 		}
@@ -291,9 +295,8 @@ func scaled[T int32 | int64](values []T, unit float64) []float64 {
 	return out
 }
 
-// FloatsAt returns the given values of a numeric column.
-func (c *Column) FloatsAt(rows []int32) []float64 {
-	out := make([]float64, len(rows))
+// FloatsAt fills out with the given values of a numeric column, and returns it.
+func (c *Column) FloatsAt(out []float64, rows []int32) []float64 {
 	switch c.Type.Kind {
 	case Int32:
 		gatherFloats(out, Values[int32](c), rows)

@@ -49,17 +49,35 @@ func (c *Column) Text(i int) string {
 	return formatScaled(c.Int(i), int(c.Type.Scale))
 }
 
+// AppendText appends Text(i). It allocates nothing for a double or an integer.
+func (c *Column) AppendText(out []byte, i int) []byte {
+	switch {
+	case c.IsNull(i):
+	case c.Type.Kind == Float64:
+		return appendFloat(out, Values[float64](c)[i], 64)
+	case c.Type.Integer():
+		if v := c.Int(i); v == Wide(int64(v.Lo)) {
+			return strconv.AppendInt(out, int64(v.Lo), 10)
+		}
+	}
+	return append(out, c.Text(i)...)
+}
+
 // FormatFloat returns the shortest text that reads back as v, in PostgreSQL's style.
 func FormatFloat(v float64, bitSize int) string {
+	return string(appendFloat(make([]byte, 0, 24), v, bitSize))
+}
+
+func appendFloat(out []byte, v float64, bitSize int) []byte {
 	switch abs := math.Abs(v); {
 	case math.IsInf(v, 1):
-		return "Infinity"
+		return append(out, "Infinity"...)
 	case math.IsInf(v, -1):
-		return "-Infinity"
+		return append(out, "-Infinity"...)
 	case abs != 0 && (abs < 1e-4 || abs >= 1e15):
-		return strconv.FormatFloat(v, 'e', -1, bitSize)
+		return strconv.AppendFloat(out, v, 'e', -1, bitSize)
 	}
-	return strconv.FormatFloat(v, 'f', -1, bitSize)
+	return strconv.AppendFloat(out, v, 'f', -1, bitSize)
 }
 
 func formatScaled(v Int128, scale int) string {

@@ -121,13 +121,13 @@ func (d *Definition) numberStrata(keys []row.Column, n int) *row.Batch {
 // assemble returns a sample of the counted cells that has no rows yet.
 func (d *Definition) assemble(drawn draw, strata, counts *row.Batch) *live {
 	s := &live{
-		def: d, draw: drawn, strata: row.NewKeyIndex(row.Types(strata.Columns[1:]), d.Config.MaxStrata),
-		cellIDs: make(map[cellKey]reservoir.CellID, counts.Len()), bands: slices.Clone(row.Values[band.ID](&counts.Columns[1])),
+		def: d, draw: drawn, dictionaries: &dictionaries{}, strata: row.NewKeyIndex(row.Types(strata.Columns[1:]), d.Config.MaxStrata),
+		cellIDs: newCellIndex(16), bands: slices.Clone(row.Values[band.ID](&counts.Columns[1])),
 		totals: row.ImportTotals(d.Schema, counts.Columns[3+len(drawn.Bands.Measures):]),
 	}
 	s.strata.Assign(strata.Columns[1:], nil, make([]int32, strata.Len()))
 	for i, stratum := range row.Values[reservoir.StratumID](&counts.Columns[0]) {
-		s.cellIDs[cellKey{stratum, s.bands[i]}] = reservoir.CellID(i)
+		s.cellIDs.add(stratum, s.bands[i])
 	}
 	return s
 }

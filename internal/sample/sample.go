@@ -63,21 +63,17 @@ type draw struct {
 	Coarse bool `json:"coarse"`
 }
 
-type cellKey struct {
-	stratum reservoir.StratumID
-	band    band.ID
-}
-
 // live is a sample that takes in batches.
 type live struct {
-	def       *Definition
-	draw      draw
-	strata    *row.KeyIndex
-	cellIDs   map[cellKey]reservoir.CellID
-	bands     []band.ID // by cell
-	reservoir *reservoir.Sample
-	totals    *row.Totals
-	rows      segments
+	def          *Definition
+	draw         draw
+	strata       *row.KeyIndex
+	cellIDs      cellIndex
+	bands        []band.ID // by cell
+	reservoir    *reservoir.Sample
+	totals       *row.Totals
+	rows         segments
+	dictionaries *dictionaries
 }
 
 // Fold implements synopsis.Live.
@@ -98,7 +94,12 @@ func (s *live) Fold(ctx context.Context, b *row.Batch) error {
 		for m := range measures {
 			values[m] = measures[m][i]
 		}
-		cell := s.cell(cellKey{reservoir.StratumID(key + 1), bands[i]})
+		stratum := reservoir.StratumID(key + 1)
+		cell := s.cellIDs.slot(stratum, bands[i]).next - 1
+		if cell < 0 {
+			s.cellIDs.add(stratum, bands[i])
+			cell, s.bands = s.reservoir.AddCell(stratum), append(s.bands, bands[i])
+		}
 		s.reservoir.Offer(cell, priorities[i], values[:len(measures)]...)
 		cells[i] = int32(cell)
 	}
@@ -109,15 +110,6 @@ func (s *live) Fold(ctx context.Context, b *row.Batch) error {
 	placed.Add(basetable.CellColumn, row.Of(row.Int32.Type(), cells))
 	s.rows = s.rows.add(placed, s.reservoir)
 	return nil
-}
-
-func (s *live) cell(key cellKey) reservoir.CellID {
-	id, ok := s.cellIDs[key]
-	if !ok {
-		id = s.reservoir.AddCell(key.stratum)
-		s.cellIDs[key], s.bands = id, append(s.bands, key.band)
-	}
-	return id
 }
 
 // Stale implements synopsis.Live.
@@ -144,5 +136,6 @@ func (s *live) View() synopsis.View {
 		Definition: s.def, Cells: slices.Clone(s.reservoir.Cells()),
 		Rows: s.reservoir.Rows(), Kept: s.reservoir.Kept(), Budget: s.reservoir.Budget(),
 		draw: s.draw, keys: s.strata.Keys(), keyCount: s.strata.Len(), bands: s.bands, totals: s.totals.Snapshot(), rows: s.rows,
+		dictionaries: s.dictionaries.keep(s.rows),
 	}
 }

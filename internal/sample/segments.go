@@ -22,7 +22,7 @@ const (
 func held(b *row.Batch, cells []reservoir.Cell) []int32 {
 	n := len(b.Columns)
 	priorities := row.Values[reservoir.Priority](&b.Columns[n-2])
-	var rows []int32
+	rows := make([]int32, 0, b.Len())
 	for i, cell := range row.Values[reservoir.CellID](&b.Columns[n-1]) {
 		if cells[cell].Holds(priorities[i]) {
 			rows = append(rows, int32(i))

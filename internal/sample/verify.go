@@ -117,3 +117,8 @@ func (v *View) compareRows(ctx context.Context, base basetable.Reader, upTo base
 	}
 	return differences, err
 }
+
+type cellKey struct {
+	stratum reservoir.StratumID
+	band    band.ID
+}

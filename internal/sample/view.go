@@ -3,6 +3,7 @@ package sample
 import (
 	"slices"
 	"strings"
+	"sync"
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/band"
@@ -24,6 +25,11 @@ type View struct {
 	bands    []band.ID
 	totals   *row.Totals
 	rows     segments
+
+	// These are filled as queries need them.
+	read         sync.Once
+	segments     []Segment
+	dictionaries *dictionaries
 }
 
 // Name returns the sample's name.
@@ -51,12 +57,6 @@ func (v *View) QCS() qcs.Set {
 		return v.Definition.Config.QCS.Blind()
 	}
 	return v.Definition.Config.QCS
-}
-
-// Segments returns the stored rows, which end with _priority and basetable.CellColumn. Evicted
-// rows are among them: the reader must pass over any that its cell does not hold.
-func (v *View) Segments() (row.Schema, []*row.Batch) {
-	return v.Definition.rowSchema(), v.rows.batches()
 }
 
 // Stored returns the sampled rows, with their weight as _sample_factor.
