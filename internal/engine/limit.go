@@ -63,6 +63,15 @@ func (s Spill) files() []string {
 	return paths
 }
 
+func (s Spill) size() (bytes int64) {
+	for _, path := range s.files() {
+		if info, err := os.Stat(path); err == nil {
+			bytes += info.Size()
+		}
+	}
+	return bytes
+}
+
 // prepare makes the folder, and clears what a killed process left there.
 func (s Spill) prepare() error {
 	err := os.MkdirAll(s.Dir, 0o750)
@@ -81,17 +90,18 @@ func (s Spill) watch(ctx context.Context) (_ context.Context, stop func()) {
 		return ctx, func() {}
 	}
 	ctx, cancel := context.WithCancelCause(ctx)
-	var check func()
-	check = func() {
-		switch {
+	// Files that do not grow are what another query left.
+	var check func(before int64)
+	check = func(before int64) {
+		switch now := s.size(); {
 		case ctx.Err() != nil:
-		case errors.Is(disk.Check(s.Dir, s.MinFree), disk.ErrFull) && s.files() != nil:
+		case now > before && errors.Is(disk.Check(s.Dir, s.MinFree), disk.ErrFull):
 			cancel(ErrSpillDiskFull)
 		default:
-			time.AfterFunc(spillCheckInterval, check)
+			time.AfterFunc(spillCheckInterval, func() { check(now) })
 		}
 	}
-	timer := time.AfterFunc(spillCheckInterval, check)
+	timer := time.AfterFunc(spillCheckInterval, func() { check(math.MaxInt64) })
 	return ctx, func() {
 		timer.Stop()
 		cancel(nil)
