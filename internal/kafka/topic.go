@@ -37,8 +37,27 @@ var ErrNoTopic = errors.New("does not exist")
 
 // Partitions asks the cluster for a topic's partitions, and returns them by index. There is at least one.
 func (c *Client) Partitions(ctx context.Context, topic string) ([]Partition, error) {
+	return c.partitions(ctx, topic, false)
+}
+
+// AwaitTopic has the cluster create a missing topic, if it allows that, and waits for it:
+// Kafka answers that there is no such topic until the creation has spread.
+func (c *Client) AwaitTopic(ctx context.Context, topic string) error {
+	defer c.Reset() // kafka-go would go on with the topics that it knew
+	for deadline := time.Now().Add(2 * requestTimeout); ; time.Sleep(100 * time.Millisecond) {
+		_, err := c.partitions(ctx, topic, true)
+		switch {
+		case !errors.Is(err, ErrNoTopic) && !errors.Is(err, kerr.LeaderNotAvailable):
+			return err
+		case time.Now().After(deadline):
+			return fmt.Errorf("%w, and the cluster has not created it; create it first", err)
+		}
+	}
+}
+
+func (c *Client) partitions(ctx context.Context, topic string, create bool) ([]Partition, error) {
 	request := kmsg.NewPtrMetadataRequest()
-	request.Topics, request.AllowAutoTopicCreation = []kmsg.MetadataRequestTopic{{Topic: &topic}}, false
+	request.Topics, request.AllowAutoTopicCreation = []kmsg.MetadataRequestTopic{{Topic: &topic}}, create
 	response, err := ask[*kmsg.MetadataResponse](ctx, c, anyBroker, request, 12)
 	if err != nil {
 		return nil, fmt.Errorf("cannot reach Kafka at %s: %w", c.api.Addr, err)

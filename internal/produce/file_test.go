@@ -68,6 +68,7 @@ func TestWhatIsNotPlainIsNamed(t *testing.T) {
 		"a,b\nNA,1\nGB,x":       `{"a":"NA","b":"1"}`,
 		",a\n0,(5)\n1,3":        `{"column1":0,"a":-5}`,
 		"a,b\nx,1\nTotal,1":     "line 3 looks like a total",
+		"a,b\n,kg\nx,1\ny,2":    `line 2: b: "kg" is among numbers`,
 		"x,1\ny,2":              "give the file a header",
 		"a,a\n1,2":              "two columns",
 		"a,b\n1,2\n3,4\n5,6,7":  "line 4 has 3 fields",

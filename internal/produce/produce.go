@@ -3,7 +3,6 @@ package produce
 
 import (
 	"context"
-	"errors"
 	"fmt"
 
 	kafkago "github.com/segmentio/kafka-go"
@@ -58,8 +57,7 @@ func (p *Producer) Send(ctx context.Context, messages string, sent func(count in
 
 // SendFile writes a file's messages in order, and reports each lot once Kafka has it.
 func (p *Producer) SendFile(ctx context.Context, f *File, sent func(count int)) error {
-	// The writer would report a failed login as a missing topic.
-	if _, err := p.client.Partitions(ctx, p.writer.Topic); err != nil && !errors.Is(err, kafka.ErrNoTopic) {
+	if err := p.client.AwaitTopic(ctx, p.writer.Topic); err != nil {
 		return err
 	}
 	var lot []kafkago.Message

@@ -102,6 +102,9 @@ type column struct {
 	fitting   []spelling
 	// doubt is the first cell that two spellings read differently.
 	doubt string
+	// numbers counts the cells that are plainly numbers, and odd is the first that is not.
+	numbers int64
+	odd     string
 }
 
 func newColumn(name string, delimiter rune) column {
@@ -112,7 +115,11 @@ func (c *column) see(line int, cell string) {
 	if cell = strings.TrimSpace(cell); isNull(cell) {
 		return
 	}
-	c.values++
+	if c.values++; (cell[0]-'0' <= 9 || cell[0] == '-') && plainNumber.MatchString(cell) {
+		c.numbers++
+	} else if c.odd == "" {
+		c.odd = fmt.Sprintf("line %d: %s: %.40q", line, c.name, cell)
+	}
 	var first string
 	c.fitting = slices.DeleteFunc(c.fitting, func(s spelling) bool {
 		value, ok := s.read(cell)
@@ -125,11 +132,13 @@ func (c *column) see(line int, cell string) {
 	})
 }
 
-// settle returns a warning if the column can be read in two ways.
+// settle returns a warning if the column can be read in two ways, or is spoilt by a few cells.
 func (c *column) settle() string {
 	switch {
 	case c.values == 0:
 		c.fitting = nil
+	case len(c.fitting) == 0 && 2*c.numbers > c.values:
+		return c.odd + " is among numbers, so the column goes as text; a numeric column rejects that row"
 	case len(c.fitting) < 2 || c.doubt == "":
 	case c.fitting[1].grouped && c.delimiter != ';' && !strings.Contains(c.doubt[strings.LastIndex(c.doubt, `: "`):], ","):
 		// 1.234 is a fraction unless the file is laid out as where commas are the decimal sign.
