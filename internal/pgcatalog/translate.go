@@ -156,7 +156,7 @@ func (t *translation) operators(i int) {
 // casts replaces the types of object numbers. A cast to regclass or regtype turns a name into a number, and a column of numbers into names.
 func (t *translation) casts(i int) {
 	word, postfix := t.word(i), t.at(i-1).Is(":") && t.at(i-2).Is(":")
-	if typeNames[word] == "" || !(postfix || t.inCast(i)) {
+	if typeNames[word] == "" || (!postfix && !t.inCast(i)) {
 		return
 	}
 	t.texts[i] = typeNames[word]

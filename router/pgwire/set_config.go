@@ -24,7 +24,7 @@ func readSetConfig(s *sqlast.Statement) *setConfig {
 	}
 	name, comma, value := c.Next(), c.Next(), c.Next()
 	local := c.Take(",", "true", ")")
-	if name.Kind != sqlast.StringToken || !comma.Is(",") || value.Kind != sqlast.StringToken || !(local || c.Take(",", "false", ")")) || c.Peek().Kind != sqlast.End {
+	if name.Kind != sqlast.StringToken || !comma.Is(",") || value.Kind != sqlast.StringToken || (!local && !c.Take(",", "false", ")")) || c.Peek().Kind != sqlast.End {
 		return nil
 	}
 	return &setConfig{strings.ToLower(name.Value), value.Value, local}
