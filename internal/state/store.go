@@ -70,9 +70,13 @@ func (s *Store) SetMinFree(bytes int64) { s.minFree.Store(bytes) }
 
 func openBadger(dir string) (*badger.DB, error) {
 	// Badger's defaults take over a gigabyte of memory.
-	return badger.Open(badger.DefaultOptions(dir).WithLogger(nil).WithSyncWrites(true).WithMetricsEnabled(false).
+	options := badger.DefaultOptions(dir).WithLogger(nil).WithSyncWrites(true).WithMetricsEnabled(false).
 		WithMemTableSize(16 << 20).WithNumMemtables(2).WithNumCompactors(2).WithCompression(0).WithBlockCacheSize(0).
-		WithValueThreshold(16 << 10).WithValueLogFileSize(64 << 20))
+		WithValueThreshold(16 << 10).WithValueLogFileSize(64 << 20).WithVerifyValueChecksum(true)
+	if err := checkTables(options); err != nil {
+		return nil, err
+	}
+	return badger.Open(options)
 }
 
 // reserve must precede a write: Badger maps its files, so a full disk would be a SIGBUS.
