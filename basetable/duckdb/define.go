@@ -15,8 +15,10 @@ func (s *Store) Table(ctx context.Context, def config.Table) (basetable.Table, e
 	if _, err := s.Check(ctx, def); err != nil {
 		return nil, err
 	}
+	s.writes.RLock()
+	defer s.writes.RUnlock()
 	key := strings.ToLower(def.Name)
-	t := &table{name: engine.Text(key), scanner: scanner{db: s.db, schema: def.Schema(), from: "base.data." + engine.Ident(key), sampleKey: def.SampleKey}}
+	t := &table{writes: &s.writes, name: engine.Text(key), scanner: scanner{db: s.db, schema: def.Schema(), from: "base.data." + engine.Ident(key), sampleKey: def.SampleKey}}
 	err := s.db.Transact(ctx, func(c *engine.Conn) error {
 		stored, err := c.Query(ctx, "SELECT 1 FROM base.stratad.tables WHERE name = "+t.name)
 		switch {

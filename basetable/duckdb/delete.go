@@ -44,6 +44,8 @@ func (t *table) Split(ctx context.Context, d basetable.Deletion) (basetable.Spli
 }
 
 func (t *table) Delete(ctx context.Context, d basetable.Deletion) (position basetable.Position, err error) {
+	t.writes.RLock()
+	defer t.writes.RUnlock()
 	err = t.db.Transact(ctx, func(c *engine.Conn) error {
 		deleted, err := c.Query(ctx, fmt.Sprintf("DELETE FROM %s WHERE %s", t.from, doomed(d)))
 		if err := fault.After(fault.DeleteRows, err); err != nil {

@@ -11,6 +11,8 @@ func (t *table) Paused(ctx context.Context) (bool, error) {
 }
 
 func (t *table) SetPaused(ctx context.Context, paused bool) error {
+	t.writes.RLock()
+	defer t.writes.RUnlock()
 	if !paused {
 		return t.db.Exec(ctx, "DELETE FROM base.stratad.pauses WHERE table_name = "+t.name)
 	}

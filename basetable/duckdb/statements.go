@@ -23,10 +23,14 @@ func (s *Store) SampleStatements(ctx context.Context) ([]string, error) {
 
 // AddSample stores the statement that defines a sample.
 func (s *Store) AddSample(ctx context.Context, name, statement string) error {
+	s.writes.RLock()
+	defer s.writes.RUnlock()
 	return s.db.Exec(ctx, fmt.Sprintf("INSERT INTO base.stratad.samples VALUES (%s, %s, now())", engine.Text(strings.ToLower(name)), engine.Text(statement)))
 }
 
 // DropSample forgets a sample's statement.
 func (s *Store) DropSample(ctx context.Context, name string) error {
+	s.writes.RLock()
+	defer s.writes.RUnlock()
 	return s.db.Exec(ctx, "DELETE FROM base.stratad.samples WHERE name = "+engine.Text(strings.ToLower(name)))
 }

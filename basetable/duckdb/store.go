@@ -9,6 +9,8 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"strings"
+	"sync"
 
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
@@ -33,7 +35,11 @@ CREATE TABLE base.stratad.rejects (table_name VARCHAR NOT NULL, topic VARCHAR NO
 	size BIGINT NOT NULL, kafka_time TIMESTAMP NOT NULL, epoch INTEGER NOT NULL);`
 
 // Store is the file of all the base tables.
-type Store struct{ db *engine.DB }
+type Store struct {
+	db *engine.DB
+	// writes is shared by transactions that write. A checkpoint fails beside one, and a forced one would hold up queries.
+	writes sync.RWMutex
+}
 
 // Open opens the file at path, or creates it.
 func Open(ctx context.Context, path string, options engine.Options) (*Store, error) {
@@ -97,7 +103,19 @@ func (s *Store) Rejects(ctx context.Context) (string, row.Schema, error) {
 }
 
 // Compact moves the write-ahead log into the file and frees the space of deleted rows.
-func (s *Store) Compact(ctx context.Context) error { return s.db.Exec(ctx, "CHECKPOINT base") }
+func (s *Store) Compact(ctx context.Context) error {
+	s.writes.Lock()
+	defer s.writes.Unlock()
+	return s.db.Exec(ctx, "CHECKPOINT base")
+}
+
+// Broken fails once DuckDB has given the file up, as it does when a checkpoint cannot be written. Only opening it again helps.
+func (s *Store) Broken(ctx context.Context) error {
+	if _, err := s.db.Query(ctx, "FROM base.stratad.format"); err != nil && strings.Contains(err.Error(), "invalidated") {
+		return err
+	}
+	return nil
+}
 
 // Close waits for running work and closes the file.
 func (s *Store) Close() { s.db.Close() }

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strings"
+	"sync"
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/engine"
@@ -14,7 +15,8 @@ import (
 type table struct {
 	scanner
 	// name is the table's key in the stratad schema, as an SQL string.
-	name string
+	name   string
+	writes *sync.RWMutex
 }
 
 const positionColumns = "id, generation, batch, row_count, rejected, committed_at"
@@ -51,6 +53,8 @@ func (t *table) Offsets(ctx context.Context) ([]basetable.Offset, error) {
 }
 
 func (t *table) Commit(ctx context.Context, commit basetable.Commit) (position basetable.Position, err error) {
+	t.writes.RLock()
+	defer t.writes.RUnlock()
 	err = t.db.Transact(ctx, func(c *engine.Conn) error {
 		advanced, err := c.Query(ctx, fmt.Sprintf(`UPDATE base.stratad.tables
 			SET batch = batch + 1, row_count = row_count + %d, rejected = rejected + %d, committed_at = now()

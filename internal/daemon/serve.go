@@ -33,9 +33,24 @@ func (d *Daemon) Serve(ctx context.Context, ready func(Addresses)) error {
 	defer cancel()
 	group.Go(func() error { return d.keepIngesting(ctx) })
 	group.Go(func() error { return d.keepSchedule(ctx) })
+	group.Go(func() error { return d.watchBase(ctx) })
 	d.log.Info("serving", zap.String("http", addresses.HTTP), zap.String("socket", addresses.Socket), zap.String("postgres", addresses.Postgres))
 	ready(addresses)
 	return group.Wait()
+}
+
+// watchBase ends the daemon if its base file can no longer be used, so that a service manager starts it again.
+func (d *Daemon) watchBase(ctx context.Context) error {
+	for {
+		select {
+		case <-ctx.Done():
+			return nil
+		case <-time.After(5 * time.Second):
+		}
+		if err := d.store.Broken(ctx); err != nil {
+			return fmt.Errorf("%w; check the disk and start stratad again, which goes on from the last commit", err)
+		}
+	}
 }
 
 func (d *Daemon) listen(ctx context.Context, group *errgroup.Group) (Addresses, error) {
