@@ -20,6 +20,9 @@ import (
 )
 
 var binary = sync.OnceValues(func() (string, error) {
+	if path := os.Getenv("STRATAD_BINARY"); path != "" {
+		return path, nil
+	}
 	// `go tool` keeps what it links in the build cache, so test packages share one binary.
 	out, err := exec.CommandContext(context.Background(), "go", "tool", "-n", "stratad").Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
@@ -28,7 +31,7 @@ var binary = sync.OnceValues(func() (string, error) {
 	return string(bytes.TrimSpace(out)), err
 })
 
-// Binary returns the path of stratad as built from this tree.
+// Binary returns the path of stratad as built from this tree, or $STRATAD_BINARY if that is set.
 func Binary(t testing.TB) string {
 	path, err := binary()
 	require.NoError(t, err)
@@ -92,8 +95,8 @@ func (p *Process) Configure(yaml string) {
 	require.NoError(p.T, os.WriteFile(p.ConfigFile, bytes.ReplaceAll([]byte(yaml), []byte("$HTTP"), []byte(p.HTTP)), 0o600))
 }
 
-// Start starts the daemon with more of an environment, and waits until it answers.
-func (p *Process) Start(environment ...string) {
+// Launch starts the daemon with more of an environment.
+func (p *Process) Launch(environment ...string) {
 	log, err := os.OpenFile(p.LogFile, os.O_APPEND|os.O_CREATE|os.O_WRONLY, 0o600)
 	require.NoError(p.T, err)
 	defer log.Close()
@@ -105,9 +108,14 @@ func (p *Process) Start(environment ...string) {
 		defer close(exited)
 		_ = command.Wait() // Stop reads the exit code
 	}()
+}
+
+// Start is Launch, and waits until the daemon answers.
+func (p *Process) Start(environment ...string) {
+	p.Launch(environment...)
 	Await(p.T, "the daemon to answer", func() bool {
 		select {
-		case <-exited:
+		case <-p.exited:
 			require.FailNow(p.T, "the daemon has exited")
 		default:
 		}

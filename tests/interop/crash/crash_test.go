@@ -1,0 +1,125 @@
+//go:build interop
+
+// Package crash kills the real binary, at random and at each step of a write.
+// After every kill, each row must be there once and verify must pass.
+package crash
+
+import (
+	"context"
+	"flag"
+	"fmt"
+	"math/rand/v2"
+	"strings"
+	"syscall"
+	"testing"
+	"time"
+
+	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
+)
+
+var (
+	kills = flag.Int("kills", 14, "how many times to kill the daemon at random")
+	seed  = flag.Uint64("seed", 1, "of the waits before the kills")
+)
+
+// victim is a daemon whose configuration can change without end.
+type victim struct {
+	*testbed.Stream
+	reloads int
+}
+
+// reload changes a sample each time, the table every other time, and now and then adds a column.
+func (v *victim) reload() error {
+	v.reloads++
+	columns := "size: double"
+	for i := range (v.reloads + 3) / 4 {
+		columns += fmt.Sprintf(", added%d: int", i)
+	}
+	outcome, err := v.Reload(strings.NewReplacer("size: double", columns,
+		"fraction: 0.05", fmt.Sprintf("fraction: 0.0%d", 4+v.reloads%2), "retention: 10d", fmt.Sprintf("retention: %dd", 10+v.reloads/2%2)).Replace(v.YAML))
+	if err == nil && outcome.Error != "" {
+		return fmt.Errorf("reload: %s", outcome.Error)
+	}
+	return err
+}
+
+func (v *victim) job(name string) func() error {
+	return func() error {
+		_, err := v.RunJob(v.T.Context(), name)
+		return err
+	}
+}
+
+// repeat does work until ctx ends. A failure counts only before that.
+func repeat(ctx context.Context, group *errgroup.Group, work func() error) {
+	group.Go(func() error {
+		for ctx.Err() == nil {
+			if err := work(); err != nil && ctx.Err() == nil {
+				return err
+			}
+		}
+		return nil
+	})
+}
+
+func TestRandomKills(t *testing.T) {
+	t.Parallel()
+	v, random := &victim{Stream: testbed.NewStream(t)}, rand.New(rand.NewPCG(*seed, 0))
+	// Waits go by how long the last start took, so that kills reach as far into the work on a slow machine.
+	var pace time.Duration
+	start := func() {
+		began := time.Now()
+		v.Start()
+		pace = time.Since(began)
+	}
+	trickle := func() error {
+		time.Sleep(pace / 30)
+		return v.Send(100)
+	}
+	// Each runs over and over until the kill, beside ingest and its checkpoints.
+	phases := []struct {
+		name string
+		work []func() error
+	}{
+		{"ingest", nil},
+		{"checkpoint", []func() error{v.job("compact")}},
+		{"refill", []func() error{v.job("resample")}},
+		{"reload", []func() error{v.reload}},
+		{"retention", []func() error{v.job("retention")}},
+		{"all at once", []func() error{v.job("retention"), v.job("compact"), v.reload}},
+		{"recovery", nil},
+	}
+	testbed.Binary(t)
+	start()
+	for kill := range *kills {
+		phase := phases[kill%len(phases)]
+		if phase.name == "recovery" {
+			require.NoError(t, v.Send(2000))
+			v.Kill()
+			v.Launch()
+		}
+		var group errgroup.Group
+		ctx, stop := context.WithCancel(t.Context())
+		for _, work := range append(phase.work, trickle) {
+			repeat(ctx, &group, work)
+		}
+		wait := time.Duration(random.Float64() * float64(pace)).Round(time.Millisecond)
+		time.Sleep(wait)
+		stop()
+		v.Signal(syscall.SIGKILL)
+		require.NoError(t, group.Wait(), phase.name)
+		v.Kill()
+		require.NoError(t, v.Send(100))
+		t.Logf("kill %d: %s, after %s", kill+1, phase.name, wait)
+		start()
+		v.Check()
+	}
+	rows := v.Value("SELECT count(*) FROM daily")
+	v.Stop()
+	log := v.Log()
+	require.NotContains(t, log, "panic")
+	t.Logf("%s rows; %d reloads, %d deletes, %d builds and %d starts from a checkpoint", rows, strings.Count(log, "reloaded the configuration"),
+		strings.Count(log, "deleted rows"), strings.Count(log, "built from the base table"), strings.Count(log, "restored from its checkpoint"))
+}
