@@ -142,10 +142,11 @@ func (d *dimension) findSteps(times *row.Column) (steps []int64, firstRows []int
 	for i, t := range micros(times) {
 		if null := times.IsNull(i); null || current < 0 || !spans[current].seen || uint64(t-start) >= uint64(d.step) {
 			start = t - (t%d.step+d.step)%d.step
-			step, known := start, false
+			step := start
 			if null {
 				step = nullStep
 			}
+			var known bool
 			if current, known = numbers[step]; !known {
 				current, numbers[step] = int32(len(steps)), int32(len(steps))
 				steps, firstRows, spans = append(steps, step), append(firstRows, int32(i)), append(spans, span{t, t, !null})

@@ -51,7 +51,7 @@ func TestExactAggregatesEqualTheBaseTables(t *testing.T) {
 		got := bed.Ask(q.On("orders") + " WITH ERROR 0")
 		kinds[got.Route.Kind]++
 		assert.True(t, got.Exact && got.AllGroups, q.On("orders"))
-		assert.NoError(t, testbed.Same(got, bed.Truth(t.Context(), q.On("orders")), q.Ordered), q.On("orders"))
+		require.NoError(t, testbed.Same(got, bed.Truth(t.Context(), q.On("orders")), q.Ordered), q.On("orders"))
 	}
 	t.Log(kinds)
 	assert.Positive(t, kinds[answer.Mixed])
