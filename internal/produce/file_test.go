@@ -38,6 +38,7 @@ func readText(t *testing.T, name, text string) string {
 
 func TestCSVAsPeopleSaveIt(t *testing.T) {
 	const clean = "day,zip,price\n2026-01-31,01234,1234.50\n2026-02-01,é,\n"
+	const want = `{"day":"2026-01-31","zip":"01234","price":1234.50}` + "\n" + `{"day":"2026-02-01","zip":"é","price":null}`
 	wide, err := unicode.UTF16(unicode.LittleEndian, unicode.UseBOM).NewEncoder().String(clean)
 	require.NoError(t, err)
 	var packed bytes.Buffer
@@ -54,7 +55,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		"german.csv":   "sep=;\nday;zip;price\n31.01.2026;01234;1.234,50\n1.2.2026;é;NA\n",
 		"american.csv": "day, zip, price\n1/31/2026, 01234, \"1,234.50\"\n2/1/2026, é, #N/A",
 	} {
-		assert.Equal(t, `{"day":"2026-01-31","zip":"01234","price":1234.50}`+"\n"+`{"day":"2026-02-01","zip":"é","price":null}`, readText(t, name, text), name)
+		assert.Equal(t, want, readText(t, name, text), name)
 	}
 }
 
