@@ -55,7 +55,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		"german.csv":   "sep=;\nday;zip;price\n31.01.2026;01234;1.234,50\n1.2.2026;é;NA\n",
 		"american.csv": "day, zip, price\n1/31/2026, 01234, \"1,234.50\"\n2/1/2026, é, #N/A",
 	} {
-		assert.Equal(t, want, readText(t, name, text), name)
+		assert.Equal(t, want, readText(t, name, text), name) //nolint:testifylint // two messages, whose digits must stay as written
 	}
 }
 
