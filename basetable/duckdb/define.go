@@ -8,6 +8,7 @@ import (
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/row"
 )
 
 // Table opens a table. It creates the table and any new columns, and refuses a change that would lose data.
@@ -38,12 +39,18 @@ func (s *Store) Table(ctx context.Context, def config.Table) (basetable.Table, e
 	return t, nil
 }
 
+// compression spares each commit the search for what suits the hidden columns.
+var compression = map[string]string{
+	row.PriorityColumn: " USING COMPRESSION uncompressed", row.PartitionColumn: " USING COMPRESSION rle",
+	row.OffsetColumn: " USING COMPRESSION bitpacking", row.KafkaTimeColumn: " USING COMPRESSION bitpacking",
+}
+
 func (t *table) create(ctx context.Context, c *engine.Conn, seed uint64) error {
 	var columns []string
 	for _, f := range t.schema.Ingested() {
-		columns = append(columns, engine.Ident(f.Name)+" "+f.Type.String())
+		columns = append(columns, engine.Ident(f.Name)+" "+f.Type.String()+compression[f.Name])
 	}
-	return c.Exec(ctx, fmt.Sprintf(`CREATE TABLE %s (%s, _batch BIGINT);
+	return c.Exec(ctx, fmt.Sprintf(`CREATE TABLE %s (%s, _batch BIGINT USING COMPRESSION rle);
 		INSERT INTO base.stratad.tables VALUES (%s, uuid(), %d, 0, 0, 0, 0, now())`, t.from, strings.Join(columns, ", "), t.name, seed))
 }
 

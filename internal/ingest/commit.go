@@ -11,20 +11,25 @@ import (
 )
 
 const (
-	// batchRows is one of DuckDB's row groups. It appends whole ones three times faster than small batches.
-	batchRows  = 122_880
-	batchBytes = 64 << 20
+	// groupRows is one of DuckDB's row groups. It stores whole ones as they come. A few rows more or
+	// less cost twice as much, since a checkpoint compresses them again.
+	groupRows = 122_880
+	// A second group halves what each batch costs, whatever its size. More would only take memory.
+	batchGroups = 2
+	batchBytes  = 64 << 20
 )
 
 // commitBatches commits by size under load, and by the clock otherwise.
 func (in *Ingester) commitBatches(ctx context.Context, pieces <-chan piece) error {
 	defer in.control.awaitFold()
 	schema := in.Table.Schema().Ingested()
+	var over *piece
 	// One is gathered and committed while the other is folded.
 	for rows, other := row.NewBatch(schema), row.NewBatch(schema); ; rows, other = other, rows {
 		rows.Truncate(0)
 		commit := basetable.Commit{Rows: rows, KeepRejects: in.Table.Messages.MaxRejects}
-		latest := in.gather(ctx, &commit, pieces)
+		var latest map[int32]piece
+		latest, over = in.gather(ctx, &commit, over, pieces)
 		if ctx.Err() != nil {
 			return nil
 		}
@@ -64,27 +69,41 @@ func (in *Ingester) commit(ctx context.Context, commit basetable.Commit, latest 
 	return nil
 }
 
-// gather adds pieces to the commit until it is due, and returns each partition's latest.
-func (in *Ingester) gather(ctx context.Context, commit *basetable.Commit, pieces <-chan piece) map[int32]piece {
-	latest := map[int32]piece{}
+// gather adds pieces to the commit until it is due, and returns each partition's latest. over is what the last batch had no room for.
+func (in *Ingester) gather(ctx context.Context, commit *basetable.Commit, over *piece, pieces <-chan piece) (map[int32]piece, *piece) {
+	latest, rejected, groups := map[int32]piece{}, 0, 1
 	var due <-chan time.Time
-	for rejected := 0; commit.Rows.Len()+len(commit.Rejects) < batchRows && commit.Rows.Size()+rejected < batchBytes; {
-		select {
-		case p := <-pieces:
-			if due == nil {
-				due = time.After(in.Storage.CommitInterval)
+	var started time.Time
+	for {
+		if over == nil {
+			select {
+			case p := <-pieces:
+				over = &p
+			case <-due:
+				return latest, nil
+			case <-ctx.Done():
+				return nil, nil
 			}
-			commit.Rows.AppendAll(p.rows)
-			commit.Rejects = append(commit.Rejects, p.rejects...)
-			for _, r := range p.rejects {
-				rejected += len(r.Message)
-			}
-			latest[p.offset.Partition] = piece{offset: p.offset, lastTime: p.lastTime}
-		case <-due:
-			return latest
-		case <-ctx.Done():
-			return nil
+		}
+		if due == nil {
+			due, started = time.After(in.Storage.CommitInterval), time.Now()
+		}
+		var p piece
+		p, over = over.cut(groups*groupRows - commit.Rows.Len())
+		commit.Rows.AppendAll(p.rows)
+		commit.Rejects = append(commit.Rejects, p.rejects...)
+		for _, r := range p.rejects {
+			rejected += len(r.Message)
+		}
+		latest[p.offset.Partition] = piece{offset: p.offset, lastTime: p.lastTime}
+		switch size := commit.Rows.Size() + rejected; {
+		case size >= batchBytes || len(commit.Rejects) >= groupRows:
+			return latest, over
+		case commit.Rows.Len() < groups*groupRows:
+		case groups == batchGroups || commit.Rows.Len() > groups*groupRows || 4*size > batchBytes || 2*time.Since(started) > in.Storage.CommitInterval:
+			return latest, over
+		default:
+			groups++
 		}
 	}
-	return latest
 }

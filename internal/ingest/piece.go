@@ -19,10 +19,34 @@ import (
 type piece struct {
 	rows    *row.Batch
 	rejects []basetable.Reject
+	// tombstones has the offsets of its messages that gave no row.
+	tombstones []int64
 	// offset is where the partition goes on after it.
 	offset basetable.Offset
 	// lastTime is its last message's, if it has any.
 	lastTime time.Time
+}
+
+// cut ends the piece after n rows, and returns the rest. It leaves the piece whole if that would part a message's rows.
+func (p piece) cut(n int) (head piece, rest *piece) {
+	offsets := row.Values[int64](p.rows.Column(row.OffsetColumn))
+	if n >= len(offsets) || offsets[n-1] == offsets[n] {
+		return p, nil
+	}
+	next, all := offsets[n], row.Sequence(len(offsets))
+	head = piece{rows: p.rows.Take(all[:n]), offset: p.offset, lastTime: time.UnixMicro(p.rows.Column(row.KafkaTimeColumn).Int64(n - 1))}
+	rest = &piece{rows: p.rows.Take(all[n:]), offset: p.offset, lastTime: p.lastTime}
+	before, _ := slices.BinarySearch(p.tombstones, next)
+	rest.tombstones = p.tombstones[before:]
+	head.offset.Next, head.offset.Tombstones = next, p.offset.Tombstones-int64(len(rest.tombstones))
+	for _, r := range p.rejects {
+		if r.Offset < next {
+			head.rejects = append(head.rejects, r)
+		} else {
+			rest.rejects = append(rest.rejects, r)
+		}
+	}
+	return head, rest
 }
 
 // pieceBytes ends a piece early, since short messages can give long rows.
@@ -60,7 +84,7 @@ func (m *pieceMaker) make(ctx context.Context, at basetable.Offset, messages []k
 			m.truncate(p.rows, count)
 			p.reject(message, err)
 		case rows == 0:
-			p.offset.Tombstones++
+			p.offset.Tombstones, p.tombstones = p.offset.Tombstones+1, append(p.tombstones, message.Offset)
 		}
 		for index := range rows {
 			row.Append(&hidden[0], priorities.Of(message.Offset, index))

@@ -290,7 +290,9 @@ func (c *Column) Floats() []float64 {
 func scaled[T int32 | int64](values []T, unit float64) []float64 {
 	out := make([]float64, len(values))
 	for i, v := range values {
-		out[i] = float64(v) / unit
+		if out[i] = float64(v); unit != 1 {
+			out[i] /= unit
+		}
 	}
 	return out
 }

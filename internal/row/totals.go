@@ -83,7 +83,9 @@ func (t *Totals) Add(columns []Column, groups []int32) {
 	for from := 0; from < len(groups); from += run {
 		part := groups[from:min(from+run, len(groups))]
 		for _, g := range part {
-			t.own(g)
+			if page := int(uint32(g) / pageGroups); page >= len(t.owned) || !t.owned[page] {
+				t.own(g)
+			}
 		}
 		for k := range t.schema {
 			t.addColumn(k, &columns[k], from, part)
@@ -93,6 +95,10 @@ func (t *Totals) Add(columns []Column, groups []int32) {
 
 func (t *Totals) addColumn(k int, c *Column, from int, groups []int32) {
 	switch {
+	case !c.Type.Keeps(StatMin) && c.Nulls == nil:
+		for _, g := range groups {
+			t.at(g, k).count++
+		}
 	case !c.Type.Keeps(StatMin):
 		for i, g := range groups {
 			if !c.IsNull(from + i) {
@@ -117,9 +123,10 @@ func (t *Totals) addColumn(k int, c *Column, from int, groups []int32) {
 }
 
 func addIntegers[T int16 | int32 | int64](t *Totals, k int, c *Column, from int, groups []int32) {
+	pages, width, nulls := t.pages, len(t.schema), c.Nulls
 	for i, v := range Values[T](c)[from:][:len(groups)] {
-		if !c.IsNull(from + i) {
-			s := t.at(groups[i], k)
+		if g := uint32(groups[i]); nulls == nil || !nulls[from+i] {
+			s := &pages[g/pageGroups][int(g%pageGroups)*width+k]
 			s.sum = s.sum.Add(Wide(int64(v)))
 			s.see(int64(v))
 		}
