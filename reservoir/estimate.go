@@ -10,6 +10,10 @@ import (
 // For another statistic, such as an average, y is each row's influence on it.
 // The zero value is ready to use.
 type Spread struct {
+	// Wary takes y as it is, and not less each cell's mean, so it claims no gain from the cells. It is for
+	// a y that adds up to 0 and varies too wildly within a cell for a few rows to show, as squares do.
+	Wary bool
+
 	variance float64
 	third    float64 // the estimate's third central moment
 	wobble   float64 // the variance of the variance
@@ -31,7 +35,9 @@ func (s *Spread) Add(c *Cell, y []float64) {
 	for _, v := range y {
 		mean += v
 	}
-	mean /= n
+	if mean /= n; s.Wary {
+		mean = 0
+	}
 	// Two passes, since sums of raw powers cancel when values are large and close together.
 	others := n - matching
 	m2, m3, m4 := others*mean*mean, -others*mean*mean*mean, others*mean*mean*mean*mean
@@ -118,6 +124,7 @@ func (l *Level) ShareInterval(p float64, below, upTo *Spread) (low, high float64
 	if size := wider.EffectiveSize(); size < MinEffectiveSize || size*min(p, 1-p) < 5 || wider.variance == 0 {
 		return 0, 0, false
 	}
-	half := l.t(wider.degreesOfFreedom()) * wider.StandardError()
+	// The share moves in steps of a row, so half a step is added.
+	half := l.t(wider.degreesOfFreedom())*wider.StandardError() + 0.5/wider.EffectiveSize()
 	return max(0, p-half), min(1, p+half), true
 }

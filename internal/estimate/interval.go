@@ -107,6 +107,9 @@ func (l *line) linearise(f *Formula) *reservoir.Spread {
 		return nil
 	}
 	spread := &reservoir.Spread{}
+	for i, slope := range l.slopes {
+		spread.Wary = spread.Wary || (slope != 0 && l.leaves[i].call.Is(sqlast.Call, variances...))
+	}
 	for _, run := range l.runsOf(l.group) {
 		l.z = append(l.z[:0], make([]float64, run.to-run.from)...)
 		cell := &l.view.Cells[run.cell]
