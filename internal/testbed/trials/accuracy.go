@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stratad/stratad/internal/answer"
+	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -70,11 +71,17 @@ func (q question) check(t *testing.T, s *score) {
 // run returns a score for each question, or nil if a draw failed.
 func (d dataSet) run(t *testing.T, open Open, seeds int) []score {
 	scores, truths := make([]score, len(d.questions)), make([]*answer.Answer, len(d.questions))
+	var rows *row.Batch // only the first draw needs an oracle
 	for seed := 1; seed <= seeds; seed++ {
 		passed := t.Run(fmt.Sprint(d.table, seed), func(t *testing.T) {
 			bed := open(t, fmt.Sprintf("tables: [{name: %[1]s, topic: %[1]s, seed: %d, columns: {%s}}]", d.table, seed, d.columns))
 			bed.BatchRows = 1 << 20
-			bed.Load(d.table, d.rows)
+			if rows == nil {
+				bed.Load(d.table, d.rows)
+				rows = bed.Rows(d.table)
+			} else {
+				bed.Feed(d.table, rows)
+			}
 			bed.Ask(fmt.Sprintf("CREATE SAMPLE TABLE drawn ON %s OPTIONS (%s)", d.table, d.options))
 			bed.Settle()
 			require.Equal(t, d.kept, bed.Sample("drawn").Kept)

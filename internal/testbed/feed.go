@@ -1,0 +1,17 @@
+package testbed
+
+import (
+	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stretchr/testify/require"
+)
+
+// Rows returns all that Load has given a table, in order.
+func (b *Bed) Rows(table string) *row.Batch {
+	rows, err := b.Oracle.Query(b.T.Context(), "FROM "+engine.Ident(table))
+	require.NoError(b.T, err)
+	return rows
+}
+
+// Feed commits rows in one batch, and leaves the oracle without them. It is the cheap way to load the same rows again.
+func (b *Bed) Feed(table string, rows *row.Batch) { b.commit(b.T.Context(), b.Table(table), rows) }
