@@ -97,6 +97,15 @@ func (l *Level) t(df float64) float64 {
 	return math.Exp(l.logT[i] + (at-float64(i))*(l.logT[i+1]-l.logT[i]))
 }
 
+// half returns half the width of an even interval.
+//
+// A contract passes the intervals that came out narrow, and those cover less than the rest. So the
+// standard error is raised by its own standard error, up to a tenth; past that, t is wide already.
+func (l *Level) half(s *Spread) float64 {
+	df := s.degreesOfFreedom()
+	return l.t(df) * s.StandardError() * (1 + min(1/math.Sqrt(2*df), 0.1))
+}
+
 // Interval bounds an estimate, or reports that the sample is too thin to.
 //
 // It is Student's interval with degrees of freedom from the fourth moments, made longer
@@ -108,7 +117,7 @@ func (l *Level) Interval(estimate float64, s *Spread) (low, high float64, ok boo
 	if s.EffectiveSize() < MinEffectiveSize || !(se > 1e-7*math.Abs(estimate)) || math.IsNaN(s.wobble) || math.IsInf(s.wobble, 0) {
 		return 0, 0, false
 	}
-	z, half := math.Exp(l.logT[0]), l.t(s.degreesOfFreedom())*se
+	z, half := math.Exp(l.logT[0]), l.half(s)
 	lean := s.third / s.variance * (2*z*z + 1) / 6
 	return estimate - half + min(lean, 0), estimate + half + max(lean, 0), true
 }
@@ -125,6 +134,6 @@ func (l *Level) ShareInterval(p float64, below, upTo *Spread) (low, high float64
 		return 0, 0, false
 	}
 	// The share moves in steps of a row, so half a step is added.
-	half := l.t(wider.degreesOfFreedom())*wider.StandardError() + 0.5/wider.EffectiveSize()
+	half := l.half(wider) + 0.5/wider.EffectiveSize()
 	return max(0, p-half), min(1, p+half), true
 }
