@@ -17,7 +17,7 @@ const rates = `SELECT stratum, base_rows, sampled_rows, round(rate, 4) AS rate F
 var queries = []string{
 	"SELECT channel, round(sum(amount)) AS revenue FROM orders GROUP BY channel ORDER BY channel",
 	"SELECT shop, round(avg(amount), 2) AS basket FROM orders WHERE items > 1 AND shop IN ('shop-01', 'shop-05', 'shop-30') GROUP BY shop ORDER BY shop",
-	"SELECT channel, round(median(amount), 2) AS typical FROM orders WHERE hour(placed) < 12 GROUP BY channel ORDER BY channel",
+	"SELECT shop, round(median(amount), 2) AS typical FROM orders WHERE shop IN ('shop-01', 'shop-02', 'shop-03') GROUP BY shop ORDER BY shop",
 	"SELECT shop, count(*) AS orders FROM orders GROUP BY shop ORDER BY orders DESC LIMIT 3",
 	"SELECT date_trunc('day', placed) AS day, round(quantile_cont(amount, 0.99), 2) AS p99 FROM orders GROUP BY day ORDER BY day LIMIT 3",
 }
