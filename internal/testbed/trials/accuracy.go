@@ -4,6 +4,7 @@ package trials
 import (
 	"fmt"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stratad/stratad/internal/answer"
@@ -32,11 +33,17 @@ const (
 func Accuracy(t *testing.T, open Open, seeds int) {
 	var table strings.Builder
 	var covered, truthful share
-	for _, d := range dataSets(t) {
-		scores := d.run(t, open, seeds)
-		require.False(t, scores == nil, "a draw of %s failed", d.table)
+	var running sync.WaitGroup
+	sets := dataSets(t)
+	scores := make([][]score, len(sets))
+	for set, d := range sets {
+		running.Go(func() { scores[set] = d.run(t, open, seeds) })
+	}
+	running.Wait()
+	for set, d := range sets {
+		require.NotEmpty(t, scores[set], "a draw of %s failed", d.table)
 		for i, q := range d.questions {
-			s := &scores[i]
+			s := &scores[set][i]
 			bounded, hit := s.intervals()
 			covered.merge(hit)
 			truthful.merge(s.true)

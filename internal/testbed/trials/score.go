@@ -29,11 +29,14 @@ type score struct {
 	met, true share
 }
 
+// nearZero is above what doubles leave of values that cancel.
+const nearZero = 1e-9
+
 func relativeError(v testbed.Paired) float64 {
 	switch {
-	case v.Value == v.Truth:
+	case math.Abs(v.Value-v.Truth) < nearZero:
 		return 0
-	case v.Missing || math.IsNaN(v.Value) || v.Truth == 0:
+	case v.Missing || math.IsNaN(v.Value) || math.Abs(v.Truth) < nearZero:
 		return 1
 	}
 	return math.Abs(v.Value-v.Truth) / math.Abs(v.Truth)
@@ -91,7 +94,7 @@ func (s *score) width() float64 {
 				}
 			}
 		}
-		if size := math.Abs(first.Truth); bounded > 0 && size > 0 {
+		if size := math.Abs(first.Truth); bounded > 0 && size > nearZero {
 			given, needed = given+widths/size, needed+bounded*2*1.96*math.Sqrt(squares/present)/size
 		}
 	}
