@@ -11,6 +11,7 @@ import (
 	"os"
 	"strings"
 	"sync"
+	"time"
 
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
@@ -104,9 +105,34 @@ func (s *Store) Rejects(ctx context.Context) (string, row.Schema, error) {
 
 // Compact moves the write-ahead log into the file and frees the space of deleted rows.
 func (s *Store) Compact(ctx context.Context) error {
+	for range compactRounds {
+		if busy, err := s.checkpoint(ctx); !busy {
+			return err
+		}
+		select {
+		case <-time.After(compactHold):
+		case <-ctx.Done():
+			return context.Cause(ctx)
+		}
+	}
+	return errors.New("long queries or a backup kept the base file busy; the next compact will try again")
+}
+
+const (
+	compactRounds = 15
+	compactHold   = 2 * time.Second
+)
+
+// checkpoint holds off writes for a moment. To DuckDB a commit stays active until the reads that began before it have ended.
+func (s *Store) checkpoint(ctx context.Context) (busy bool, err error) {
 	s.writes.Lock()
 	defer s.writes.Unlock()
-	return s.db.Exec(ctx, "CHECKPOINT base")
+	for end := time.Now().Add(compactHold); ; time.Sleep(20 * time.Millisecond) {
+		err = s.db.Exec(ctx, "CHECKPOINT base")
+		if busy = err != nil && strings.Contains(err.Error(), "other write transactions active"); !busy || time.Now().After(end) {
+			return busy, err
+		}
+	}
 }
 
 // Broken fails once DuckDB has given the file up, as it does when a checkpoint cannot be written. Only opening it again helps.

@@ -113,7 +113,9 @@ func (k *Keeper) work(ctx context.Context, m *member) {
 }
 
 func (k *Keeper) restore(ctx context.Context, m *member, at basetable.Position) error {
+	k.saving.Lock() // a save drops the parts that it replaces
 	header, content, err := k.store.Load(k.checkpointName(m.def))
+	k.saving.Unlock()
 	switch {
 	case err != nil:
 		return err
