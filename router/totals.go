@@ -62,6 +62,8 @@ func (r *run) fromTotals(ctx context.Context, q *cellQuery, route answer.Route) 
 	}
 	cells := q.CellRelation(sqlast.Fn("", slices.Concat(groups, aggregates, q.doubts, filter.Conjuncts())...).Columns())
 	v := eval.New(ctx, q.db)
+	v.Scratch = row.NewScratch()
+	defer v.Scratch.Release()
 	if q.doubts != nil {
 		cut, err := v.Select(eval.Of(cells), sqlast.Op("OR", q.doubts...), []*sqlast.Expr{sqlast.True})
 		if err != nil {

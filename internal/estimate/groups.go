@@ -114,11 +114,11 @@ func Run(ctx context.Context, db *engine.DB, view *sample.View, set qcs.Set, a *
 		r.leaves = append(r.leaves, l)
 	}
 	v := eval.New(ctx, db)
+	v.Scratch = r.scratch
 	cells, err := v.Select(eval.Of(view.CellRelation(sqlast.Fn("", ofCells...).Columns())), nil, ofCells)
 	if err != nil {
 		return nil, err
 	}
-	v.Scratch = r.scratch
 	rows, err := r.readRows(v, a.Filter, row.Values[verdict](&cells.Columns[matches]), keys, ofRows)
 	if err != nil {
 		return nil, err

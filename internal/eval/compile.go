@@ -133,7 +133,7 @@ func constant(typ row.Type, one vector) *node {
 	return &node{typ: typ, fixed: true, run: func(c *chunk) vector {
 		n := len(c.rows)
 		if n > size {
-			all, size = vector{slices.Repeat(one.ints, n), slices.Repeat(one.floats, n), slices.Repeat(one.texts, n), slices.Repeat(one.nulls, n)}, n
+			all, size = vector{repeat(one.ints, c), repeat(one.floats, c), repeat(one.texts, c), repeat(one.nulls, c)}, n
 		}
 		out := vector{ints: all.ints[:n*len(one.ints)], floats: all.floats[:n*len(one.floats)], texts: all.texts[:n*len(one.texts)]}
 		if one.null(0) {
@@ -141,6 +141,16 @@ func constant(typ row.Type, one vector) *node {
 		}
 		return out
 	}}
+}
+
+// repeat gives each of a chunk's rows the one value, if there is one.
+func repeat[T value | bool](one []T, c *chunk) (all []T) {
+	if len(one) > 0 {
+		for i := range sized(&all, c) {
+			all[i] = one[0]
+		}
+	}
+	return all
 }
 
 // once runs a node that reads no column.
@@ -179,7 +189,9 @@ func (c *compiler) fold(e *sqlast.Expr) *node {
 const maxFolds = 4
 
 func null(typ row.Type) *node {
-	return constant(typ, vector{[]int64{0}, []float64{0}, []string{""}, []bool{true}})
+	one := byValue(typ, vector{ints: []int64{0}}, vector{floats: []float64{0}}, vector{texts: []string{""}})
+	one.nulls = []bool{true}
+	return constant(typ, one)
 }
 
 func integer(typ row.Type, v int64) *node { return constant(typ, vector{ints: []int64{v}}) }

@@ -19,7 +19,7 @@ import (
 
 // Evaluator serves one query, in one goroutine.
 type Evaluator struct {
-	// Scratch, if it is set, holds the results of Values.
+	// Scratch, if it is set, holds the vectors and the results.
 	Scratch *row.Scratch
 
 	ctx context.Context
@@ -105,7 +105,7 @@ func (v *Evaluator) Values(from Rows, passed [][]int32, items []*sqlast.Expr) *r
 }
 
 func (v *Evaluator) fill(column *row.Column, n *node, b *row.Batch, rows []int32) bool {
-	c := &chunk{batch: b}
+	c := &chunk{batch: b, scratch: v.Scratch}
 	for from := 0; from < len(rows) && !c.declined; from += chunkRows {
 		c.rows, c.declined = rows[from:min(from+chunkRows, len(rows))], v.ctx.Err() != nil
 		n.run(c).appendTo(column, len(c.rows))

@@ -132,9 +132,12 @@ func TestExpressionsMatchTheEngine(t *testing.T) {
 		ctx := engine.WithZone(t.Context(), g.one("", "", "", "Asia/Tokyo"))
 		s := b.parse(g.expand("SELECT "+g.one("$N", "$N", "$B", "$B", "$S", "$T")+" FROM t"+g.one("", "", " WHERE $B"), 1+g.IntN(3)))
 		item := s.Items[0].Expr
-		if b.agree(ctx, New(ctx, b.db).Project(halves, s.Where, []*sqlast.Expr{item}), fmt.Sprintf("SELECT %s FROM %s WHERE %s", item.SQL(), b.from, s.Where.SQL())) {
+		v := New(ctx, b.db)
+		v.Scratch = row.NewScratch() // which holds what earlier rounds left
+		if b.agree(ctx, v.Project(halves, s.Where, []*sqlast.Expr{item}), fmt.Sprintf("SELECT %s FROM %s WHERE %s", item.SQL(), b.from, s.Where.SQL())) {
 			compared++
 		}
+		v.Scratch.Release()
 	}
 	t.Logf("compared %d of %d", compared, *rounds)
 	assert.Greater(t, compared, *rounds/3, "too many were declined")

@@ -27,7 +27,7 @@ func (v *Evaluator) Narrow(from Rows, rows [][]int32, filter *sqlast.Expr) (ok b
 		return false
 	}
 	for k := 0; k < len(rows) && len(conditions) > 0; k++ {
-		c, kept := &chunk{batch: from.Batches[k]}, rows[k][:0]
+		c, kept := &chunk{batch: from.Batches[k], scratch: v.Scratch}, rows[k][:0]
 		for c.rows = range slices.Chunk(rows[k], chunkRows) {
 			for _, condition := range conditions {
 				c.rows = condition.narrow(c)

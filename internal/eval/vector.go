@@ -13,6 +13,7 @@ type chunk struct {
 	batch    *row.Batch
 	rows     []int32
 	declined bool
+	scratch  *row.Scratch
 }
 
 // vector has a value for each of a chunk's rows, in the slice that suits its type. It lasts until its node runs again.
@@ -44,7 +45,14 @@ func values[T value](v *vector) *[]T {
 
 // sized gives a buffer the chunk's length, and returns it.
 func sized[T value | bool](buffer *[]T, c *chunk) []T {
-	*buffer = slices.Grow((*buffer)[:0], len(c.rows))[:len(c.rows)]
+	if cap(*buffer) < len(c.rows) {
+		scratch := c.scratch
+		if _, pointers := any(buffer).(*[]string); pointers {
+			scratch = nil
+		}
+		*buffer = row.Borrow[T](scratch, min(2*len(c.rows), chunkRows))
+	}
+	*buffer = (*buffer)[:len(c.rows)]
 	return *buffer
 }
 
