@@ -16,7 +16,9 @@ const (
 	groupRows = 122_880
 	// A second group halves what each batch costs, whatever its size. More would only take memory.
 	batchGroups = 2
-	batchBytes  = 64 << 20
+	// backlogPatience is how many commit intervals a batch may take to fill while there is more to fetch.
+	backlogPatience = 4
+	batchBytes      = 64 << 20
 )
 
 // commitBatches commits by size under load, and by the clock otherwise.
@@ -73,21 +75,23 @@ func (in *Ingester) commit(ctx context.Context, commit basetable.Commit, latest 
 func (in *Ingester) gather(ctx context.Context, commit *basetable.Commit, over *piece, pieces <-chan piece) (map[int32]piece, *piece) {
 	latest, rejected, groups := map[int32]piece{}, 0, 1
 	var due <-chan time.Time
-	var started time.Time
+	var oldest time.Time
 	for {
 		if over == nil {
-			select {
-			case p := <-pieces:
-				over = &p
-			case <-due:
+			if over = await(ctx, pieces, due); over == nil {
 				return latest, nil
-			case <-ctx.Done():
-				return nil, nil
 			}
 		}
-		if due == nil {
-			due, started = time.After(in.Storage.CommitInterval), time.Now()
+		if oldest.IsZero() {
+			oldest = over.ready
 		}
+		// The interval runs from the oldest piece, which may have waited through the last commit.
+		// A backlog is late already, and is worked off sooner in whole row groups.
+		patience := in.Storage.CommitInterval
+		if over.behind {
+			patience *= backlogPatience
+		}
+		due = time.After(time.Until(oldest.Add(patience)))
 		var p piece
 		p, over = over.cut(groups*groupRows - commit.Rows.Len())
 		commit.Rows.AppendAll(p.rows)
@@ -100,10 +104,24 @@ func (in *Ingester) gather(ctx context.Context, commit *basetable.Commit, over *
 		case size >= batchBytes || len(commit.Rejects) >= groupRows:
 			return latest, over
 		case commit.Rows.Len() < groups*groupRows:
-		case groups == batchGroups || commit.Rows.Len() > groups*groupRows || 4*size > batchBytes || 2*time.Since(started) > in.Storage.CommitInterval:
+		case groups == batchGroups || commit.Rows.Len() > groups*groupRows || 4*size > batchBytes || 2*time.Since(oldest) > patience:
 			return latest, over
 		default:
 			groups++
 		}
 	}
+}
+
+// await returns the next piece, or nil if none is there when the batch is due.
+func await(ctx context.Context, pieces <-chan piece, due <-chan time.Time) *piece {
+	if len(pieces) > 0 {
+		due = nil
+	}
+	select {
+	case p := <-pieces:
+		return &p
+	case <-due:
+	case <-ctx.Done():
+	}
+	return nil
 }

@@ -169,7 +169,7 @@ func (r *reading) decodePartition(ctx context.Context, at basetable.Offset, fetc
 			if len(rest) == 0 {
 				p.offset.Next = s.Next
 			}
-			at = p.offset
+			at, p.ready, p.behind = p.offset, time.Now(), s.Next < s.End
 			if err := send(ctx, r.pieces, p); err != nil {
 				return err
 			}

@@ -25,6 +25,9 @@ type piece struct {
 	offset basetable.Offset
 	// lastTime is its last message's, if it has any.
 	lastTime time.Time
+	// ready is when it was decoded. behind is true if its partition had more to fetch.
+	ready  time.Time
+	behind bool
 }
 
 // cut ends the piece after n rows, and returns the rest. It leaves the piece whole if that would part a message's rows.
@@ -35,7 +38,7 @@ func (p piece) cut(n int) (head piece, rest *piece) {
 	}
 	next, all := offsets[n], row.Sequence(len(offsets))
 	head = piece{rows: p.rows.Take(all[:n]), offset: p.offset, lastTime: time.UnixMicro(p.rows.Column(row.KafkaTimeColumn).Int64(n - 1))}
-	rest = &piece{rows: p.rows.Take(all[n:]), offset: p.offset, lastTime: p.lastTime}
+	rest = &piece{rows: p.rows.Take(all[n:]), offset: p.offset, lastTime: p.lastTime, ready: p.ready, behind: p.behind}
 	before, _ := slices.BinarySearch(p.tombstones, next)
 	rest.tombstones = p.tombstones[before:]
 	head.offset.Next, head.offset.Tombstones = next, p.offset.Tombstones-int64(len(rest.tombstones))
