@@ -69,6 +69,10 @@ func (x *KeyIndex) Assign(columns []Column, skip []bool, ids []int32) {
 				unsure = append(unsure, k)
 			}
 		}
+		if len(columns) == 1 && len(unsure) == 0 && skip == nil {
+			x.findWords(words, columns, from, run)
+			continue
+		}
 		for i := range run {
 			if skip != nil && skip[from+i] {
 				run[i] = NoKey
@@ -81,6 +85,18 @@ func (x *KeyIndex) Assign(columns []Column, skip []bool, ids []int32) {
 
 // keyRun is how many rows' words are made at a time, so that they stay in cache.
 const keyRun = 512
+
+// findWords is find for a run of one column whose words tell its keys. Most are in the first slot that it tries.
+func (x *KeyIndex) findWords(words []uint64, columns []Column, from int, ids []int32) {
+	slots, known := x.slots, x.words
+	for i := range ids {
+		word := words[2*i+1]
+		if ids[i] = slots[mix(firstHash^word)&uint64(len(slots)-1)] - 1; ids[i] < 0 || known[2*int(ids[i])+1] != word {
+			ids[i] = x.find(words[2*i:][:2], columns, from+i, nil)
+			slots, known = x.slots, x.words
+		}
+	}
+}
 
 // find takes row i's words, with room for their hash. They tell its key but for the unsure columns.
 func (x *KeyIndex) find(key []uint64, columns []Column, i int, unsure []int) int32 {

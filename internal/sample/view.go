@@ -26,10 +26,12 @@ type View struct {
 	totals   *row.Totals
 	rows     segments
 
-	// These are filled as queries need them.
+	// These are filled as they are needed.
 	read         sync.Once
 	segments     []Segment
 	dictionaries *dictionaries
+	warn         sync.Once
+	warnings     []string
 }
 
 // Name returns the sample's name.

@@ -2,6 +2,7 @@ package sample
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 	"time"
 
@@ -11,6 +12,12 @@ import (
 
 // Warnings says what keeps the sample from being as it was defined, and what to do.
 func (v *View) Warnings() []string {
+	// Finding them takes a pass over the cells, and status is asked for often.
+	v.warn.Do(func() { v.warnings = v.findWarnings() })
+	return slices.Clip(v.warnings)
+}
+
+func (v *View) findWarnings() []string {
 	c, warnings := v.Definition.Config, []string{}
 	overflowed := v.OverflowRows()
 	switch {
