@@ -111,7 +111,8 @@ func (b bed) agree(ctx context.Context, got *row.Batch, sql string) (compared bo
 		return false
 	}
 	want, err := b.db.Query(ctx, sql)
-	if !assert.NoError(b, err, sql) || !assert.Equal(b, row.Types(want.Columns), row.Types(got.Columns), sql) || !assert.Equal(b, want.Len(), got.Len(), sql) {
+	require.NoError(b, err, sql)
+	if !assert.Equal(b, row.Types(want.Columns), row.Types(got.Columns), sql) || !assert.Equal(b, want.Len(), got.Len(), sql) {
 		return true
 	}
 	for k := range want.Columns {

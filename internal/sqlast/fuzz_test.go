@@ -1,7 +1,6 @@
 package sqlast_test
 
 import (
-	"errors"
 	"testing"
 
 	"github.com/stratad/stratad/internal/engine"
@@ -37,7 +36,7 @@ func FuzzPrePass(f *testing.F) {
 		}
 		q, err := s.Parse(t.Context(), db)
 		if err != nil {
-			require.False(t, errors.As(err, new(*engine.Error)), "the engine's own error gets out: %v", err)
+			require.NotErrorAs(t, err, new(*engine.Error), "the engine's own error gets out: %v", err)
 			return
 		}
 		for _, table := range q.Tables {

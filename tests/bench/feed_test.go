@@ -10,7 +10,6 @@ import (
 	"github.com/stratad/stratad/internal/devbroker"
 	"github.com/stratad/stratad/internal/produce"
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kfake"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -71,7 +70,7 @@ func (f *feed) send(lot [][]byte) (partition int) {
 		records[i] = kgo.Record{Value: message, Partition: int32(partition)}
 		f.client.Produce(context.Background(), &records[i], f.produced)
 	}
-	assert.NoError(f.s, f.client.Flush(context.Background()))
+	f.produced(nil, f.client.Flush(context.Background()))
 	f.lots, f.ends[partition] = f.lots+1, f.ends[partition]+int64(len(lot))
 	return partition
 }
