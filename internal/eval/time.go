@@ -4,6 +4,7 @@ import (
 	"time"
 
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sqlast"
 )
 
 // Lengths of time in microseconds.
@@ -85,6 +86,10 @@ var (
 func (c *compiler) time(name string, args []*node) *node {
 	t := args[len(args)-1]
 	if !t.typ.Temporal() {
+		return nil
+	}
+	// The engine has a way of its own with comparisons of a date that is cut to less than a day.
+	if unit := args[0].text; t.typ.Kind == row.Date && unit != nil && unit.Is(sqlast.String, "second", "minute", "hour") {
 		return nil
 	}
 	switch t = c.convert(t, row.Timestamp.Type()); {
