@@ -22,7 +22,9 @@ func TestTheManualNamesEveryKey(t *testing.T) {
 		require.NoError(t, err)
 		for _, match := range regexp.MustCompile(`\.(?:get|secret)\("(\w+)"\)`).FindAllSubmatch(text, -1) {
 			keys++
-			assert.True(t, strings.Contains(string(page), "`"+string(match[1])+"`"), "docs/configuration.md lacks the key %s, which %s reads", match[1], path)
+			if !strings.Contains(string(page), "`"+string(match[1])+"`") {
+				t.Errorf("docs/configuration.md lacks the key %s, which %s reads", match[1], path)
+			}
 		}
 	}
 	assert.Greater(t, keys, 50)

@@ -71,6 +71,7 @@ func Estimable() Vocabulary {
 func Everything() Vocabulary {
 	v := Estimable()
 	v.Aggregates = append(v.Aggregates, "min(delta)", "max(price)", "max(items + delta)", "count(DISTINCT customer)")
-	v.Others = append(Settled().Others, "bool_or(paid)", "median(due)")
+	v.Others = Settled().Others
+	v.Others = append(v.Others, "bool_or(paid)", "median(due)")
 	return v
 }

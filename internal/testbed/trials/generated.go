@@ -125,7 +125,7 @@ func MixedAnswersAgree(t *testing.T, open Open, seed uint64, queries int) {
 		sql := fmt.Sprintf("%s WITH ERROR %g ABSOLUTE %g BEHAVIOR 'partial_run_on_base_table'", q.On("orders"), contract.Error, contract.Absolute)
 		got := bed.Ask(sql)
 		values, err := testbed.Pair(got, bed.Truth(t.Context(), q.On("orders")), q.Keys)
-		assert.NoError(t, err, sql)
+		require.NoError(t, err, sql)
 		if got.Route.Kind == answer.Mixed {
 			mixed++
 			assert.True(t, got.AllGroups, sql)

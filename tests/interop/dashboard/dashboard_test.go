@@ -72,7 +72,8 @@ func refresh(t *testing.T, d *testbed.Process, end time.Time) (all []asked) {
 		for _, p := range panels {
 			sql := fmt.Sprintf(p.sql, fmt.Sprintf("ts >= %s AND ts < %s", timestamp(end.Add(-span)), timestamp(end)))
 			a, err := d.Query(t.Context(), sql)
-			if !assert.NoError(t, err, sql) {
+			if err != nil {
+				t.Errorf("%s: %v", sql, err)
 				continue
 			}
 			assert.Contains(t, []answer.Kind{answer.Mixed, answer.Rollup}, a.Route.Kind, sql)
