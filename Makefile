@@ -2,19 +2,27 @@
 export STRATAD_TOOLS ?= $(HOME)/.cache/stratad-tools
 export PATH := $(STRATAD_TOOLS)/bin:$(STRATAD_TOOLS)/python/bin:$(PATH)
 
+# Nearly every test binary links DuckDB, which mold does in a fraction of the time.
+ifneq ($(shell command -v mold),)
+export GOFLAGS := -ldflags=-extldflags=-fuse-ld=mold $(shell go env GOFLAGS)
+endif
+
+# Many tests wait on a server, so more run at once than there are cores. The limit is only to end a hung test.
+GOTEST := go test -p 4 -timeout 25m
 TAGS := interop,realdata,bench
 CONCURRENT := ./internal/engine ./internal/synopsis ./internal/ingest
 
 .PHONY: test race lint tools realdata interop bench soak package nfpm
 
 test:
-	go test ./...
+	$(GOTEST) ./...
 
 race:
-	go test -race $(CONCURRENT)
+	$(GOTEST) -race $(CONCURRENT)
 
 lint:
 	tests/tools/lint.sh
+	go mod tidy -diff
 	go vet -tags $(TAGS) ./...
 	golangci-lint run --allow-serial-runners ./...
 
@@ -23,10 +31,10 @@ tools:
 
 # STRATAD_DATA is the folder of flights.parquet, retail.parquet and price_paid.parquet.
 realdata:
-	STRATAD_DATA=$(abspath $(STRATAD_DATA)) go test -tags realdata ./tests/realdata/...
+	STRATAD_DATA=$(abspath $(STRATAD_DATA)) $(GOTEST) -tags realdata ./tests/realdata/...
 
 interop: tools
-	STRATAD_DATA=$(abspath $(STRATAD_DATA)) go test -tags interop ./tests/interop/...
+	STRATAD_DATA=$(abspath $(STRATAD_DATA)) $(GOTEST) -tags interop ./tests/interop/...
 
 # docs/performance.md lists the flags: make bench BENCH='-rows 3000000 -only sample,totals'
 bench soak:
