@@ -76,7 +76,7 @@ func (p *planner) source(from sqlast.Source, ctes []sqlast.CTE) *relation {
 	}
 	name := cmp.Or(from.Alias, from.Path[len(from.Path)-1])
 	for i, cte := range slices.Backward(ctes) {
-		if len(from.Path) == 1 && strings.EqualFold(cte.Name, from.Path[0]) {
+		if len(from.Path) == 1 && sqlast.FoldName(cte.Name) == sqlast.FoldName(from.Path[0]) {
 			return p.query(cte.Query, ctes[:i:i]).rename(name, cte.Columns).rename(name, from.Columns)
 		}
 	}

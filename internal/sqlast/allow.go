@@ -17,8 +17,19 @@ var (
 	readingNodes = []string{"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
 )
 
+// FoldName lowers only ASCII letters, as the engine does when it compares names.
+// By Unicode's rules, a CTE named sqlİte_master would pass for one of the engine's own views.
+func FoldName(name string) string {
+	return strings.Map(func(r rune) rune {
+		if r >= 'A' && r <= 'Z' {
+			return r + 'a' - 'A'
+		}
+		return r
+	}, name)
+}
+
 // check walks the tree, refuses what is not allowed, and records what the query names.
-// ctes holds the names of the CTEs in scope, in lower case.
+// ctes holds the names of the CTEs in scope, folded.
 func (q *Query) check(n *node, ctes []string) error {
 	kind := n.str("type")
 	var err error
@@ -62,7 +73,7 @@ func (q *Query) checkQuery(n *node, ctes []string) error {
 		if err := q.check(cte, ctes); err != nil {
 			return err
 		}
-		ctes = append(slices.Clip(ctes), strings.ToLower(cte.str("key")))
+		ctes = append(slices.Clip(ctes), FoldName(cte.str("key")))
 	}
 	for i, key := range n.keys {
 		scope := ctes
@@ -70,7 +81,7 @@ func (q *Query) checkQuery(n *node, ctes []string) error {
 		case key == "cte_map":
 			continue
 		case key == "right" && n.str("cte_name") != "":
-			scope = append(slices.Clip(ctes), strings.ToLower(n.str("cte_name")))
+			scope = append(slices.Clip(ctes), FoldName(n.str("cte_name")))
 		}
 		if err := q.check(n.children[i], scope); err != nil {
 			return err
@@ -100,7 +111,7 @@ func (q *Query) tablesIn(from *node, name string) []int {
 
 func (q *Query) addTable(n *node, ctes []string) error {
 	t := Table{Path: n.get("qualified_name").strs("path"), Alias: n.str("alias")}
-	if len(t.Path) == 1 && slices.Contains(ctes, strings.ToLower(t.Name())) {
+	if len(t.Path) == 1 && slices.Contains(ctes, FoldName(t.Name())) {
 		return nil
 	}
 	// Rewrite replaces these tokens, so they must be the very name that the parser saw.
