@@ -48,6 +48,9 @@ func Scan(source string) (*Statement, error) {
 			return nil, s.Mistake(NotAllowed, t.From, "only one statement is allowed; send each on its own")
 		}
 	}
+	if err := s.checkCopies(); err != nil {
+		return nil, err
+	}
 	return s, nil
 }
 

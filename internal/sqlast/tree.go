@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"strconv"
+	"strings"
 
 	"github.com/go-faster/jx"
 	"github.com/stratad/stratad/internal/engine"
@@ -97,6 +98,9 @@ func (s *Statement) parseTree(ctx context.Context, db *engine.DB, text string, s
 		return nil, fmt.Errorf("read the syntax tree: %w", err)
 	}
 	switch statements := root.list("statements"); {
+	case strings.HasPrefix(root.str("error_message"), "Max expression depth"):
+		// The engine's own message advises a setting that we do not have.
+		return nil, s.Mistake(TooLarge, -1, "expressions nest deeper than 1000; simplify the statement")
 	case root.str("error_type") == "parser":
 		offset, err := strconv.Atoi(root.str("position"))
 		if err != nil {
