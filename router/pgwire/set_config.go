@@ -2,6 +2,7 @@ package pgwire
 
 import (
 	"context"
+	"strconv"
 	"strings"
 
 	"github.com/stratad/stratad/internal/answer"
@@ -23,11 +24,21 @@ func readSetConfig(s *sqlast.Statement) *setConfig {
 		return nil
 	}
 	name, comma, value := c.Next(), c.Next(), c.Next()
-	local := c.Take(",", "true", ")")
-	if name.Kind != sqlast.StringToken || !comma.Is(",") || value.Kind != sqlast.StringToken || (!local && !c.Take(",", "false", ")")) || c.Peek().Kind != sqlast.End {
+	local, ok := readLastBool(c)
+	if name.Kind != sqlast.StringToken || !comma.Is(",") || value.Kind != sqlast.StringToken || !ok || c.Peek().Kind != sqlast.End {
 		return nil
 	}
 	return &setConfig{strings.ToLower(name.Value), value.Value, local}
+}
+
+// readLastBool reads a call's last argument: true or false, as written or as a parameter is filled in.
+func readLastBool(c *sqlast.Cursor) (value, ok bool) {
+	if c.Take(",", "cast", "(") {
+		value, err := strconv.ParseBool(c.Next().Value)
+		return value, err == nil && c.Take("as", "boolean", ")", ")")
+	}
+	value = c.Take(",", "true", ")")
+	return value, value || c.Take(",", "false", ")")
 }
 
 func setConfigAnswer(value string) *answer.Answer {
