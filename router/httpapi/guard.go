@@ -6,10 +6,12 @@ import (
 	"net"
 	"net/http"
 	"net/url"
+	"slices"
 	"strings"
 
 	"github.com/stratad/stratad/internal/access"
 	"github.com/stratad/stratad/internal/answer"
+	"github.com/stratad/stratad/internal/api"
 	"go.uber.org/zap"
 )
 
@@ -33,6 +35,25 @@ type (
 func userOf(request *http.Request) access.User {
 	u, _ := request.Context().Value(userKey{}).(access.User)
 	return u
+}
+
+// visibleStatus tells a reader that a reload or a job failed, but not why. The one's message
+// can quote a password from the configuration, and the other's an audited query of someone else.
+func visibleStatus(request *http.Request, status api.Status) api.Status {
+	if userOf(request).Admin {
+		return status
+	}
+	const withheld = "only admins can read the cause"
+	if r := status.Reload; r != nil && r.Error != "" {
+		status.Reload = &api.ReloadStatus{Time: r.Time, Error: withheld, NeedsRestart: r.NeedsRestart}
+	}
+	status.Jobs = slices.Clone(status.Jobs)
+	for i, job := range status.Jobs {
+		if job.Error != "" {
+			status.Jobs[i].Error = withheld
+		}
+	}
+	return status
 }
 
 // guard lets a request through to its route only if its sender may use that.

@@ -98,6 +98,8 @@ func TestLimitsOnARequest(t *testing.T) {
 		assert.Contains(t, []int{http.StatusBadRequest, http.StatusRequestEntityTooLarge}, status, "%.200s", reply)
 	}
 	c.expect(http.StatusBadRequest, "POST /v1/query", `{"query": "SELECT 1"}`)
+	c.expect(http.StatusBadRequest, "POST /v1/query", count+"\n"+count)
+	c.expect(http.StatusOK, "POST /v1/query", count+"\r\n")
 }
 
 func TestTheLimitOnConnections(t *testing.T) {
@@ -140,6 +142,17 @@ func TestLoginsAndRoles(t *testing.T) {
 	reader.expect(http.StatusForbidden, "POST /v1/query", `{"sql": "FROM stratad.rejects"}`)
 	for _, path := range []string{"jobs/resample", "verify", "advise", "tables/flights/pause", "tables/flights/resume", "tables/flights/replay", "tables/flights/delete", "backup"} {
 		reader.expect(http.StatusForbidden, "POST /v1/"+path, "{}")
+	}
+
+	// With no space after the colon, the password is part of an unknown key.
+	require.Error(t, s.Reload(t.Context(), func() (*config.Config, error) {
+		return config.Parse("/stratad.yaml", []byte("kafka: {sasl: {password:hunter2}}"))
+	}))
+	for _, route := range []string{"GET /v1/status", "GET /console/overview"} {
+		reply := reader.expect(http.StatusOK, route, "")
+		assert.Contains(t, reply, "only admins can read the cause")
+		assert.NotContains(t, reply, "hunter2")
+		assert.Contains(t, admin.expect(http.StatusOK, route, ""), "hunter2")
 	}
 }
 

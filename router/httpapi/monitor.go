@@ -29,12 +29,14 @@ func handleMonitoring(mux *http.ServeMux, d monitored) {
 	mux.Handle("GET /metrics", forReaders(metrics.Handler(d.Queries(), d.Reading)))
 	mux.Handle("GET /{$}", forReaders(http.HandlerFunc(console.ServeFile)))
 	mux.Handle("GET /console/{file}", forReaders(http.HandlerFunc(console.ServeFile)))
-	mux.Handle("GET /console/overview", forReaders(handler(func(w http.ResponseWriter, _ *http.Request) error {
+	mux.Handle("GET /console/overview", forReaders(handler(func(w http.ResponseWriter, request *http.Request) error {
 		r, err := d.Reading()
 		if err != nil {
 			return err
 		}
-		return writeJSON(w, http.StatusOK, console.Overview{Status: r.Status, Version: version.String(), Disk: r.Disk, Traffic: d.Queries().Traffic()})
+		return writeJSON(w, http.StatusOK, console.Overview{
+			Status: visibleStatus(request, r.Status), Version: version.String(), Disk: r.Disk, Traffic: d.Queries().Traffic(),
+		})
 	})))
 	mux.Handle("GET /console/strata/{sample}", forReaders(handler(func(w http.ResponseWriter, request *http.Request) error {
 		strata, err := d.Strata(request.PathValue("sample"))

@@ -42,7 +42,9 @@ func Handler(r *router.Router, d Daemon) *http.ServeMux {
 		}
 		return writeAnswer(w, a)
 	})))
-	mux.Handle("GET /v1/status", forReaders(handler(func(w http.ResponseWriter, _ *http.Request) error { return writeJSON(w, http.StatusOK, d.Status()) })))
+	mux.Handle("GET /v1/status", forReaders(handler(func(w http.ResponseWriter, request *http.Request) error {
+		return writeJSON(w, http.StatusOK, visibleStatus(request, d.Status()))
+	})))
 	handleOperations(mux, d)
 	handleMonitoring(mux, d)
 	mux.Handle("POST /v1/verify", action(func(request *http.Request, _ struct{}) (api.Verification, error) { return d.Verify(request.Context()) }))
@@ -96,6 +98,8 @@ func readJSON[T any](w http.ResponseWriter, request *http.Request) (body T, err 
 		return body, answer.TooLarge.Fail("the request is over %d bytes; shorten it", maxRequestBytes)
 	case err != nil && !errors.Is(err, io.EOF):
 		return body, answer.BadRequest.Fail(`cannot read the body: %v; a query is {"sql": "SELECT ..."}`, err)
+	case decoder.More():
+		return body, answer.BadRequest.Fail("the body goes on after its JSON object; send one a request")
 	}
 	return body, nil
 }
