@@ -8,21 +8,36 @@ import (
 	"github.com/stratad/stratad/internal/sqlast"
 )
 
-// anyAround returns the span of = ANY (...), if the tokens from first to last are all that its brackets hold.
-func anyAround(tokens []sqlast.Token, first, last int) (sqlast.Span, bool) {
-	if first < 4 || last+1 >= len(tokens) || slices.ContainsFunc([]string{"<", ">", "!", "="}, tokens[first-4].Is) {
-		return sqlast.Span{}, false
-	}
-	return sqlast.Span{From: tokens[first-3].From, To: tokens[last+1].To},
-		tokens[first-3].Is("=") && tokens[first-2].Is("any") && tokens[first-1].Is("(") && tokens[last+1].Is(")")
-}
+// membership is IN or NOT IN, which the planner knows, in place of = ANY or <> ALL of an array.
+type membership string
 
-// membership writes = ANY of some literals as IN, which the planner knows.
-func membership(items []string) string {
-	if len(items) == 0 {
+const (
+	isIn  membership = "IN"
+	notIn membership = "NOT IN"
+)
+
+func (m membership) of(items ...string) string {
+	switch {
+	case len(items) > 0:
+		return string(m) + " (" + strings.Join(items, ", ") + ")"
+	case m == isIn:
 		return "= ANY ([])"
 	}
-	return "IN (" + strings.Join(items, ", ") + ")"
+	return "<> ALL ([])"
+}
+
+// membershipAround returns the span of = ANY (...) or <> ALL (...), if the tokens from first to last are all that its brackets hold.
+func membershipAround(tokens []sqlast.Token, first, last int) (sqlast.Span, membership) {
+	if first < 4 || last+1 >= len(tokens) || !tokens[first-1].Is("(") || !tokens[last+1].Is(")") {
+		return sqlast.Span{}, ""
+	}
+	switch before, sign, word := tokens[first-4], tokens[first-3], tokens[first-2]; {
+	case word.Is("any") && sign.Is("=") && !slices.ContainsFunc([]string{"<", ">", "!", "="}, before.Is):
+		return sqlast.Span{From: sign.From, To: tokens[last+1].To}, isIn
+	case word.Is("all") && (before.Is("<") && sign.Is(">") || before.Is("!") && sign.Is("=")):
+		return sqlast.Span{From: before.From, To: tokens[last+1].To}, notIn
+	}
+	return sqlast.Span{}, ""
 }
 
 // withArrayLiterals reads = ANY ('{a,b}') and = ANY ('{1,2}'::int2[]), from drivers that fill parameters in themselves.
@@ -36,10 +51,10 @@ func (c *conn) withArrayLiterals(s *sqlast.Statement) string {
 		if cast := s.Tokens[i+1:]; len(cast) >= 5 && cast[0].Is(":") && cast[1].Is(":") && cast[3].Is("[") && cast[4].Is("]") {
 			oid, last = c.codec.ArrayOf(cast[2].Value), i+5
 		}
-		if span, ok := anyAround(s.Tokens, i, last); ok && oid != 0 {
+		if span, member := membershipAround(s.Tokens, i, last); member != "" && oid != 0 {
 			// The engine reports one that is no array.
 			if items, err := c.codec.Elements(oid, pgtype.TextFormatCode, []byte(t.Value)); err == nil {
-				edits = append(edits, sqlast.Edit{Span: span, Text: " " + membership(items)})
+				edits = append(edits, sqlast.Edit{Span: span, Text: " " + member.of(items...)})
 			}
 		}
 	}

@@ -45,7 +45,7 @@ func (c *conn) inferTypes(ctx context.Context, s *statement) {
 			probed++
 			s.types[p.index] = c.probe(ctx, s, p)
 		}
-		if p.member {
+		if p.member != "" {
 			s.types[p.index] = cmp.Or(s.types[p.index], pgtype.TextArrayOID)
 		}
 	}
@@ -61,7 +61,7 @@ func typeFound(found map[string]engine.Output, p place) pgvalue.OID {
 	switch o := found[parameterName(p)[1:]]; {
 	case o == engine.Output{}:
 		return 0
-	case p.member:
+	case p.member != "":
 		return pgvalue.Of(o).Array
 	default:
 		return pgvalue.Of(o).OID
@@ -74,8 +74,8 @@ func (c *conn) bindWith(ctx context.Context, s *statement, text func(place) stri
 		switch {
 		case s.types[p.index] != 0:
 			return c.example(s, p)
-		case p.member:
-			return "IN (" + text(p) + ")"
+		case p.member != "":
+			return p.member.of(text(p))
 		}
 		return text(p)
 	}))
@@ -92,7 +92,7 @@ func (c *conn) probe(ctx context.Context, s *statement, target place) pgvalue.OI
 		})
 	}
 	found, _ := with(parameterName(target))
-	if oid := typeFound(found, target); oid != 0 || target.member {
+	if oid := typeFound(found, target); oid != 0 || target.member != "" {
 		return oid
 	}
 	for _, candidate := range probes {

@@ -31,8 +31,8 @@ type place struct {
 	sqlast.Span
 	// index counts from 0.
 	index int
-	// member is true for = ANY ($1), all of which the span then covers.
-	member bool
+	// member is set for = ANY ($1) and <> ALL ($1), all of which the span then covers.
+	member membership
 	// clause is set where the value belongs to a clause that takes no expression.
 	clause *clauseValue
 }
@@ -69,8 +69,8 @@ func newStatement(source string, declared []pgvalue.OID) (*statement, error) {
 		if tokens[i-1].Kind == sqlast.Word {
 			p.clause = clauseValues[strings.ToLower(tokens[i-1].Value)]
 		}
-		if span, ok := anyAround(tokens, i, i+1); ok {
-			p.member, p.Span = true, span
+		if span, member := membershipAround(tokens, i, i+1); member != "" {
+			p.member, p.Span = member, span
 		}
 		s.places = append(s.places, p)
 		s.types = append(s.types, make([]pgvalue.OID, max(0, number-len(s.types)))...)
@@ -109,8 +109,8 @@ func (c *conn) example(s *statement, p place) string {
 	switch {
 	case p.clause != nil:
 		return p.clause.example
-	case p.member:
-		return "IN (NULL)"
+	case p.member != "":
+		return p.member.of("NULL")
 	}
 	return c.codec.Example(s.types[p.index])
 }
@@ -123,7 +123,7 @@ func (c *conn) exampleFields(ctx context.Context, s *statement) ([]pgproto3.Fiel
 	}
 	// An example may not suit, as where a function checks a format.
 	return c.fields(ctx, s, s.fill(func(p place) string {
-		if p.clause != nil || p.member {
+		if p.clause != nil || p.member != "" {
 			return c.example(s, p)
 		}
 		return "NULL"
@@ -133,7 +133,7 @@ func (c *conn) exampleFields(ctx context.Context, s *statement) ([]pgproto3.Fiel
 func (c *conn) withValues(s *statement, m *pgproto3.Bind) (sql string, failure error) {
 	type use struct {
 		index  int
-		member bool
+		member membership
 	}
 	literals := map[use]string{}
 	sql = s.fill(func(p place) string {
@@ -154,13 +154,13 @@ func (c *conn) withValues(s *statement, m *pgproto3.Bind) (sql string, failure e
 
 func (c *conn) literal(p place, oid pgvalue.OID, format int16, value []byte) (string, error) {
 	switch {
-	case !p.member:
+	case p.member == "":
 		return c.codec.Literal(oid, format, value)
 	case value == nil:
-		return "IN (NULL)", nil
+		return p.member.of("NULL"), nil
 	case !c.codec.IsArray(oid):
-		return "", fmt.Errorf("ANY takes an array, and not type %d", oid)
+		return "", fmt.Errorf("ANY and ALL take an array, and not type %d", oid)
 	}
 	items, err := c.codec.Elements(oid, format, value)
-	return membership(items), err
+	return p.member.of(items...), err
 }

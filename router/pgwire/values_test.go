@@ -88,6 +88,8 @@ func TestParametersAreRoutedAsLiterals(t *testing.T) {
 		{"SELECT count(*) FROM flights WHERE origin = $1", "SELECT count(*) FROM flights WHERE origin = 'O''Hare'", "totals", []any{"O'Hare"}},
 		{"SELECT count(*) FROM flights WHERE origin = $1::VARCHAR", "SELECT count(*) FROM flights WHERE origin = 'ORD'", "totals", []any{"ORD"}},
 		{"SELECT sum(delay) FROM flights WHERE origin = ANY($1)", "SELECT sum(delay) FROM flights WHERE origin IN ('ORD', 'ATL')", "totals", []any{[]string{"ORD", "ATL"}}},
+		{"SELECT sum(delay) FROM flights WHERE origin <> ALL($1)", "SELECT sum(delay) FROM flights WHERE origin NOT IN ('ORD', 'ATL')", "totals", []any{[]string{"ORD", "ATL"}}},
+		{"SELECT sum(delay) FROM flights WHERE origin!=ALL('{ORD,ATL}')", "SELECT sum(delay) FROM flights WHERE origin NOT IN ('ORD', 'ATL')", "totals", nil},
 		{"SELECT count(*) FROM flights WHERE date >= $1", "SELECT count(*) FROM flights WHERE date >= '2001-01-01 12:00'", "totals", []any{noon}},
 		{
 			"SELECT date_trunc($1, date), sum(delay) FROM flights WHERE destination = $2 GROUP BY 1 ORDER BY 1 LIMIT $3",
@@ -135,6 +137,8 @@ func TestAParameterStaysAValue(t *testing.T) {
 	assert.Equal(t, [][]any{{nil, math.Inf(-1), int64(math.MinInt64), []byte{0, '\''}, true}},
 		c.values("SELECT $1::INT, $2::DOUBLE, $3::BIGINT, $4::BLOB, $5::BOOL", nil, math.Inf(-1), int64(math.MinInt64), []byte{0, '\''}, true))
 	assert.Equal(t, [][]any{{int64(0)}}, c.values("SELECT count(*) FROM flights WHERE origin = ANY($1)", []string{}))
+	assert.Equal(t, [][]any{{true, nil, false, nil}}, c.values("SELECT 'a' <> ALL($1), 'a' <> ALL($2), 'a' <> ALL($3), 'a' <> ALL($4)",
+		[]string{}, []any{"b", nil}, []any{"a", nil}, nil))
 	for _, oid := range []uint32{0, pgtype.Int4OID, pgtype.NumericOID, pgtype.Float8OID, pgtype.BoolOID, pgtype.Int4ArrayOID} {
 		for _, format := range []int16{pgx.TextFormatCode, pgx.BinaryFormatCode} {
 			result := c.PgConn().ExecParams(t.Context(), "SELECT count(*) FROM flights WHERE delay = $1", [][]byte{[]byte("1 OR true")}, []uint32{oid}, []int16{format}, nil).Read()

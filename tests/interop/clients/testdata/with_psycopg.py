@@ -43,6 +43,7 @@ for sql, parameters, route in [
     ("SELECT count(*) FROM flights WHERE date >= %s AND date < %s", [dt.datetime(2001, 1, 1, 5), dt.date(2001, 1, 2)], "totals"),
     ("SELECT count(*) FROM flights WHERE date >= %s", ["2001-01-02"], "totals"),
     ("SELECT sum(delay) FROM flights WHERE destination = ANY(%s)", [["LAX", "SEA"]], "rollup"),
+    ("SELECT sum(delay) FROM flights WHERE destination <> ALL(%s)", [["LAX", "SEA"]], "rollup"),
     ("SELECT count(*) FROM flights WHERE hour(date) = ANY(%s)", [[1, 2]], "totals"),
     (ESTIMATED, [500], "sample"),
     (ESTIMATED + " WITH ERROR %s", [500, 0], "base"),
