@@ -114,8 +114,12 @@ func readTLS(v value) (certFile, keyFile string) {
 	s := v.section()
 	cert, key := s.get("cert_file").required("server.crt"), s.get("key_file").required("server.key")
 	certFile, keyFile = cert.path(""), key.path("")
-	// Client commands read this file too, and may not read the key.
-	if _, err := tls.LoadX509KeyPair(certFile, keyFile); err != nil && !errors.Is(err, fs.ErrPermission) && cert.present() && key.present() {
+	switch _, err := tls.LoadX509KeyPair(certFile, keyFile); {
+	case err == nil, !cert.present(), !key.present():
+	case errors.Is(err, fs.ErrPermission):
+		// No mistake, since client commands read this file too, and may not read the key.
+		v.warn(err.Error() + "; the daemon's user must be able to read it")
+	default:
 		v.fail(err.Error() + "; give a certificate and its key, both as PEM")
 	}
 	return certFile, keyFile

@@ -39,6 +39,10 @@ from_deb() {
   complaints=$(systemd-analyze verify /lib/systemd/system/stratad.service 2>&1)
   [ -z "$complaints" ] || { echo "$complaints" && false; }
   use stratad
+  # A key that only root can read, as certificate tools leave it.
+  install -m 600 /dev/null /etc/stratad/root.pem
+  sed '/^router:/a\  tls: {cert_file: root.pem, key_file: root.pem}' /etc/stratad/stratad.yaml >/etc/stratad/tls.yaml
+  setpriv --reuid stratad --regid stratad --clear-groups stratad check --config /etc/stratad/tls.yaml 2>&1 | grep 'must be able to read it'
   grep -q __start_stratad /usr/share/bash-completion/completions/stratad
   echo '# mine' >>/etc/stratad/stratad.yaml
   dpkg --install "$1"
