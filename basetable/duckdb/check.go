@@ -29,7 +29,7 @@ func (s *Store) Check(ctx context.Context, def config.Table) ([]*basetable.Archi
 	schema := def.Schema()
 	for _, f := range stored.Schema {
 		switch i := schema.Index(f.Name); {
-		case row.Hidden.Index(f.Name) >= 0:
+		case row.Hidden.Index(f.Name) >= 0, f.Name == nextSampleKey:
 		case i < 0:
 			return nil, fmt.Errorf("table %s: column %s is stored but not in the configuration; put it back, or give the table a new name", def.Name, f.Name)
 		case schema[i].Type != f.Type:

@@ -132,6 +132,23 @@ func TestQueriesKeepTheirRoutesThroughReloads(t *testing.T) {
 	})
 }
 
+func TestSAMPLEAnswersThroughChangesOfTheSampleKey(t *testing.T) {
+	b := testbed.New(t, visits)
+	b.Load("visits", days(0, 5, 1000))
+	b.Settle()
+	const all, keys = "SELECT count(_sample_key) FROM visits", "SELECT count(DISTINCT _sample_key) FROM visits"
+	ask(t, b, []string{all}, func(_ string, a *answer.Answer) { assert.Equal(t, []string{"5000"}, testbed.Lines(a)) }, func() {
+		for _, key := range []string{"page", "ms", "", "", "ms", "", "page"} {
+			setting, want := "", "5000"
+			if key != "" {
+				setting, want = "sample_key: ["+key+"], ", value(b, "SELECT count(DISTINCT "+key+") FROM visits WITH ERROR 0")
+			}
+			require.NoError(t, b.Reconfigure(edit(visits, "retention:", setting+"retention:")))
+			assert.Equal(t, want, value(b, keys), key)
+		}
+	})
+}
+
 func TestQueriesSeeEachDeleteWhollyOrNotAtAll(t *testing.T) {
 	b := testbed.New(t, withRollup)
 	b.Load("visits", days(0, 6, 1000))

@@ -50,6 +50,7 @@ func TestARestoredBackupGoesOnFromItsOffsets(t *testing.T) {
 	t.Parallel()
 	s := testbed.NewStream(t)
 	data, backup := filepath.Join(s.Dir, "data"), filepath.Join(s.Dir, "backups", "first")
+	s.Configure(strings.Replace(s.YAML, "retention: 10d", "retention: 10d, sample_key: [id]", 1))
 	s.Start()
 	require.NoError(t, s.Send(3000))
 	s.Check()
@@ -93,4 +94,5 @@ func TestARestoredBackupGoesOnFromItsOffsets(t *testing.T) {
 	s.Start()
 	s.Check()
 	assert.Equal(t, "1", s.Value("SELECT count(*) FROM stratad.samples WHERE sample_name = 'made'"))
+	assert.Equal(t, "true", s.Value("SELECT bool_and(_sample_key IS NOT DISTINCT FROM sipHash64(id)) FROM events"))
 }
