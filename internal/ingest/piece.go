@@ -80,6 +80,9 @@ func (m *pieceMaker) make(ctx context.Context, at basetable.Offset, messages []k
 		message := &messages[taken]
 		rows, err := m.decoder.Decode(ctx, message.Value, declared)
 		switch taken++; {
+		case message.Unread > 0:
+			p.reject(message, fmt.Errorf("the batch of offsets %d to %d decompresses to more than the limit of %d MiB, so none of it is read or kept; have the producer send smaller batches",
+				message.Offset, message.Offset+int64(message.Unread)-1, kafka.MaxBatchBytes>>20))
 		case err != nil && errors.As(err, new(*decode.Outage)):
 			return piece{}, nil, err
 		case err != nil:

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"slices"
+	"sync"
 
 	"github.com/twmb/franz-go/pkg/kbin"
 	"github.com/twmb/franz-go/pkg/kgo"
@@ -22,11 +23,23 @@ const (
 // unpackedBytes ends a fetch early, since a megabyte of batches can decompress to far more.
 const unpackedBytes = 16 << 20
 
+// MaxBatchBytes is the most that one batch may decompress to. It is also zstd's largest window at any level.
+const MaxBatchBytes = 128 << 20
+
 var (
-	decompressor = kgo.DefaultDecompressor()
-	castagnoli   = crc32.MakeTable(crc32.Castagnoli)
-	errDamaged   = errors.New("it is damaged")
+	castagnoli = crc32.MakeTable(crc32.Castagnoli)
+	errDamaged = errors.New("it is damaged")
 )
+
+// decompressor comes from a client that never connects, since franz-go bounds only a client's.
+var decompressor = sync.OnceValue(func() kgo.Decompressor {
+	client, err := kgo.NewClient(kgo.MaxDecompressBatchBytes(MaxBatchBytes), kgo.DisableClientMetrics())
+	if err != nil {
+		panic(err) // the options are constants
+	}
+	defer client.Close()
+	return client.OptValue(kgo.WithDecompressor).(kgo.Decompressor)
+})
 
 // batchReader picks the committed messages out of record batches. kafka-go's decoding delivers aborted
 // records and skips checksums. franz-go's is right, and is the tests' oracle, but the record
@@ -68,7 +81,7 @@ func readBatches(raw *kmsg.FetchResponseTopicPartition, offset int64, spare []Me
 // legacy reads a message set, as Kafka wrote them before 0.11.
 func (r *batchReader) legacy(set []byte) error {
 	decoded, next := kgo.ProcessFetchPartition(kgo.ProcessFetchPartitionOpts{Offset: r.Next},
-		&kmsg.FetchResponseTopicPartition{RecordBatches: set}, decompressor, nil)
+		&kmsg.FetchResponseTopicPartition{RecordBatches: set}, decompressor(), nil)
 	for _, record := range decoded.Records {
 		r.Messages = append(r.Messages, Message{Offset: record.Offset, Time: micros(record.Timestamp.UnixMilli()), Value: record.Value})
 		r.unpacked += len(record.Value)
@@ -90,8 +103,14 @@ func (r *batchReader) batch(raw []byte) error {
 	// Compaction keeps a batch's last offset even when it takes the last record.
 	next, control := b.FirstOffset+int64(b.LastOffsetDelta)+1, b.Attributes&controlBit != 0
 	if b.NumRecords > 0 && control == aborted {
-		records, err := decompressor.Decompress(b.Records, kgo.CompressionCodecType(b.Attributes&codecBits))
+		records, err := decompressor().Decompress(b.Records, kgo.CompressionCodecType(b.Attributes&codecBits))
 		switch {
+		case errors.Is(err, kgo.ErrMaxDecompress) && !control:
+			// Trying again could not help, and would hold up the partition for good.
+			r.unpacked += MaxBatchBytes
+			if first := max(r.Next, b.FirstOffset); first < next {
+				r.Messages = append(r.Messages, Message{Offset: first, Time: micros(b.MaxTimestamp), Unread: int32(next - first)})
+			}
 		case err != nil:
 			return err
 		case !control:

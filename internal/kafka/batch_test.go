@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"bytes"
 	"encoding/binary"
 	"hash/crc32"
 	"math/rand/v2"
@@ -70,7 +71,7 @@ func TestBatchesAreReadAsFranzGoReadsThem(t *testing.T) {
 		log.RecordBatches = log.RecordBatches[:len(log.RecordBatches)-random.IntN(100)]
 		got, err := readBatches(&log, from, nil)
 		require.NoError(t, err)
-		want, next := kgo.ProcessFetchPartition(kgo.ProcessFetchPartitionOpts{Offset: from, IsolationLevel: kgo.ReadCommitted()}, &log, decompressor, nil)
+		want, next := kgo.ProcessFetchPartition(kgo.ProcessFetchPartitionOpts{Offset: from, IsolationLevel: kgo.ReadCommitted()}, &log, decompressor(), nil)
 		require.NoError(t, want.Err)
 		var messages []Message
 		for _, r := range want.Records {
@@ -86,6 +87,19 @@ func TestADamagedBatchIsNotRead(t *testing.T) {
 	log.RecordBatches[checkedFrom+10]++
 	_, err := readBatches(&log, 0, nil)
 	assert.ErrorIs(t, err, errDamaged)
+}
+
+func TestABatchPastTheLimitIsPassedUnread(t *testing.T) {
+	zeros := make([]byte, MaxBatchBytes+1)
+	for _, codec := range []kgo.CompressionCodec{kgo.SnappyCompression(), kgo.ZstdCompression()} {
+		compressor, err := kgo.DefaultCompressor(codec)
+		require.NoError(t, err)
+		records, kind := compressor.Compress(new(bytes.Buffer), zeros)
+		b := kmsg.RecordBatch{FirstOffset: 5, Magic: 2, Attributes: int16(kind), LastOffsetDelta: 2, NumRecords: 3, Records: records}
+		got, err := readBatches(&kmsg.FetchResponseTopicPartition{RecordBatches: seal(b.AppendTo(nil))}, 5, nil)
+		require.NoError(t, err)
+		assert.Equal(t, Fetched{Messages: []Message{{Offset: 5, Unread: 3}}, Next: 8}, got)
+	}
 }
 
 func FuzzBatch(f *testing.F) {

@@ -23,6 +23,8 @@ type Message struct {
 	Time int64
 	// Value is nil for a tombstone.
 	Value []byte
+	// Unread is not 0 if this stands for a batch past MaxBatchBytes. It counts the batch's offsets from Offset on.
+	Unread int32
 }
 
 // Fetched is what one fetch brought.
