@@ -39,6 +39,10 @@ func newCSV(table config.Table) *csvFormat {
 func sameName(a, b string) bool { return strings.EqualFold(strings.TrimSpace(a), strings.TrimSpace(b)) }
 
 func (d *csvFormat) setFields(names []string) error {
+	if d.Header && slices.ContainsFunc(names, func(name string) bool { return strings.Contains(name, "\r") }) {
+		// Its rows would pass for more names.
+		return errors.New("its header has a bare carriage return; end lines with LF or CRLF")
+	}
 	places, found := make([]int, len(d.defs)), false
 	for i, def := range d.defs {
 		name := strings.Join(def.Path, ".")

@@ -77,7 +77,7 @@ func TestValues(t *testing.T) {
 		}},
 		{config.Column{Type: decimal(5, 2)}, []string{`1.5`, "1.50", `"-999.99"`, "-999.99", `1.230`, "1.23", `1.234`, "!decimal places", `1000`, "!too large"}},
 		{config.Column{Type: decimal(38, 10)}, []string{`1234567890123456789012345678.0123456789`, "1234567890123456789012345678.0123456789"}},
-		{config.Column{Type: decimal(9, 2), Base64: true}, []string{`"BNI="`, "12.34", `"+y4="`, "-12.34", `"?"`, "!base64"}},
+		{config.Column{Type: decimal(9, 2), Base64: true}, []string{`"BNI="`, "12.34", `"+y4="`, "-12.34", `"?"`, "!base64", `1234`, "1234.00", `true`, "!not a number"}},
 		{config.Column{Type: row.Float64.Type()}, []string{`0.1`, "0.1", `"1e-7"`, "1e-07", `0.30000000000000004`, "0.30000000000000004", `"NaN"`, "!finite", `1e999`, "!finite"}},
 		{config.Column{Type: row.Bool.Type()}, []string{`true`, "true", `"FALSE"`, "false", `1`, "true", `2`, "!true or false"}},
 		{config.Column{Type: row.String.Type()}, []string{`"\u00e9\n"`, "é\n", `""`, "", `1.50`, "1.50", `{"a": [1]}`, `{"a": [1]}`, `"\ud83d\ude00"`, "😀"}},
@@ -142,6 +142,7 @@ func TestCSV(t *testing.T) {
 		"1;a", "!check csv.delimiter", "1,a\nx,b", "!line 2: id", `1,"a`, "!not valid CSV",
 	)
 	table.Messages.CSV = config.CSV{Delimiter: ';', Header: true, Null: `\N`}
+	expect(t, table, nil, "id;name\r1;a\r2;b\r", "!bare carriage return")
 	expect(t, table, nil, "Name;extra; id\na;b;1\n\\N;c;2", "1|a;2|NULL", "id\n3", "3|NULL", "a;b\n1;2", "!none of the table's columns", "id;id\n1;2", "!twice")
 }
 

@@ -190,11 +190,14 @@ func (d *jsonFormat) fill(parent *field, depth int) error {
 		}
 		value := d.text[f.from:f.to]
 		for _, i := range f.columns {
-			text := value
+			text, def := value, &d.defs[i]
 			if d.found = true; value[0] == '"' {
 				text = d.unquote(value)
+			} else if def.Base64 {
+				// Kafka Connect can be switched to plain numbers, and 1234 is base64 too.
+				def = &config.Column{Name: def.Name, Type: def.Type}
 			}
-			if err := appendText(&d.columns[i], &d.defs[i], text); err != nil {
+			if err := appendText(&d.columns[i], def, text); err != nil {
 				return err
 			}
 		}

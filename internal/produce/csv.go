@@ -104,9 +104,29 @@ func (s *sheet) checkNames() error {
 	return nil
 }
 
+// withLines is withText for a file whose lines may end in a bare carriage return, as Excel's "CSV (Macintosh)" has them.
+func (f *File) withLines(use func(*bufio.Reader) error) error {
+	return f.withText(func(text *bufio.Reader) error {
+		head, _ := text.Peek(headBytes) // reading the rows reports any failure
+		if end := bytes.IndexAny(head, "\r\n"); end < 0 || bytes.HasPrefix(bytes.TrimLeft(head[end:], "\r"), []byte("\n")) || bytes.Count(head[:end], []byte(`"`))%2 == 1 {
+			return use(text)
+		}
+		return use(bufio.NewReaderSize(returnsToFeeds{text}, headBytes))
+	})
+}
+
+// returnsToFeeds leaves all other bytes alone, so that text which is not UTF-8 is still noticed.
+type returnsToFeeds struct{ io.Reader }
+
+func (r returnsToFeeds) Read(p []byte) (int, error) {
+	n, err := r.Reader.Read(p)
+	copy(p, bytes.ReplaceAll(p[:n], []byte("\r"), []byte("\n")))
+	return n, err
+}
+
 // eachRecord gives each row below the header, with a cell for each name.
 func (f *File) eachRecord(ctx context.Context, s sheet, yield func(line int, cells []string) error) error {
-	return f.withText(func(text *bufio.Reader) error {
+	return f.withLines(func(text *bufio.Reader) error {
 		for range s.headerLine - 1 {
 			if _, err := text.ReadString('\n'); err != nil {
 				return err
@@ -151,11 +171,8 @@ var totalWord = regexp.MustCompile(`(?i)^\s*(grand |sub)?(totals?|sum):?\s*$`)
 
 func (f *File) readCSV(ctx context.Context) error {
 	var s sheet
-	if err := f.withText(func(text *bufio.Reader) error {
+	if err := f.withLines(func(text *bufio.Reader) error {
 		head, _ := text.Peek(headBytes) // reading the rows reports any failure
-		if bytes.Contains(head, []byte("\r")) && !bytes.Contains(head, []byte("\n")) {
-			return errors.New("its lines end in a bare carriage return; save it with Unix or Windows line ends")
-		}
 		s = findSheet(head)
 		return s.checkNames()
 	}); err != nil {

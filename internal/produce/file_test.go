@@ -49,6 +49,7 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 	for name, text := range map[string]string{
 		"clean.csv": clean, "wide.CSV": wide, "packed.csv.gz": packed.String(),
 		"windows.csv":  "\ufeff" + strings.ReplaceAll(clean, "\n", "\r\n"),
+		"mac.csv":      strings.ReplaceAll("Sales\n\n"+clean, "\n", "\r"),
 		"tabs.tsv":     strings.ReplaceAll(clean, ",", "\t"),
 		"title.csv":    "Sales \"2026\", all shops\n\nExported,2026-03-01,\n,,\n" + clean + ",,\n  \n",
 		"trailing.csv": strings.ReplaceAll(clean, "\n", ",\n"),

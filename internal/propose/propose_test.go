@@ -1,12 +1,18 @@
 package propose_test
 
 import (
+	"encoding/json"
 	"fmt"
+	"math/big"
+	"net/http"
+	"net/http/httptest"
 	"os"
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
+	"github.com/hamba/avro/v2"
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/devbroker"
 	"github.com/stratad/stratad/internal/kafkatest"
@@ -88,4 +94,35 @@ func TestATopicWorksAsPrinted(t *testing.T) {
 	assert.Contains(t, p.Warnings[1], `"{bad" will be rejected`)
 	serve(r, p)
 	r.Expect(40, 1)
+}
+
+func TestAnAvroTopicWorksAsPrinted(t *testing.T) {
+	r, options := newRig(t)
+	const schema = `{"type":"record","name":"sale","fields":[
+		{"name":"at","type":{"type":"long","logicalType":"timestamp-millis"}},
+		{"name":"price","type":{"type":"bytes","logicalType":"decimal","precision":20,"scale":2}},
+		{"name":"city","type":["null","string"]}]}`
+	registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		assert.NoError(t, json.NewEncoder(w).Encode(map[string]string{"schema": schema}))
+	}))
+	t.Cleanup(registry.Close)
+	for i := range 40 {
+		value, err := avro.Marshal(avro.MustParse(schema), map[string]any{
+			"at": time.Date(2020, 1, 1+i, 0, 0, 0, 0, time.UTC), "price": big.NewRat(900719925474099300+int64(i), 100), "city": fmt.Sprint("c", i%3),
+		})
+		require.NoError(t, err)
+		r.Send(int32(i%2), "\x00\x00\x00\x00\x01"+string(value))
+	}
+	_, err := propose.FromTopic(t.Context(), options)
+	require.ErrorContains(t, err, "kafka.schema_registry")
+	options.Kafka.Registry.URL = registry.URL
+	p, err := propose.FromTopic(t.Context(), options)
+	require.NoError(t, err)
+	assert.Empty(t, p.Warnings)
+	for _, line := range []string{"format: avro", "at: timestamp", "price: decimal(38,2)", "qcs: [city]"} {
+		assert.Contains(t, p.YAML, " "+line+"\n")
+	}
+	serve(r, p)
+	r.Expect(40, 0)
+	assert.Equal(t, "9007199254740993.39|2020-01-01 00:00:00", r.Values(`SELECT max(price), min("at") FROM `+r.Topic))
 }
