@@ -9,7 +9,7 @@ endif
 
 # Many tests wait on a server, so more run at once than there are cores. The limit is only to end a hung test.
 GOTEST := go test -p 4 -timeout 25m
-TAGS := interop,realdata,bench
+TAGS := interop,realdata,bench,faults
 CONCURRENT := ./internal/engine ./internal/synopsis ./internal/ingest
 
 .PHONY: test race lint tools realdata interop bench soak package nfpm

@@ -1,16 +1,8 @@
-// Package fault lets the crash suite fail one step of a write, in the binary that users run.
+// Package fault lets the crash suite fail one step of a write, in the real binary.
 //
-// STRATAD_FAULT=STEP:N:error makes the Nth pass through a step fail, and STEP:N:kill kills the process there.
+// In a build with the tag faults, STRATAD_FAULT=STEP:N:error makes the Nth pass through a step fail,
+// and STEP:N:kill kills the process there. Any other build has no such switch.
 package fault
-
-import (
-	"fmt"
-	"os"
-	"strconv"
-	"strings"
-	"sync/atomic"
-	"syscall"
-)
 
 // Step is a point in a write.
 type Step string
@@ -39,22 +31,4 @@ const (
 var Steps = []Step{
 	CommitAdvanced, CommitRows, CommitRejects, CommitOffsets, CommitDone, Fold, Published,
 	CheckpointPart, CheckpointManifest, DeleteRows, DeleteArchives, DeleteDone, TableOpened,
-}
-
-var (
-	armed  = strings.Split(os.Getenv("STRATAD_FAULT"), ":")
-	passes atomic.Int64
-)
-
-// After returns err, or else the fault that is due once a step has been done.
-func After(step Step, err error) error {
-	if err != nil || len(armed) != 3 || armed[0] != string(step) || armed[1] != strconv.FormatInt(passes.Add(1), 10) {
-		return err
-	}
-	err = fmt.Errorf("STRATAD_FAULT failed %s", step)
-	fmt.Fprintln(os.Stderr, err)
-	if armed[2] == "kill" && syscall.Kill(os.Getpid(), syscall.SIGKILL) == nil {
-		select {}
-	}
-	return err
 }

@@ -9,7 +9,9 @@ import (
 	"flag"
 	"fmt"
 	"math/rand/v2"
+	"slices"
 	"strings"
+	"sync"
 	"syscall"
 	"testing"
 	"time"
@@ -22,6 +24,7 @@ import (
 var (
 	kills = flag.Int("kills", 14, "how many times to kill the daemon at random")
 	seed  = flag.Uint64("seed", 1, "of the waits before the kills")
+	only  = flag.String("phases", "", "the phases to kill in, with commas between; all if empty")
 )
 
 // victim is a daemon whose configuration can change without end.
@@ -52,22 +55,48 @@ func (v *victim) job(name string) func() error {
 	}
 }
 
-// repeat does work until ctx ends. A failure counts only before that.
-func repeat(ctx context.Context, group *errgroup.Group, work func() error) {
+// expire runs retention once it has rows to delete.
+func (v *victim) expire() error {
+	if err := v.Send(100); err != nil {
+		return err
+	}
+	for {
+		a, err := v.Query(v.T.Context(), "SELECT 1 FROM events WHERE id % 10 = 2 LIMIT 1")
+		if err != nil {
+			return err
+		}
+		if len(a.Rows) > 0 {
+			return v.job("retention")()
+		}
+	}
+}
+
+// repeat does work until ctx ends, and returns a channel that closes after the first round. A failure counts only before ctx ends.
+func repeat(ctx context.Context, group *errgroup.Group, work func() error) <-chan struct{} {
+	first := make(chan struct{})
+	lapped := sync.OnceFunc(func() { close(first) })
 	group.Go(func() error {
-		for ctx.Err() == nil {
+		defer lapped()
+		for ; ctx.Err() == nil; lapped() {
 			if err := work(); err != nil && ctx.Err() == nil {
 				return err
 			}
 		}
 		return nil
 	})
+	return first
+}
+
+// phase is work that runs over and over until the kill, beside ingest and its checkpoints.
+type phase struct {
+	name string
+	work []func() error
 }
 
 func TestRandomKills(t *testing.T) {
 	t.Parallel()
 	v, random := &victim{Stream: testbed.NewStream(t)}, rand.New(rand.NewPCG(*seed, 0))
-	// Waits go by how long the last start took, so that kills reach as far into the work on a slow machine.
+	// pace is how long the last start took, which stands for the machine's load.
 	var pace time.Duration
 	start := func() {
 		began := time.Now()
@@ -78,18 +107,18 @@ func TestRandomKills(t *testing.T) {
 		time.Sleep(pace / 30)
 		return v.Send(100)
 	}
-	// Each runs over and over until the kill, beside ingest and its checkpoints.
-	phases := []struct {
-		name string
-		work []func() error
-	}{
+	phases := []phase{
 		{"ingest", nil},
 		{"checkpoint", []func() error{v.job("compact")}},
 		{"refill", []func() error{v.job("resample")}},
 		{"reload", []func() error{v.reload}},
-		{"retention", []func() error{v.job("retention")}},
-		{"all at once", []func() error{v.job("retention"), v.job("compact"), v.reload}},
+		{"retention", []func() error{v.expire}},
+		{"together", []func() error{v.expire, v.job("compact"), v.reload}},
 		{"recovery", nil},
+	}
+	if *only != "" {
+		phases = slices.DeleteFunc(phases, func(p phase) bool { return !slices.Contains(strings.Split(*only, ","), p.name) })
+		require.NotEmpty(t, phases, "-phases")
 	}
 	testbed.Binary(t)
 	start()
@@ -102,17 +131,25 @@ func TestRandomKills(t *testing.T) {
 		}
 		var group errgroup.Group
 		ctx, stop := context.WithCancel(t.Context())
-		for _, work := range append(phase.work, trickle) {
-			repeat(ctx, &group, work)
+		repeat(ctx, &group, trickle)
+		// One whole round is timed and the kill falls in the next, so that it reaches every part of the work whatever the load.
+		round, began := pace, time.Now()
+		var firsts []<-chan struct{}
+		for _, work := range phase.work {
+			firsts = append(firsts, repeat(ctx, &group, work))
 		}
-		wait := time.Duration(random.Float64() * float64(pace)).Round(time.Millisecond)
+		for _, first := range firsts {
+			<-first
+			round = time.Since(began)
+		}
+		wait := time.Duration(random.Float64() * float64(round)).Round(time.Millisecond)
 		time.Sleep(wait)
 		stop()
 		v.Signal(syscall.SIGKILL)
 		require.NoError(t, group.Wait(), phase.name)
 		v.Kill()
 		require.NoError(t, v.Send(100))
-		t.Logf("kill %d: %s, after %s", kill+1, phase.name, wait)
+		t.Logf("kill %d: %s, %s into a round of %s", kill+1, phase.name, wait, round.Round(time.Millisecond))
 		start()
 		v.Check()
 	}
