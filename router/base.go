@@ -40,7 +40,7 @@ func (r *run) fromBase(ctx context.Context, reason string) (*answer.Answer, erro
 		case e.View != nil && e.View.Rows == nil:
 			relations[i].SQL = e.View.Relation
 		default:
-			rows, err := r.rowsOf(e)
+			rows, err := r.rowsOf(ctx, e)
 			if err != nil {
 				return nil, err
 			}
@@ -53,7 +53,7 @@ func (r *run) fromBase(ctx context.Context, reason string) (*answer.Answer, erro
 }
 
 // rowsOf returns the rows of a view, or of stored.NAME.
-func (r *run) rowsOf(e *catalog.Entry) ([]*row.Batch, error) {
+func (r *run) rowsOf(ctx context.Context, e *catalog.Entry) ([]*row.Batch, error) {
 	if e.View != nil {
 		return []*row.Batch{r.session.visibleRows(e.View)}, nil
 	}
@@ -66,6 +66,11 @@ func (r *run) rowsOf(e *catalog.Entry) ([]*row.Batch, error) {
 	}
 	if v, ok := m.View.(*rollup.View); ok && v.Unusable() != "" {
 		return nil, answer.CannotAnswer.Fail("rollup %s: %s", e.Name, v.Unusable())
+	} else if ok {
+		// Its rows are a copy of the whole rollup, so few may be made at once.
+		if err := r.queueAsScan(ctx); err != nil {
+			return nil, err
+		}
 	}
 	return m.View.Stored(), nil
 }

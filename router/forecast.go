@@ -75,6 +75,7 @@ func (r *run) listedGroups(ctx context.Context, listing *catalog.Listing, filter
 		return -1, answer.Route{}
 	}
 	counting := *r
+	defer func() { r.leave = counting.leave }() // heavy edges trade the turn for another
 	if counting.boundQuery, err = r.router.bind(ctx, statement, listing); err != nil {
 		return -1, answer.Route{}
 	}

@@ -105,18 +105,26 @@ func (l *limiter) enter(ctx context.Context, lane *admit.Lane, setting string, r
 	return leave, err
 }
 
+// queueAsScan trades the query's turn for one among those that scan base tables.
+func (r *run) queueAsScan(ctx context.Context) error {
+	l := r.router.limiter
+	r.leave()
+	leave, err := l.enter(ctx, l.base, "max_base_queries", l.MaxBaseQueries)
+	if err == nil {
+		r.leave = leave
+	}
+	return err
+}
+
 // limited returns the context in which a route's last statement runs, once that may start.
 func (r *run) limited(ctx context.Context, db *engine.DB, route answer.Route) (context.Context, error) {
 	l := r.router.limiter
 	scans := db == r.router.options.Base && (route.Kind == answer.Base || route.Kind == answer.Mixed) &&
 		slices.ContainsFunc(r.entries, func(e *catalog.Entry) bool { return e.Schema == catalog.MainSchema })
 	if scans {
-		r.leave()
-		leave, err := l.enter(ctx, l.base, "max_base_queries", l.MaxBaseQueries)
-		if err != nil {
+		if err := r.queueAsScan(ctx); err != nil {
 			return nil, err
 		}
-		r.leave = leave
 		if err := r.checkScan(ctx, route); err != nil {
 			return nil, err
 		}

@@ -32,7 +32,12 @@ func (r *run) rollupCandidates(views []synopsis.View) []candidate {
 			covering = append(covering, q)
 			continue
 		}
-		candidates = append(candidates, candidate{
+		// The last reason is the one that a fallback gives, and that of a rollup with a filter says least.
+		at := len(candidates)
+		if v.Definition.Config.Where.Len() > 0 {
+			at = 0
+		}
+		candidates = slices.Insert(candidates, at, candidate{
 			Route: answer.Route{Kind: answer.Rollup, Name: v.Name()},
 			try:   func(context.Context) (*answer.Answer, error) { return nil, fmt.Errorf("rollup %s: %w", v.Name(), why) },
 		})
@@ -106,10 +111,5 @@ func (r *run) admitEdges(ctx context.Context, q *rollup.Query) error {
 	if !q.Heavy() {
 		return nil
 	}
-	r.leave()
-	leave, err := l.enter(ctx, l.base, "max_base_queries", l.MaxBaseQueries)
-	if err == nil {
-		r.leave = leave
-	}
-	return err
+	return r.queueAsScan(ctx)
 }
