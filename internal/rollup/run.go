@@ -77,6 +77,9 @@ func (q *Query) Run(ctx context.Context, base Base, confidence float64) (*estima
 	}
 	for i, reading := range q.readings {
 		r := reading.result(results)
+		if reading.family == distinctSketch && r.bounds != nil {
+			r.capAt(row.Values[int64](&results[weights][0].values))
+		}
 		groups.Add(plan.AggregateColumn(i), r.values)
 		bounds = append(bounds, r.bounds)
 	}

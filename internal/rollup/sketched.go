@@ -6,6 +6,7 @@ import (
 	"runtime"
 	"slices"
 	"strconv"
+	"strings"
 
 	"github.com/stratad/stratad/internal/estimate"
 	"github.com/stratad/stratad/internal/row"
@@ -21,11 +22,18 @@ func shareOf(call *sqlast.Expr) (float64, bool) {
 		return 0, false
 	case call.Name == "median":
 		return 0.5, len(call.Args) == 1
-	case !call.Is(sqlast.Call, "quantile_cont", "quantile_disc", "approx_quantile") || len(call.Args) != 2 || call.Args[1].Kind != sqlast.Number:
+	case !call.Is(sqlast.Call, "quantile_cont", "quantile_disc", "approx_quantile") || len(call.Args) != 2:
 		return 0, false
 	}
-	share, err := strconv.ParseFloat(call.Args[1].Name, 64)
-	return share, err == nil && share >= 0 && share <= 1
+	given := call.Args[1]
+	literal, double := given.Kind == sqlast.Number, strings.ContainsAny(given.Name, "eE")
+	if given.Is(sqlast.Cast, "DOUBLE") { // as a driver's parameter is
+		given = given.Args[0]
+		literal, double = given.Kind == sqlast.Number || given.Kind == sqlast.String, true
+	}
+	share, err := strconv.ParseFloat(given.Name, 64)
+	// The engine rounds a double's rank in its own way, and the next rank's value may be far off.
+	return share, literal && err == nil && share >= 0 && share <= 1 && (!double || call.Name != "quantile_disc")
 }
 
 // sketched is the distinct counts or the quantiles of a column. Only a few of a query's
@@ -156,6 +164,21 @@ func (r *result) addDistinct(merged *sketch.HLL, confidence float64) error {
 	row.Append(&r.values, int64(e.Value))
 	r.bound(e)
 	return err
+}
+
+// capAt keeps distinct counts to their groups' rows, so that count(*) - count(DISTINCT x) is never negative.
+func (r *result) capAt(rows []int64) {
+	counts := row.Values[int64](&r.values)
+	for i := range r.bounds {
+		in, most := &r.bounds[i], float64(rows[i])
+		if in.Value > most {
+			// The low end moves too, or it could pass the count.
+			counts[i], in.Value, in.Low = rows[i], most, math.Floor(in.Low*most/in.Value)
+		}
+		if in.High = min(in.High, most); in.Low == in.High {
+			in.Certainty = estimate.Exact // each row has a hash of its own
+		}
+	}
 }
 
 func (r *result) addQuantile(merged *sketch.Quantiles, call *sqlast.Expr, column row.Type) {

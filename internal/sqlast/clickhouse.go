@@ -22,7 +22,9 @@ var unary = map[string]string{
 	"tostartoffifteenminutes": "time_bucket(INTERVAL '15 minutes', $)",
 
 	"todate": "CAST($ AS DATE)", "todatetime": "date_trunc('second', CAST($ AS TIMESTAMP))", "tounixtimestamp": "CAST(floor(epoch($)) AS UINTEGER)",
-	"tostring": "CAST($ AS VARCHAR)", "tofloat64": "CAST($ AS DOUBLE)", "uniq": "count(DISTINCT $)", "uniqexact": "count(DISTINCT $)",
+	"tostring": "CAST($ AS VARCHAR)", "tofloat64": "CAST($ AS DOUBLE)", "uniq": "count(DISTINCT $)",
+	// No sketch holds an expression, so this keeps the count exact.
+	"uniqexact": "count(DISTINCT coalesce($))",
 }
 
 // parametric is as unary, for the form name(parameters)(argument). @ stands for the parameters.
