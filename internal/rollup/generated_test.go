@@ -2,8 +2,9 @@ package rollup_test
 
 import (
 	"flag"
+	"math"
+	"regexp"
 	"slices"
-	"strings"
 	"testing"
 
 	"github.com/stratad/stratad/internal/answer"
@@ -45,9 +46,9 @@ func TestExactAggregatesEqualTheBaseTables(t *testing.T) {
 	bed := testbed.New(t, orders)
 	bed.BatchRows = 700
 	bed.Load("orders", "FROM ("+querygen.Rows(3000)+") ORDER BY hash(weight, customer) % 9 = 0, placed") // some come late
-	generator, kinds := querygen.New(*querySeed, covered()), map[answer.Kind]int{}
-	for range *queries {
-		q := generator.Next()
+	kinds := map[answer.Kind]int{}
+	for i := range uint64(*queries) {
+		q := querygen.New(*querySeed<<32+i, covered()).Next()
 		got := bed.Ask(q.On("orders") + " WITH ERROR 0")
 		kinds[got.Route.Kind]++
 		assert.True(t, got.Exact && got.AllGroups, q.On("orders"))
@@ -67,18 +68,22 @@ func TestBoundsOfQuantilesAlwaysHold(t *testing.T) {
 		"median(delta)", "median(price)", "median(weight)", "quantile_disc(delta, 0.07)", "quantile_disc(price, 0.99)", "quantile_disc(weight, 1)",
 		"quantile_cont(price, 0.3)", "quantile_cont(delta, 0.95)", "quantile_cont(weight, 0)",
 	}
-	checked := 0
+	checked, curved := 0, regexp.MustCompile(`(?i)sqrt|/ *[a-z]`)
 	for generator := querygen.New(*querySeed, words); checked < *queries/2; {
 		q := generator.Next()
-		if q.Selective || strings.Contains(strings.ToLower(q.On("")), "/ nullif") {
-			continue // a ratio's bounds are those of a straight line through it, and so not certain
+		if q.Selective {
+			continue
 		}
 		checked++
 		got := bed.Ask(q.On("orders") + " WITH ERROR")
 		values, err := testbed.Pair(got, bed.Truth(t.Context(), q.On("orders")), q.Keys)
 		require.NoError(t, err, q.On("orders"))
 		missed := slices.IndexFunc(values, func(v testbed.Paired) bool {
-			v.Low, v.High = v.Low-1e-9, v.High+1e-9 // arithmetic on the bounds rounds
+			slack := 1e-9 // arithmetic on the bounds rounds
+			if curved.MatchString(q.On("")) && v.Value != 0 {
+				slack += v.Side() * v.Side() / math.Abs(v.Value) * 2 // a straight line through it lacks the second-order term
+			}
+			v.Low, v.High = v.Low-slack, v.High+slack
 			return v.Certainty == estimate.Bounded && !v.Covered()
 		})
 		if missed >= 0 {

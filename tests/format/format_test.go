@@ -112,6 +112,10 @@ func open(t *testing.T, dir string) {
 			lines := strings.Split(block, "\n")
 			assert.Equal(t, lines[1:], testbed.Lines(b.Ask(lines[0])), lines[0])
 		}
+		// The first three days have outlived their rows. Their sketches must still merge with new ones.
+		assert.Equal(t, []string{"600 | 6 | 4"}, testbed.Lines(b.Ask("SELECT count(*), count(DISTINCT items), quantile_disc(items, 0.5) FROM daily WHERE t < '2001-01-04'")))
+		assert.Equal(t, []string{"12 | true"}, testbed.Lines(b.Ask(`SELECT (SELECT outlived_groups FROM stratad.rollups),
+			(SELECT hll_combine(items_hll) FROM stored.daily WHERE day < '2001-01-04') = (SELECT hll_accumulate(items) FROM sales)`)))
 		assert.Empty(t, b.Differences())
 	}
 	assert.Equal(t, "paused", b.Status().Tables[0].State)
