@@ -19,8 +19,11 @@ func backupCommand() *cobra.Command {
 		Use: "backup DIR", Short: "Copy a running daemon's data into a new folder", Example: "  stratad backup backups/monday", Args: cobra.ExactArgs(1),
 	}
 	return asClient(command, func(ctx context.Context, client *api.Client, args []string) error {
+		// The reply begins at once, and the wait is for its end.
+		client.Waiting = nil
+		done := working(command.CommandPath())
 		m, err := backup.Write(ctx, args[0], client.Export)
-		if err == nil {
+		if done(); err == nil {
 			fmt.Printf("backed up %s to %s\n", humanize.Bytes(uint64(m.Bytes)), args[0])
 			printRows(m)
 		}

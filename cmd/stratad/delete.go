@@ -21,9 +21,8 @@ func deleteCommand() *cobra.Command {
 	command.Flags().BoolVar(&request.DryRun, "dry-run", false, "only count the rows")
 	require(command, "where")
 	return asClient(command, func(ctx context.Context, client *api.Client, args []string) error {
-		done := working("deleting")
 		deleted, err := client.Delete(ctx, args[0], request)
-		if done(); err != nil {
+		if err != nil {
 			return err
 		}
 		verb, noun := "deleted", "rows"

@@ -24,8 +24,9 @@ func restoreCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
+		done := working(command.CommandPath())
 		m, err := backup.Restore(args[0], c.DataDir)
-		if err == nil {
+		if done(); err == nil {
 			fmt.Printf("restored the backup of %s to %s; `stratad serve` goes on from its offsets\n", m.Time.Format(time.RFC3339), c.DataDir)
 			printRows(m)
 		}
