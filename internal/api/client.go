@@ -3,7 +3,9 @@ package api
 import (
 	"bytes"
 	"context"
+	"crypto/tls"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"io"
 	"net/http"
@@ -81,7 +83,12 @@ func open[Request any](ctx context.Context, c *Client, method, path string, body
 		defer c.Waiting()()
 	}
 	response, err := c.login.send(request)
-	if err != nil {
+	switch {
+	case errors.As(err, new(*tls.CertificateVerificationError)):
+		return nil, fmt.Errorf("cannot trust the daemon at %s; give --config, or --ca-file and a host that its certificate names: %w", c.base, err)
+	case errors.Is(err, http.ErrSchemeMismatch):
+		return nil, fmt.Errorf("the daemon at %s has no TLS; use an http:// address", c.base)
+	case err != nil:
 		return nil, fmt.Errorf("cannot reach the daemon at %s; start `stratad serve`, or give --config or --addr: %w", c.base, err)
 	}
 	if response.StatusCode == http.StatusOK {
@@ -90,6 +97,9 @@ func open[Request any](ctx context.Context, c *Client, method, path string, body
 	defer response.Body.Close()
 	if text, err = io.ReadAll(response.Body); err != nil {
 		return nil, err
+	}
+	if bytes.HasPrefix(text, []byte("Client sent an HTTP request to an HTTPS server")) {
+		return nil, fmt.Errorf("the daemon at %s takes only TLS; give --config, or --addr https://%s", c.base, request.URL.Host)
 	}
 	var failure Failure
 	if json.Unmarshal(text, &failure) != nil || failure.Error.Message == "" {

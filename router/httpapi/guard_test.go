@@ -79,6 +79,8 @@ func TestAnotherOriginCannotDriveTheAPI(t *testing.T) {
 	c.expect(http.StatusForbidden, "GET /v1/status", "", "Host", "localhost.other.example")
 	c.expect(http.StatusNotFound, "OPTIONS /v1/query", "", "Origin", "https://other.example")
 	c.expect(http.StatusOK, "GET /healthz", "", "Host", "other.example")
+	_, err := api.NewClient("https://" + s.HTTP).Status(t.Context())
+	require.ErrorContains(t, err, "has no TLS")
 }
 
 func TestLimitsOnARequest(t *testing.T) {
@@ -131,6 +133,10 @@ func TestLoginsAndRoles(t *testing.T) {
 	admin, reader := as("ada", "ada-secret"), as("rex", "rex-secret")
 
 	caller{t: t, base: "http://" + s.HTTP}.expect(http.StatusBadRequest, "GET /healthz", "")
+	for address, remedy := range map[string]string{s.HTTP: "--addr https://", "https://" + s.HTTP: "--ca-file"} {
+		_, err := api.NewClient(address).Status(t.Context())
+		require.ErrorContains(t, err, remedy)
+	}
 	as("", "").expect(http.StatusOK, "GET /healthz", "")
 	reader.expect(http.StatusOK, "GET /v1/status", "")
 	admin.expect(http.StatusOK, "POST /v1/jobs/resample", "{}")
