@@ -55,7 +55,7 @@ func (t *table) ingestStatus() api.TableStatus {
 }
 
 func (d *Daemon) sampleStatus(common api.SynopsisStatus, def *sample.Definition, view synopsis.View) api.SampleStatus {
-	status := api.SampleStatus{SynopsisStatus: common, QCS: def.Config.QCS.Names(), Fraction: def.Config.Policy.Fraction, Measures: []string{}, Warnings: []string{}}
+	status := api.SampleStatus{SynopsisStatus: common, QCS: def.Config.QCS.Texts(), Fraction: def.Config.Policy.Fraction, Measures: []string{}, Warnings: []string{}}
 	if v, ok := view.(*sample.View); ok {
 		status.Rows, status.Budget, status.Strata, status.Warnings = v.Kept, v.Budget, v.StrataCount(), v.Warnings()
 		status.Measures = append(status.Measures, v.Measures()...)
