@@ -2,6 +2,7 @@ package main
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"io"
 	"os"
@@ -17,7 +18,13 @@ func init() { commands = append(commands, queryCommand) }
 
 func queryCommand() *cobra.Command {
 	command := &cobra.Command{
-		Use: "query SQL", Short: "Run a SQL statement", Args: cobra.ExactArgs(1), ValidArgsFunction: cobra.NoFileCompletions,
+		Use: "query SQL", Short: "Run a SQL statement", ValidArgsFunction: cobra.NoFileCompletions,
+		Args: func(_ *cobra.Command, args []string) error {
+			if len(args) != 1 {
+				return errors.New("give one statement, in quotes, or - to read it from standard input")
+			}
+			return nil
+		},
 		Long: "Run a SQL statement, or with - the one on standard input.\n\n" +
 			"Plain aggregate SQL is approximate, and an estimate is shown with its ± error. End with WITH ERROR 0 for an exact answer.\n" +
 			"The rows go to standard output, and the route to standard error.",
@@ -28,6 +35,12 @@ func queryCommand() *cobra.Command {
 	format := command.Flags().String("format", "table", "table, csv or json")
 	formats := []string{"table", "csv", "json"}
 	cobra.CheckErr(command.RegisterFlagCompletionFunc("format", cobra.FixedCompletions(formats, cobra.ShellCompDirectiveNoFileComp)))
+	command.SetFlagErrorFunc(func(_ *cobra.Command, err error) error {
+		if strings.Contains(err.Error(), "\n") {
+			return errors.New("a statement that starts with a comment looks like a flag; put -- before it")
+		}
+		return err
+	})
 	command.PreRunE = func(*cobra.Command, []string) error {
 		if !slices.Contains(formats, *format) {
 			return fmt.Errorf("no format %q; choose from table, csv, json", *format)
@@ -54,6 +67,9 @@ func queryCommand() *cobra.Command {
 		switch {
 		case err != nil:
 			return err
+		case len(a.Columns) == 0 && strings.EqualFold(strings.Fields(sql)[0], "set"):
+			warnOf([]string{"a setting ends with this command; give each query its contract, as in WITH ERROR 0.05"})
+			return nil
 		case len(a.Columns) == 0:
 			fmt.Fprintln(os.Stderr, "done")
 			return nil

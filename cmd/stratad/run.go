@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"strings"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -12,9 +13,11 @@ import (
 func init() { commands = append(commands, runCommand) }
 
 func runCommand() *cobra.Command {
+	jobs := []string{"resample", "retention", "audit", "compact", "refresh"}
 	command := &cobra.Command{
 		Use: "run JOB", Short: "Run a maintenance job now, and wait for it", Example: "  stratad run resample",
-		Args: cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs), ValidArgs: []string{"resample", "retention", "audit", "compact", "refresh"},
+		Long: "Run a maintenance job now, and wait for it: " + strings.Join(jobs, ", ") + ".",
+		Args: cobra.MatchAll(cobra.ExactArgs(1), cobra.OnlyValidArgs), ValidArgs: jobs,
 	}
 	return asClient(command, func(ctx context.Context, client *api.Client, args []string) error {
 		started := time.Now()

@@ -4,6 +4,7 @@ package answer
 import (
 	"fmt"
 	"math"
+	"strings"
 	"time"
 
 	"github.com/stratad/stratad/basetable"
@@ -81,7 +82,7 @@ func (a *Answer) Bound(column, i int) estimate.Interval {
 
 // Summary says in a line where an answer came from and how wrong it may be.
 func (a *Answer) Summary() string {
-	text := fmt.Sprintf("from %s %s", a.Route.Kind, a.Route.Name)
+	text := strings.TrimSpace(fmt.Sprintf("from %s %s", a.Route.Kind, a.Route.Name))
 	if a.Exact {
 		return "exact answer " + text
 	}

@@ -17,7 +17,7 @@ import (
 	"github.com/stratad/stratad/internal/api"
 )
 
-// Grid prints an aligned table. A header that starts with ">" marks a column of numbers.
+// Grid prints an aligned table. A header that starts with ">" marks a column of numbers, and "<" may mark any other.
 func Grid(w io.Writer, header []string, rows [][]string) {
 	t := table.NewWriter()
 	t.SetStyle(table.StyleLight)
@@ -26,6 +26,9 @@ func Grid(w io.Writer, header []string, rows [][]string) {
 	var configs []table.ColumnConfig
 	for i, name := range header {
 		name, numeric := strings.CutPrefix(name, ">")
+		if !numeric {
+			name = strings.TrimPrefix(name, "<")
+		}
 		if names = append(names, printable(name)); numeric {
 			configs = append(configs, table.ColumnConfig{Number: i + 1, Align: text.AlignRight, AlignHeader: text.AlignRight})
 		}
@@ -88,7 +91,7 @@ func places(v float64) int {
 func Table(w io.Writer, a api.Answer) {
 	header, rows := make([]string, len(a.Columns)), make([][]string, len(a.Rows))
 	for column, c := range a.Columns {
-		header[column] = strings.TrimLeft(c.Name, ">")
+		header[column] = "<" + c.Name
 		if strings.Contains(c.Type, "INT") && c.Type != "INTERVAL" || c.Type == "DOUBLE" || c.Type == "FLOAT" || strings.HasPrefix(c.Type, "DECIMAL") {
 			header[column] = ">" + c.Name
 		}

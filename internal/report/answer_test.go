@@ -32,6 +32,12 @@ func TestATableLinesUpValuesAndErrors(t *testing.T) {
 	}, strings.Split(out.String(), "\n"))
 }
 
+func TestATableKeepsTheSignsOfItsNames(t *testing.T) {
+	var out strings.Builder
+	report.Table(&out, answerOf(t, `{"columns": [{"name": ">60", "type": "BOOLEAN"}, {"name": "<5", "type": "VARCHAR"}, {"name": "<1", "type": "BIGINT"}]}`))
+	assert.Contains(t, out.String(), ">60 │ <5 │ <1")
+}
+
 func TestCSVHoldsNoFormula(t *testing.T) {
 	var out strings.Builder
 	require.NoError(t, report.CSV(&out, answerOf(t, `{"columns": [{"name": "=k"}, {"name": "n"}], "rows": [

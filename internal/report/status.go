@@ -1,6 +1,7 @@
 package report
 
 import (
+	"cmp"
 	"fmt"
 	"io"
 	"strings"
@@ -47,7 +48,7 @@ func Status(w io.Writer, s api.Status) {
 		if j.Running {
 			last = "running"
 		}
-		return []string{j.Name, j.Schedule, moment(j.Next), last}
+		return []string{j.Name, cmp.Or(j.Schedule, "off"), moment(j.Next), last}
 	})
 	if r := s.Reload; r != nil && r.Error != "" {
 		note("the reload of "+moment(r.Time)+" was refused", strings.Split(r.Error, "\n")...)

@@ -33,6 +33,15 @@ func TestHelpCompletionAndVersion(t *testing.T) {
 	assert.Regexp(t, `^stratad version \S+\n$`, stdout)
 }
 
+func TestQuerySaysHowToGiveItsStatement(t *testing.T) {
+	t.Parallel()
+	for remedy, args := range map[string][]string{"in quotes": {"query", "SELECT", "1"}, "put -- before it": {"query", "-- a note\nSELECT 1"}} {
+		_, stderr, exit := testbed.Command(t, args...)
+		assert.Equal(t, 2, exit)
+		assert.Contains(t, stderr, remedy)
+	}
+}
+
 func TestQueryReadsStandardInput(t *testing.T) {
 	t.Parallel()
 	d := newEventsDaemon(t)
@@ -42,4 +51,6 @@ func TestQueryReadsStandardInput(t *testing.T) {
 	stdout, err := command.Output()
 	require.NoError(t, err)
 	assert.Equal(t, "a,b\n'=1,-1\n", string(stdout))
+	_, stderr, _ := d.Command("query", "SET stratad.error = 0")
+	assert.Contains(t, stderr, "a setting ends with this command")
 }
