@@ -25,7 +25,10 @@ FROM store.types;
 CREATE VIEW pg_description AS SELECT r_id AS objoid, NULL::INTEGER AS classoid, 0 AS objsubid, r_comment AS description FROM store.relations WHERE r_comment IS NOT NULL;
 
 CREATE VIEW pg_database AS SELECT 1 AS oid, current_database() AS datname, 10 AS datdba, 6 AS encoding, 'C' AS datcollate, 'C' AS datctype,
-  'c' AS datlocprovider, NULL::VARCHAR AS daticulocale, false AS datistemplate, true AS datallowconn, -1 AS datconnlimit, NULL::VARCHAR[] AS datacl;
+  'c' AS datlocprovider, NULL::VARCHAR AS daticulocale, false AS datistemplate, true AS datallowconn, -1 AS datconnlimit,
+  1663 AS dattablespace, NULL::VARCHAR[] AS datacl;
+
+CREATE VIEW pg_tablespace AS SELECT 1663 AS oid, 'pg_default' AS spcname;
 
 CREATE VIEW pg_tables AS SELECT r_schema AS schemaname, r_name AS tablename, 'stratad' AS tableowner, NULL::VARCHAR AS "tablespace",
   false AS hasindexes, false AS hasrules, false AS hastriggers, false AS rowsecurity FROM store.relations WHERE r_kind = 'r';
@@ -66,4 +69,3 @@ CREATE TABLE pg_publication_rel (oid INT, prpubid INT, prrelid INT, prqual TEXT,
 CREATE TABLE pg_roles (oid INT, rolname TEXT);
 CREATE TABLE pg_sequence (seqrelid INT, seqtypid INT, seqstart BIGINT, seqincrement BIGINT, seqmax BIGINT, seqmin BIGINT, seqcache BIGINT, seqcycle BOOL);
 CREATE TABLE pg_statistic_ext (oid INT, stxrelid INT, stxname TEXT, stxnamespace INT, stxstattarget INT, stxkind TEXT[]);
-CREATE TABLE pg_tablespace (oid INT, spcname TEXT);

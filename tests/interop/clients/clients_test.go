@@ -49,9 +49,10 @@ func TestPsqlLooksAround(t *testing.T) {
 	assert.Equal(t, "public|flights|table|stratad", psql(`\dt`))
 	assert.Equal(t, columns, psql(`\d flights`))
 	assert.Equal(t, columns, psql(`\d public.by_or*`))
+	assert.Empty(t, psql(`\df`))
 	for line, want := range map[string]string{
 		`\d`: "public|by_origin|view", `\dt+`: "flights", `\d+ flights`: "delay|integer", `\d+ by_origin`: "delay|integer", `\dv+`: "A sample or rollup of flights",
-		`\d stored.hourly`: "row_count|bigint", `\dv stratad.*`: "stratad|strata|view", `\dn`: "stored", `\l`: "stratad|stratad|UTF8",
+		`\d stored.hourly`: "row_count|bigint", `\dv stratad.*`: "stratad|strata|view", `\dn`: "stored", `\l`: "stratad|stratad|UTF8", `\l+`: "pg_default",
 		"SELECT avg(delay) FROM flights WHERE distance > 500": "NOTICE:  approximate answer from sample",
 	} {
 		assert.Contains(t, psql(line), want, line)
