@@ -11,12 +11,12 @@ import (
 )
 
 func nested(before, after string, depth int) string {
-	return "SELECT " + strings.Repeat(before, depth) + "x" + strings.Repeat(after, depth)
+	return "SELECT " + strings.Repeat(before+" ", depth) + "x" + strings.Repeat(after, depth)
 }
 
 func TestNestingThatCopiesOperandsIsBounded(t *testing.T) {
 	for before, after := range map[string]string{
-		"(": ") BETWEEN true AND true", "abs(": ") NOT BETWEEN 1 AND 2", "nullif(": ", 1)", "CASE ": " WHEN 1 THEN 1 WHEN 2 THEN 2 END",
+		"(": ") BETWEEN true AND true", "abs(": ") NOT BETWEEN 1 AND 2", "nullif(": ", 1)", "CASE": " WHEN 1 THEN 1 WHEN 2 THEN 2 END",
 	} {
 		_, err := sqlast.Scan(nested(before, after, 8))
 		require.NoError(t, err, before)
