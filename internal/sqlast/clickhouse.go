@@ -48,7 +48,7 @@ type translation struct {
 
 // translated returns the statement in DuckDB's dialect. Its mistakes are still placed in the text as it was written.
 func (s *Statement) translated() (*Statement, error) {
-	for _, pass := range []func(*translation) error{(*translation).calls, (*translation).limitsBy} {
+	for _, pass := range []func(*translation) error{(*translation).names, (*translation).calls, (*translation).limitsBy} {
 		t := &translation{Statement: s, closing: make([]int, len(s.Tokens))}
 		var open []int
 		for i, token := range s.Tokens {

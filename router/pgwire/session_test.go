@@ -32,6 +32,26 @@ func TestSQLStates(t *testing.T) {
 	assert.EqualValues(t, 27, reported.Position)
 }
 
+func TestLongAndBareNamesOfTables(t *testing.T) {
+	t.Parallel()
+	c := connect(t, testbed.Serve(t, "").DSN())
+	const counts = "SELECT origin, count(*) FROM flights WHERE origin < 'E' GROUP BY origin ORDER BY 1"
+	const long = `SELECT public.flights.origin, count(*) FROM stratad.public.flights WHERE stratad."public".flights.origin < 'E' GROUP BY"public"."flights"."origin" ORDER BY 1`
+	for sql, plain := range map[string]string{
+		long: counts, "EXPLAIN " + long: "EXPLAIN " + counts,
+		"SELECT public.flights.* FROM public.flights ORDER BY ALL LIMIT 2": "FROM flights ORDER BY ALL LIMIT 2",
+		"SELECT stratad.samples.qcs FROM stratad.stratad.samples":          "SELECT qcs FROM stratad.samples",
+		"SELECT max(stored.hourly.row_count) FROM stored.hourly":           "SELECT max(row_count) FROM stored.hourly",
+		"TABLE flights ORDER BY ALL LIMIT 2":                               "FROM flights ORDER BY ALL LIMIT 2",
+		"DESCRIBE flights":                                                 "DESCRIBE SELECT * FROM flights",
+		"desc stratad.samples;":                                            "DESCRIBE SELECT * FROM stratad.samples",
+		"SUMMARIZE stratad.samples":                                        "SUMMARIZE SELECT * FROM stratad.samples",
+	} {
+		assert.Equal(t, c.values(plain), c.values(sql), sql)
+	}
+	assert.Equal(t, "42P01", c.text("DESCRIBE sqlite_master"))
+}
+
 func TestTheContractIsASetting(t *testing.T) {
 	t.Parallel()
 	s := testbed.Serve(t, "error: 0.2")

@@ -18,7 +18,7 @@ same((inspector.has_table("flights"), inspector.has_table("nothing")), (True, Fa
 flights = sa.Table("flights", sa.MetaData(), autoload_with=engine)
 same([f"{c.name} {c.type}" for c in flights.c], ["date TIMESTAMP", "delay INTEGER", "distance INTEGER", "origin TEXT", "destination TEXT"])
 
-frame = pd.read_sql_table("flights", engine)
+frame = pd.read_sql_table("flights", engine, schema="public")
 same((len(frame), [t.kind for t in frame.dtypes[:3]]), (20000, ["M", "i", "i"]))
 
 total = sa.func.sum(flights.c.delay).label("total")
