@@ -60,6 +60,8 @@ func TestAMistakeNamesItsPlaceAndItsRemedy(t *testing.T) {
 		{"delay: int", "Origin: int", "another letter case"},
 		{"0.01", "0.01\n    measures: [origin]", "f.yaml:15: measures: origin is not a number"},
 		{"  brokers", "\tbrokers", "indent with spaces"},
+		{"topic: ", "topic:\u00a0", "line 5 has a no-break space"},
+		{"kafka:", "```yaml\nkafka:", "f.yaml: found character"},
 		{"kafka:", "schedule: {resample: '0 0 30 2 *'}\nkafka:", "f.yaml:1: resample: "},
 		{"kafka:", "schedule: {resample: 'TZ=UTC'}\nkafka:", "f.yaml:1: resample: "},
 		{"kafka:", "router: {http: '0.0.0.0:8460'}\nkafka:", "f.yaml:1: http: "},

@@ -50,8 +50,12 @@ func (l *loader) document(path string, text []byte) *section {
 	switch err := decoder.Decode(&first); {
 	case errors.Is(err, io.EOF):
 	case err != nil:
-		problem := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "yaml: "), "line ")
-		l.mistakes = append(l.mistakes, fmt.Errorf("%s:%s; this is not valid YAML: indent with spaces, and quote values that hold : # or *", path, problem))
+		problem := strings.TrimPrefix(strings.TrimPrefix(err.Error(), "yaml:"), " line ")
+		remedy := "indent with spaces, and quote values that hold : # or *"
+		if before, _, found := bytes.Cut(text, []byte("\u00a0")); found {
+			remedy = fmt.Sprintf("line %d has a no-break space, as text copied from a web page may; type plain spaces", 1+bytes.Count(before, []byte("\n")))
+		}
+		l.mistakes = append(l.mistakes, fmt.Errorf("%s:%s; this is not valid YAML: %s", path, problem, remedy))
 	case decoder.Decode(&second) == nil && second.Content[0].ShortTag() != "!!null":
 		root.line = second.Line
 		root.fail("a second YAML document starts here; join them, or use include")
