@@ -78,6 +78,9 @@ func sendFiles(ctx context.Context, producer *produce.Producer, paths []string) 
 		if done(); err != nil {
 			return err
 		}
+		if file.TooLong != nil {
+			return file.TooLong
+		}
 		warnOf(file.Warnings)
 		files, total = append(files, file), total+file.Rows
 	}

@@ -104,11 +104,14 @@ func (s *sheet) checkNames() error {
 	return nil
 }
 
+// firstLine passes over line ends in quotes, and over a quote that is never closed.
+var firstLine = regexp.MustCompile(`^("[^"]*"|[^\r\n])*\r*\n?`)
+
 // withLines is withText for a file whose lines may end in a bare carriage return, as Excel's "CSV (Macintosh)" has them.
 func (f *File) withLines(use func(*bufio.Reader) error) error {
 	return f.withText(func(text *bufio.Reader) error {
 		head, _ := text.Peek(headBytes) // reading the rows reports any failure
-		if end := bytes.IndexAny(head, "\r\n"); end < 0 || bytes.HasPrefix(bytes.TrimLeft(head[end:], "\r"), []byte("\n")) || bytes.Count(head[:end], []byte(`"`))%2 == 1 {
+		if end := firstLine.Find(head); !bytes.HasSuffix(end, []byte("\r")) {
 			return use(text)
 		}
 		return use(bufio.NewReaderSize(returnsToFeeds{text}, headBytes))
@@ -184,11 +187,16 @@ func (f *File) readCSV(ctx context.Context) error {
 	}
 	var lastLine int
 	var last []string
+	var mayBeLong bool
 	if err := f.eachRecord(ctx, s, func(line int, cells []string) error {
 		f.Rows++
+		size := 0
 		for i, cell := range cells {
 			columns[i].see(line, cell)
+			size += len(columns[i].name) + len(cell) + 2
 		}
+		// JSON spells no byte with more than six.
+		mayBeLong = mayBeLong || 6*size > maxMessageBytes
 		lastLine, last = line, append(last[:0], cells...)
 		return nil
 	}); err != nil {
@@ -220,6 +228,9 @@ func (f *File) readCSV(ctx context.Context) error {
 			w.ObjEnd()
 			return yield(w.Buf)
 		})
+	}
+	if mayBeLong {
+		return f.measure(ctx)
 	}
 	return nil
 }

@@ -26,6 +26,8 @@ type File struct {
 	Rows int64
 	// Warnings are of values that go as they are written, because their meaning is not plain.
 	Warnings []string
+	// TooLong names the first row that Kafka would refuse, if one is known.
+	TooLong error
 	// Each gives a JSON message for each row, in order. A message lasts until the next.
 	Each func(ctx context.Context, yield func(message []byte) error) error
 }
@@ -46,7 +48,7 @@ func ReadFile(ctx context.Context, path string) (*File, error) {
 		err = f.readParquet(ctx)
 	case extension == ".json", extension == ".jsonl", extension == ".ndjson":
 		f.Each = f.eachJSON
-		err = f.Each(ctx, func([]byte) error { f.Rows++; return nil })
+		err = f.measure(ctx)
 	case extension == ".csv", extension == ".tsv", extension == ".txt":
 		err = f.readCSV(ctx)
 	default:
@@ -56,6 +58,20 @@ func ReadFile(ctx context.Context, path string) (*File, error) {
 		return nil, fmt.Errorf("%s: %w", path, err)
 	}
 	return f, nil
+}
+
+// maxMessageBytes leaves room for a batch's header in the 1 MiB that kafka-go and a broker take by default.
+const maxMessageBytes = 1_048_000
+
+// measure counts the rows and looks at their sizes. To fail halfway would have the user send the first half twice.
+func (f *File) measure(ctx context.Context) error {
+	f.Rows = 0
+	return f.Each(ctx, func(message []byte) error {
+		if f.Rows++; len(message) > maxMessageBytes && f.TooLong == nil {
+			f.TooLong = fmt.Errorf("%s: row %d has %d bytes as JSON, and the limit is %d; shorten or remove it", f.Path, f.Rows, len(message), maxMessageBytes)
+		}
+		return nil
+	})
 }
 
 // withText lends use the file's text, decompressed.

@@ -72,6 +72,7 @@ func TestWhatIsNotPlainIsNamed(t *testing.T) {
 		"a,b\nx,1\nTotal,1":     "line 3 looks like a total",
 		"a,b\n,kg\nx,1\ny,2":    `line 2: b: "kg" is among numbers`,
 		"x,1\ny,2":              "give the file a header",
+		"\"a\nb\",c\r1,2\r":     `{"a\nb":1,"c":2}`,
 		"a,a\n1,2":              "two columns",
 		"a,b\n1,2\n3,4\n5,6,7":  "line 4 has 3 fields",
 		"T\na,b\n1,2\n3,\"4\n5": "line 4: ",
@@ -83,6 +84,20 @@ func TestWhatIsNotPlainIsNamed(t *testing.T) {
 	for _, layout := range DateLayouts() {
 		_, err := config.TimeLayout(layout)
 		assert.NoError(t, err, layout)
+	}
+}
+
+func TestARowTooLongForKafkaIsFoundBeforeSending(t *testing.T) {
+	for name, text := range map[string]string{
+		"rows.jsonl": `{"a":1}` + "\n" + `{"a":"` + strings.Repeat("x", maxMessageBytes) + `"}`,
+		"rows.csv":   "a\nx\n" + strings.Repeat("\x01", maxMessageBytes/6),
+	} {
+		path := filepath.Join(t.TempDir(), name)
+		require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+		f, err := ReadFile(t.Context(), path)
+		require.NoError(t, err)
+		require.ErrorContains(t, f.TooLong, "row 2 has")
+		assert.EqualValues(t, 2, f.Rows)
 	}
 }
 
