@@ -14,7 +14,7 @@ import (
 // Check implements basetable.Store.
 func (s *Store) Check(ctx context.Context, def config.Table) ([]*basetable.Archive, error) {
 	key := strings.ToLower(def.Name)
-	t := &table{name: engine.Text(key), scanner: scanner{db: s.db}}
+	t := &table{name: engine.Text(key), scanner: scanner{db: s.db, from: "base.data." + engine.Ident(key)}}
 	seed, err := s.db.Query(ctx, "SELECT seed FROM base.stratad.tables WHERE name = "+t.name)
 	if err != nil || seed.Len() == 0 {
 		return nil, err
@@ -22,19 +22,39 @@ func (s *Store) Check(ctx context.Context, def config.Table) ([]*basetable.Archi
 	if seed.Columns[0].Int(0).Lo != def.Seed {
 		return nil, fmt.Errorf("table %s: its rows have their priorities from seed %s; set that again, or give the table a new name", def.Name, seed.Columns[0].Text(0))
 	}
-	stored, err := s.db.Query(ctx, "FROM base.data."+engine.Ident(key)+" LIMIT 0")
+	stored, err := s.db.Query(ctx, "FROM "+t.from+" LIMIT 0")
+	if err != nil {
+		return nil, err
+	}
+	archives, err := t.Archives(ctx)
 	if err != nil {
 		return nil, err
 	}
 	schema := def.Schema()
+	_, opened := s.opened.Load(key)
 	for _, f := range stored.Schema {
-		switch i := schema.Index(f.Name); {
-		case row.Hidden.Index(f.Name) >= 0, f.Name == nextSampleKey:
-		case i < 0:
-			return nil, fmt.Errorf("table %s: column %s is stored but not in the configuration; put it back, or give the table a new name", def.Name, f.Name)
-		case schema[i].Type != f.Type:
-			return nil, fmt.Errorf("table %s: column %s is stored as %s, not %s; put its type back, and add a column of the new type", def.Name, f.Name, f.Type, schema[i].Type)
+		i := schema.Index(f.Name)
+		if row.Hidden.Index(f.Name) >= 0 || f.Name == nextSampleKey || (i >= 0 && schema[i].Type == f.Type) {
+			continue
 		}
+		var remedy string
+		switch used, err := t.hasValues(ctx, f.Name); {
+		case err != nil:
+			return nil, err
+		case i < 0 && used:
+			return nil, fmt.Errorf("table %s: column %s is stored but not in the configuration; put it back, or give the table a new name", def.Name, f.Name)
+		case i < 0:
+			continue
+		case used && !widens(f.Type, schema[i].Type):
+			remedy = "put its type back, and add a column of the new type"
+		case len(archives) > 0:
+			remedy = "rollup " + archives[0].Name + " holds buckets whose rows have expired, so put its type back, and add a column of the new type"
+		case opened:
+			remedy = "this change loses nothing, but only a restart can make it"
+		default:
+			continue
+		}
+		return nil, fmt.Errorf("table %s: column %s is stored as %s, not %s; %s", def.Name, f.Name, f.Type, schema[i].Type, remedy)
 	}
-	return t.Archives(ctx)
+	return archives, nil
 }

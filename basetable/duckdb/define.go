@@ -28,7 +28,7 @@ func (s *Store) Table(ctx context.Context, def config.Table) (basetable.Table, e
 		case stored.Len() == 0:
 			return t.create(ctx, c, def.Seed)
 		}
-		return t.extend(ctx, c)
+		return t.alterColumns(ctx, c)
 	})
 	if err == nil {
 		err = t.storeSampleKey(ctx, key)
@@ -36,6 +36,7 @@ func (s *Store) Table(ctx context.Context, def config.Table) (basetable.Table, e
 	if err != nil {
 		return nil, fmt.Errorf("table %s: %w", def.Name, err)
 	}
+	s.opened.Store(key, true)
 	return t, nil
 }
 
@@ -52,19 +53,4 @@ func (t *table) create(ctx context.Context, c *engine.Conn, seed uint64) error {
 	}
 	return c.Exec(ctx, fmt.Sprintf(`CREATE TABLE %s (%s, _batch BIGINT USING COMPRESSION rle);
 		INSERT INTO base.stratad.tables VALUES (%s, uuid(), %d, 0, 0, 0, 0, now())`, t.from, strings.Join(columns, ", "), t.name, seed))
-}
-
-func (t *table) extend(ctx context.Context, c *engine.Conn) error {
-	stored, err := c.Query(ctx, "FROM "+t.from+" LIMIT 0")
-	if err != nil {
-		return err
-	}
-	for _, f := range t.schema {
-		if stored.Schema.Index(f.Name) < 0 {
-			if err := c.Exec(ctx, fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s %s", t.from, engine.Ident(f.Name), f.Type)); err != nil {
-				return err
-			}
-		}
-	}
-	return nil
 }

@@ -40,6 +40,8 @@ type Store struct {
 	db *engine.DB
 	// writes is shared by transactions that write. A checkpoint fails beside one, and a forced one would hold up queries.
 	writes sync.RWMutex
+	// opened has the keys of the tables that may have readers, who count on their columns' types.
+	opened sync.Map
 }
 
 // Open opens the file at path, or creates it.

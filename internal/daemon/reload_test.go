@@ -70,6 +70,8 @@ func TestARefusedReloadChangesNothing(t *testing.T) {
 	for want, yaml := range map[string]string{
 		"column ms is stored but not":       edit(visits, "ms: int", "extra: int"),
 		"stored as INTEGER, not BIGINT":     edit(visits, "ms: int", "ms: bigint, extra: int"),
+		"only a restart can make it":        edit(visits, "ms: int", "ms: double"),
+		"put its type back":                 edit(visits, "ms: int", "ms: 'decimal(11,2)'"),
 		"have their priorities from seed 0": edit(visits, "retention:", "seed: 1, retention:"),
 	} {
 		require.ErrorContains(t, b.Reconfigure(yaml), want)
@@ -79,6 +81,28 @@ func TestARefusedReloadChangesNothing(t *testing.T) {
 	assert.Equal(t, "stratad.yaml:3: unknown key", b.Status().Reload.Error)
 	assert.Same(t, listing, b.Catalog().Listing())
 	b.Restart(visits) // which would be refused if extra had been added
+}
+
+func TestAColumnWithNoValuesCanBeDroppedOrRetyped(t *testing.T) {
+	b := testbed.New(t, edit(visits, "ms: int", "ms: int, typo: int, seen: boolean"))
+	b.Load("visits", days(0, 1, 100))
+	require.NoError(t, b.Reconfigure(visits))
+	b.Load("visits", days(1, 2, 100))
+	b.Restart(edit(visits, "ms: int", "ms: int, seen: date"))
+	require.NoError(t, b.Oracle.Exec(t.Context(), "ALTER TABLE visits ALTER seen TYPE DATE"))
+	b.Load("visits", "SELECT DATE '2001-01-05' AS seen")
+	assert.Equal(t, "201 | 2001-01-05", value(b, "SELECT count(*), max(seen) FROM visits"))
+	assert.Empty(t, b.Differences())
+}
+
+func TestNoTypeChangesUnderExpiredBuckets(t *testing.T) {
+	const yaml = visits + `
+rollups: [{name: daily, table: visits, group_by: ["t::date AS day"], totals: [ms], retention: 400d}]`
+	b := testbed.New(t, yaml)
+	b.Load("visits", days(0, 2, 100))
+	b.Settle()
+	b.Expire(day(11))
+	require.ErrorContains(t, b.Reconfigure(edit(yaml, "ms: int", "ms: bigint")), "rollup daily holds buckets")
 }
 
 func TestReloadNamesWhatNeedsARestart(t *testing.T) {

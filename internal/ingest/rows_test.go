@@ -104,6 +104,20 @@ func TestRejectsAreReplayedOnce(t *testing.T) {
 	assert.Contains(t, r.Values("SELECT reason FROM stratad.rejects WHERE partition = 1"), "the column's layout")
 }
 
+func TestWhatDidNotFitIsReplayedIntoWiderColumns(t *testing.T) {
+	r := newRig(t)
+	r.Table = "sample_key: [x], columns: {x: int, price: 'decimal(3,1)', day: date}"
+	r.Send(0, `{"x":-1,"price":99.9,"day":"2026-01-05"}`, `{"x":3000000000}`, `{"x":2,"price":100.25}`, `{"x":3,"day":"2026-01-05 10:00:00"}`)
+	r.Start()
+	r.Expect(1, 3)
+	r.Table = "sample_key: [x], columns: {x: bigint, price: 'decimal(20,2)', day: timestamp}"
+	r.Start()
+	_, err := r.API.Replay(t.Context(), "t")
+	require.NoError(t, err)
+	r.Expect(4, 0)
+	assert.Equal(t, "3000000004|200.15|2026-01-05 00:00:00|true", r.Values("SELECT sum(x), sum(price), min(day), bool_and(_sample_key = sipHash64(x)) FROM t"))
+}
+
 func TestLimits(t *testing.T) {
 	r := newRig(t)
 	r.Table += ", max_message_size: 1kB, max_rejects: 5"
