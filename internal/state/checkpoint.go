@@ -158,7 +158,7 @@ func (s *Store) Drop(name string) error {
 	if err := s.reserve(0); err != nil {
 		return err
 	}
-	return s.db.Update(func(txn *badger.Txn) error { return txn.Delete([]byte(manifestPrefix + name)) })
+	return s.update(func(txn *badger.Txn) error { return txn.Delete([]byte(manifestPrefix + name)) })
 }
 
 // Sweep deletes the checkpoints whose names start with prefix, but for those to keep.

@@ -9,6 +9,7 @@ import (
 	"path/filepath"
 	"strconv"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"github.com/dgraph-io/badger/v4"
@@ -26,9 +27,18 @@ const (
 
 // Store is the Badger folder. It is safe for concurrent use.
 type Store struct {
-	db      *badger.DB
 	dir     string
 	minFree atomic.Int64
+
+	// mu is held alone to open Badger again. db is nil if that has failed.
+	mu     sync.RWMutex
+	db     *badger.DB
+	closed bool
+	// compacting keeps Badger's compactors from being stopped twice.
+	compacting sync.Mutex
+	// written counts the bytes since Badger was opened, and tidyAfter is as many as call for Compact.
+	written   atomic.Int64
+	tidyAfter int64
 }
 
 // Open opens the folder, which the caller must have to itself. A damaged one is started afresh.
@@ -60,7 +70,7 @@ func Open(dir string, minFree int64, log *zap.Logger) (*Store, error) {
 			return nil, errors.Join(err, db.Close())
 		}
 	}
-	s := &Store{db: db, dir: dir}
+	s := &Store{db: db, dir: dir, tidyAfter: 32 << 20}
 	s.SetMinFree(minFree)
 	return s, nil
 }
@@ -72,7 +82,7 @@ func openBadger(dir string) (*badger.DB, error) {
 	// Badger's defaults take over a gigabyte of memory.
 	options := badger.DefaultOptions(dir).WithLogger(nil).WithSyncWrites(true).WithMetricsEnabled(false).
 		WithMemTableSize(16 << 20).WithNumMemtables(2).WithNumCompactors(2).WithCompression(0).WithBlockCacheSize(0).
-		WithValueThreshold(16 << 10).WithValueLogFileSize(64 << 20).WithVerifyValueChecksum(true)
+		WithValueThreshold(16 << 10).WithValueLogFileSize(16 << 20).WithVerifyValueChecksum(true).WithCompactL0OnClose(true)
 	if err := checkTables(options); err != nil {
 		return nil, err
 	}
@@ -82,28 +92,80 @@ func openBadger(dir string) (*badger.DB, error) {
 // reserve must precede a write: Badger maps its files, so a full disk would be a SIGBUS.
 func (s *Store) reserve(bytes int) error { return disk.Check(s.dir, s.minFree.Load()+int64(bytes)) }
 
-// Compact frees the space of replaced checkpoints.
+// Compact frees the space of replaced checkpoints, and the memory in which Badger maps what it has written.
 func (s *Store) Compact() error {
+	s.compacting.Lock()
+	defer s.compacting.Unlock()
 	if err := s.reserve(0); err != nil {
 		return err
 	}
-	// Only a compaction tells the value log what it can drop.
-	err := s.db.Flatten(1)
-	for err == nil {
-		err = s.db.RunValueLogGC(0.5)
+	if err := s.reopen(); err != nil {
+		return err
 	}
+	err := s.use(func(db *badger.DB) error {
+		// Only a compaction tells the value log what it can drop.
+		err := db.Flatten(1)
+		for err == nil {
+			err = db.RunValueLogGC(0.5)
+		}
+		return err
+	})
 	if errors.Is(err, badger.ErrNoRewrite) || errors.Is(err, badger.ErrRejected) {
 		return nil
 	}
 	return err
 }
 
+// reopen is the one way to have Badger unmap its value log, and to flush a memtable that large values would take days to fill.
+func (s *Store) reopen() (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.closed {
+		return badger.ErrDBClosed
+	}
+	if s.db != nil {
+		err = s.db.Close()
+	}
+	db, failure := openBadger(s.dir)
+	if s.db = nil; failure == nil {
+		s.db = db
+		s.written.Store(0)
+	}
+	return errors.Join(err, failure)
+}
+
+func (s *Store) use(work func(*badger.DB) error) error {
+	s.mu.RLock()
+	defer s.mu.RUnlock()
+	if s.db == nil {
+		s.written.Store(s.tidyAfter) // so that the next write tries to open it
+		return badger.ErrDBClosed
+	}
+	return work(s.db)
+}
+
+func (s *Store) view(read func(*badger.Txn) error) error {
+	return s.use(func(db *badger.DB) error { return db.View(read) })
+}
+
+func (s *Store) update(write func(*badger.Txn) error) error {
+	return s.use(func(db *badger.DB) error { return db.Update(write) })
+}
+
 // Close flushes and closes the folder.
-func (s *Store) Close() error { return s.db.Close() }
+func (s *Store) Close() (err error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.db != nil {
+		err = s.db.Close()
+	}
+	s.db, s.closed = nil, true
+	return err
+}
 
 // keys returns the keys that start with prefix, in order.
 func (s *Store) keys(prefix string) (keys []string, err error) {
-	err = s.db.View(func(txn *badger.Txn) error {
+	err = s.view(func(txn *badger.Txn) error {
 		it := txn.NewIterator(badger.IteratorOptions{Prefix: []byte(prefix)})
 		defer it.Close()
 		for it.Rewind(); it.Valid(); it.Next() {
@@ -116,7 +178,7 @@ func (s *Store) keys(prefix string) (keys []string, err error) {
 
 // get appends a key's value to dst.
 func (s *Store) get(dst []byte, key string) ([]byte, error) {
-	err := s.db.View(func(txn *badger.Txn) error {
+	err := s.view(func(txn *badger.Txn) error {
 		item, err := txn.Get([]byte(key))
 		if err != nil {
 			return err
@@ -133,7 +195,12 @@ func (s *Store) put(key string, value []byte) error {
 	if err := s.reserve(len(value)); err != nil {
 		return err
 	}
-	return s.db.Update(func(txn *badger.Txn) error { return txn.Set([]byte(key), value) })
+	if s.written.Add(int64(len(value))) > s.tidyAfter {
+		if err := s.Compact(); err != nil {
+			return err
+		}
+	}
+	return s.update(func(txn *badger.Txn) error { return txn.Set([]byte(key), value) })
 }
 
 // remove deletes the keys that start with prefix, but for those to keep.
@@ -142,15 +209,17 @@ func (s *Store) remove(prefix string, keep map[string]bool) error {
 	if err != nil {
 		return err
 	}
-	batch := s.db.NewWriteBatch()
-	defer batch.Cancel()
-	for _, key := range keys {
-		if keep[key] {
-			continue
+	return s.use(func(db *badger.DB) error {
+		batch := db.NewWriteBatch()
+		defer batch.Cancel()
+		for _, key := range keys {
+			if keep[key] {
+				continue
+			}
+			if err := errors.Join(s.reserve(0), batch.Delete([]byte(key))); err != nil {
+				return err
+			}
 		}
-		if err := errors.Join(s.reserve(0), batch.Delete([]byte(key))); err != nil {
-			return err
-		}
-	}
-	return batch.Flush()
+		return batch.Flush()
+	})
 }
