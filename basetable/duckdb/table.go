@@ -68,7 +68,7 @@ func (t *table) Commit(ctx context.Context, commit basetable.Commit) (position b
 		position = readPosition(advanced)
 		rows := engine.InputOf(commit.Rows)
 		defer rows.Release()
-		if err := c.Exec(ctx, fmt.Sprintf("INSERT INTO %s BY NAME SELECT *, %d AS _batch%s FROM %s", t.from, position.Batch, t.sampleKeyItem(), rows.SQL())); err != nil {
+		if err := c.ExecSerial(ctx, fmt.Sprintf("INSERT INTO %s BY NAME SELECT *, %d AS _batch%s FROM %s", t.from, position.Batch, t.sampleKeyItem(), rows.SQL())); err != nil {
 			return err
 		}
 		if err := fault.After(fault.CommitRows, nil); err != nil {
