@@ -34,10 +34,17 @@ func (p Policy) Allocate(cells []Cell) []int64 {
 // share splits the budget among strata and then among each one's cells.
 // What a cell cannot use, given the rows that it has available, goes to the others.
 func (p Policy) share(cells []Cell, available func(*Cell) int64) []int64 {
+	if shares := p.leastShares(cells, available); shares != nil {
+		return shares
+	}
 	strata := groupCells(cells)
 	shares := make([]int64, len(cells))
 	var claims []claim
 	for i, total := range p.shareAmongStrata(cells, strata, available) {
+		if len(strata[i]) == 1 {
+			shares[strata[i][0]] = total
+			continue
+		}
 		claims = cellClaims(claims[:0], cells, strata[i], available, total)
 		for k, got := range divide(total, claims) {
 			shares[strata[i][k]] = got
@@ -46,13 +53,34 @@ func (p Policy) share(cells []Cell, available func(*Cell) int64) []int64 {
 	return shares
 }
 
+// leastShares returns each cell's minimum if those alone pass the budget, and otherwise nil.
+func (p Policy) leastShares(cells []Cell, available func(*Cell) int64) []int64 {
+	shares := make([]int64, len(cells))
+	var rows, total int64
+	for i := range cells {
+		shares[i] = min(available(&cells[i]), cellMinimum)
+		rows, total = rows+cells[i].Rows, total+shares[i]
+	}
+	if total <= p.Budget(rows) {
+		return nil
+	}
+	return shares
+}
+
 // groupCells lists each stratum's cells.
 func groupCells(cells []Cell) [][]CellID {
-	var strata [][]CellID
+	var counts []int32
 	for i := range cells {
-		for int(cells[i].Stratum) >= len(strata) {
-			strata = append(strata, nil)
+		for int(cells[i].Stratum) >= len(counts) {
+			counts = append(counts, 0)
 		}
+		counts[cells[i].Stratum]++
+	}
+	strata, room := make([][]CellID, len(counts)), make([]CellID, len(cells))
+	for i, n := range counts {
+		strata[i], room = room[:0], room[n:]
+	}
+	for i := range cells {
 		strata[cells[i].Stratum] = append(strata[cells[i].Stratum], CellID(i))
 	}
 	return strata

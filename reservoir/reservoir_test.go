@@ -44,7 +44,7 @@ func stream(random *rand.Rand, policy reservoir.Policy, items []item, banded boo
 				cells[key] = s.AddCell(it.stratum)
 			}
 			it.cell, it.priority = cells[key], reservoir.Priority(random.Uint64N(uint64(reservoir.Unlimited)))
-			s.Offer(it.cell, it.priority, it.value)
+			s.Offer(it.cell, []int32{0}, []reservoir.Priority{it.priority}, [][]float64{{it.value}}, nil)
 		}
 		s.Settle()
 		settled(s, items[:to])

@@ -9,7 +9,7 @@
 // The caller stores the rows. For each batch it must, in order:
 //
 //  1. call AddCell for each cell that it has not met before;
-//  2. call Offer, once for each row;
+//  2. call Offer with the rows of each cell;
 //  3. call Settle;
 //  4. store the rows that their cell then Holds, and treat the others, old ones too, as gone.
 //
@@ -91,19 +91,28 @@ func (s *Sample) AddCell(stratum StratumID) CellID {
 	return CellID(len(s.cells) - 1)
 }
 
-// Offer counts a new row, with its values of the measures, and admits it if its priority is low enough.
-func (s *Sample) Offer(cell CellID, p Priority, measures ...float64) {
-	c := &s.cells[cell]
-	c.Rows++
-	for m, v := range measures {
-		// Past this a sum of squares could overflow; NaN fails the test too.
-		if math.Abs(v) <= 1e100 {
-			c.Squares[m] += v * v
+// Offer counts some of a batch's rows as a cell's, and admits those whose priority is low enough.
+// priorities and each of the measures are by row. It appends the admitted rows to a list.
+func (s *Sample) Offer(cell CellID, rows []int32, priorities []Priority, measures [][]float64, admitted []int32) []int32 {
+	c, n := &s.cells[cell], int64(len(rows))
+	c.Rows, s.rows, s.offered = c.Rows+n, s.rows+n, s.offered+n
+	for m, values := range measures {
+		squares := c.Squares[m]
+		for _, i := range rows {
+			// Past this a sum of squares could overflow; NaN fails the test too.
+			if v := values[i]; -1e100 <= v && v <= 1e100 {
+				squares += v * v
+			}
+		}
+		c.Squares[m] = squares
+	}
+	for _, i := range rows {
+		if c.Holds(priorities[i]) {
+			s.Keep(cell, priorities[i])
+			admitted = append(admitted, i)
 		}
 	}
-	s.rows++
-	s.offered++
-	s.Keep(cell, p)
+	return admitted
 }
 
 // Keep admits a row that is already counted, if its priority is low enough.
@@ -150,6 +159,9 @@ func (s *Sample) Trim(shares []int64) {
 
 func (s *Sample) anyStratumStarved() bool {
 	all := func(c *Cell) int64 { return c.Rows }
+	if s.policy.leastShares(s.cells, all) != nil {
+		return false // every cell has those
+	}
 	strata := groupCells(s.cells)
 	for i, share := range s.policy.shareAmongStrata(s.cells, strata, all) {
 		var kept int64

@@ -6,6 +6,7 @@ package band
 import (
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/stratad/stratad/internal/engine"
@@ -22,27 +23,45 @@ type Layout struct {
 	Bits int `json:"bits"`
 }
 
+// Equal reports whether two layouts give the same bands.
+func (l Layout) Equal(o Layout) bool { return l.Bits == o.Bits && slices.Equal(l.Measures, o.Measures) }
+
 const (
 	null = iota
 	zero
 	notFinite
 	firstMagnitude
 
-	// Magnitudes beyond these share the outermost bands.
-	smallest, largest = 1e-30, 1e30
+	// Magnitudes beyond these, of 1e-30 and 1e30, share the outermost bands.
+	leastExponent, greatestExponent = -100, 99
 	// bias makes every exponent positive. It is a multiple of every width.
 	bias = 104
 )
 
 // Assign returns the bands of a batch's rows, and their measures with NULL as 0.
-func (l Layout) Assign(b *row.Batch) (ids []ID, measures [][]float64) {
-	ids = make([]ID, b.Len())
+func (l Layout) Assign(b *row.Batch, scratch *row.Scratch) (ids []ID, measures [][]float64) {
+	ids = row.Borrow[ID](scratch, b.Len())
+	clear(ids)
+	// Without its fraction, a float32 is a power of two in the same band.
+	var byExponent [1 << 9]ID
+	for i := range byExponent {
+		byExponent[i] = l.positive(min(max(i&0xff-127, leastExponent), greatestExponent)) + ID(i>>8)
+	}
 	for _, name := range l.Measures {
 		c := b.Column(name)
-		values := c.Floats()
+		values := c.FloatsIn(scratch)
 		for i, v := range values {
-			if ids[i] <<= 8; !c.IsNull(i) {
-				ids[i] |= l.of(v)
+			id := byExponent[math.Float32bits(float32(v))>>23]
+			if magnitude := math.Float64bits(v) << 1; magnitude == 0 {
+				id = zero
+			} else if magnitude >= 0x7ff<<53 {
+				id = notFinite
+			}
+			ids[i] = ids[i]<<8 | id
+		}
+		for i, isNull := range c.Nulls {
+			if isNull {
+				ids[i] = ids[i]&^0xff + null
 			}
 		}
 		measures = append(measures, values)
@@ -50,25 +69,19 @@ func (l Layout) Assign(b *row.Batch) (ids []ID, measures [][]float64) {
 	return ids, measures
 }
 
-func (l Layout) of(v float64) ID {
-	size := math.Abs(v)
-	switch {
-	case v == 0:
-		return zero
-	case !(size <= math.MaxFloat64):
-		return notFinite
-	}
-	exponent := int(math.Float32bits(float32(min(max(size, smallest), largest)))>>23) - 127
-	return ID(firstMagnitude + 2*((exponent+bias)>>(l.Bits/4+1)) + int(math.Float64bits(v)>>63))
+// positive returns the band of a power of two. That of its negative is the next.
+func (l Layout) positive(exponent int) ID {
+	return ID(firstMagnitude + 2*((exponent+bias)>>(l.Bits/4+1)))
 }
 
 // SQL returns an INTEGER expression for what Assign computes.
 func (l Layout) SQL() string {
 	sql := "0"
 	for _, name := range l.Measures {
-		one := fmt.Sprintf(`CASE WHEN $v IS NULL THEN %d WHEN $v = 0 THEN %d WHEN NOT isfinite($v) THEN %d
-			ELSE %d + 2 * ((floor(log2(least(greatest(abs($v), %g), %g)::FLOAT::DOUBLE))::INTEGER + %d) // %d) + ($v < 0)::INTEGER END`,
-			null, zero, notFinite, firstMagnitude, smallest, largest, bias, l.Bits)
+		one := fmt.Sprintf(`CASE WHEN abs($v) BETWEEN 1e-30 AND 1e30
+			THEN (2 * floor(log2(abs($v)::FLOAT::DOUBLE) * %g::DOUBLE) + %d)::INTEGER + ($v < 0)::INTEGER
+			WHEN $v IS NULL THEN %d WHEN $v = 0 THEN %d WHEN NOT isfinite($v) THEN %d ELSE if(abs($v) < 1, %d, %d) + ($v < 0)::INTEGER END`,
+			1/float64(l.Bits), l.positive(0), null, zero, notFinite, l.positive(leastExponent), l.positive(greatestExponent))
 		sql = "(" + sql + " * 256 + " + strings.ReplaceAll(one, "$v", engine.Ident(name)+"::DOUBLE") + ")"
 	}
 	return sql

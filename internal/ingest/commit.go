@@ -14,7 +14,8 @@ const (
 	// groupRows is one of DuckDB's row groups. It stores whole ones as they come. A few rows more or
 	// less cost twice as much, since a checkpoint compresses them again.
 	groupRows = 122_880
-	// A second group halves what each batch costs, whatever its size. More would only take memory.
+	// A second group halves what each batch costs, whatever its size, but only a backlog need not wait for it.
+	// More would only take memory.
 	batchGroups = 2
 	// backlogPatience is how many commit intervals a batch may take to fill while there is more to fetch.
 	backlogPatience = 4
@@ -49,8 +50,9 @@ func (in *Ingester) commit(ctx context.Context, commit basetable.Commit, latest 
 	if err := cmp.Or(ctx.Err(), in.checkHold()); err != nil {
 		return err
 	}
+	behind := false
 	for _, p := range latest {
-		commit.Offsets = append(commit.Offsets, p.offset)
+		commit.Offsets, behind = append(commit.Offsets, p.offset), behind || p.behind
 	}
 	// A batch that has begun is finished, so that a clean stop leaves nothing to recover.
 	ctx = context.WithoutCancel(ctx)
@@ -62,6 +64,7 @@ func (in *Ingester) commit(ctx context.Context, commit basetable.Commit, latest 
 	c.committed = position.Batch
 	c.folding.Wait()
 	c.folding.Go(func() {
+		in.Keeper.SetBehind(behind)
 		in.Keeper.Fold(ctx, position, commit.Rows)
 		in.progress.setState(Running, "")
 		for _, p := range latest {
@@ -99,12 +102,12 @@ func (in *Ingester) gather(ctx context.Context, commit *basetable.Commit, over *
 		for _, r := range p.rejects {
 			rejected += len(r.Message)
 		}
-		latest[p.offset.Partition] = piece{offset: p.offset, lastTime: p.lastTime}
+		latest[p.offset.Partition] = piece{offset: p.offset, lastTime: p.lastTime, behind: p.behind}
 		switch size := commit.Rows.Size() + rejected; {
 		case size >= batchBytes || len(commit.Rejects) >= groupRows:
 			return latest, over
 		case commit.Rows.Len() < groups*groupRows:
-		case groups == batchGroups || commit.Rows.Len() > groups*groupRows || 4*size > batchBytes || 2*time.Since(oldest) > patience:
+		case groups == batchGroups || !p.behind || commit.Rows.Len() > groups*groupRows || 4*size > batchBytes || 2*time.Since(oldest) > patience:
 			return latest, over
 		default:
 			groups++

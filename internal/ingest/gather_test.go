@@ -18,7 +18,7 @@ func TestEachBatchHoldsJustTheMessagesBeforeItsOffset(t *testing.T) {
 		// Of every ten messages, the first is a tombstone and the second is rejected.
 		pieces, tombstones := make(chan piece, messages/perPiece+1), int64(0)
 		for next := int64(0); next < messages; {
-			p := piece{rows: row.NewBatch(schema), ready: time.Now()}
+			p := piece{rows: row.NewBatch(schema), ready: time.Now(), behind: true}
 			for end := next + perPiece; next < end; next++ {
 				switch next % 10 {
 				case 0:

@@ -37,7 +37,7 @@ func (p piece) cut(n int) (head piece, rest *piece) {
 		return p, nil
 	}
 	next, all := offsets[n], row.Sequence(len(offsets))
-	head = piece{rows: p.rows.Take(all[:n]), offset: p.offset, lastTime: time.UnixMicro(p.rows.Column(row.KafkaTimeColumn).Int64(n - 1))}
+	head = piece{rows: p.rows.Take(all[:n]), offset: p.offset, lastTime: time.UnixMicro(p.rows.Column(row.KafkaTimeColumn).Int64(n - 1)), behind: p.behind}
 	rest = &piece{rows: p.rows.Take(all[n:]), offset: p.offset, lastTime: p.lastTime, ready: p.ready, behind: p.behind}
 	before, _ := slices.BinarySearch(p.tombstones, next)
 	rest.tombstones = p.tombstones[before:]

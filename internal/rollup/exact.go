@@ -51,7 +51,9 @@ func (m *totalled) merge(groups, into []int32, n int) {
 
 func (m *totalled) add(values *row.Column, into []int32, n int) {
 	m.sums.Grow(n)
-	m.sums.Add([]row.Column{*values}, into)
+	var byGroup row.Runs
+	byGroup.Sort(into, n)
+	m.sums.Add([]row.Column{*values}, &byGroup)
 }
 
 func (m *totalled) read(_ context.Context, n int) (results []result, err error) {

@@ -73,17 +73,15 @@ func (l *live) Fold(ctx context.Context, b *row.Batch) error {
 	}
 	b = l.dropFailed(b, codes)
 	groups := l.place(codes, b.Len(), false)
-	for _, g := range groups {
-		*l.rows.edit(g)++
+	l.runs.Sort(groups, l.index.count)
+	for g, rows := range l.runs.Each {
+		*l.rows.edit(g) += int64(len(rows))
 	}
 	var totalled []row.Column
 	for _, f := range l.def.Config.Totals {
 		totalled = append(totalled, *b.Column(f.Name))
 	}
-	l.totals.Add(totalled, groups)
-	if len(l.sketches) > 0 {
-		l.runs.sort(groups, l.index.count)
-	}
+	l.totals.Add(totalled, &l.runs.Runs)
 	for k, f := range l.def.sketched() {
 		l.def.withBuilder(k, func(builder sketch.Builder) {
 			l.sketchBytes += extend(&l.sketches[k], builder, b.Column(f.Name), &l.runs)
@@ -192,7 +190,7 @@ func (l *live) enforceLimit() {
 }
 
 // Stale implements synopsis.Live.
-func (l *live) Stale() string { return "" }
+func (l *live) Stale() synopsis.Staleness { return synopsis.Staleness{} }
 
 // View implements synopsis.Live.
 func (l *live) View() synopsis.View { return l.view() }

@@ -1,6 +1,10 @@
 package rollup
 
-import "slices"
+import (
+	"slices"
+
+	"github.com/stratad/stratad/internal/row"
+)
 
 const pageLength = 128
 
@@ -33,46 +37,10 @@ func (p *pages[T]) snapshot() pages[T] {
 	return pages[T]{pages: slices.Clone(p.pages)}
 }
 
-// runs sorts rows by their group, at a cost that follows the rows and not the number of groups.
-type runs struct {
-	groups []int32 // those that have rows
-	ends   []int32 // of each one's rows in order
-	order  []int32
-	next   []int32 // by group; all zero between sorts
-}
+type runs struct{ row.Runs }
 
-func (r *runs) sort(groupOf []int32, groups int) {
-	r.next = grown(r.next, groups)
-	r.groups, r.ends, r.order = r.groups[:0], r.ends[:0], slices.Grow(r.order[:0], len(groupOf))[:len(groupOf)]
-	for _, g := range groupOf {
-		if r.next[g]++; r.next[g] == 1 {
-			r.groups = append(r.groups, g)
-		}
-	}
-	var end int32
-	for _, g := range r.groups {
-		r.next[g], end = end, end+r.next[g]
-		r.ends = append(r.ends, end)
-	}
-	for i, g := range groupOf {
-		r.order[r.next[g]] = int32(i)
-		r.next[g]++
-	}
-	for _, g := range r.groups {
-		r.next[g] = 0
-	}
-}
-
-// each gives every group its rows.
-func (r *runs) each(yield func(group int32, rows []int32) bool) {
-	var from int32
-	for i, g := range r.groups {
-		if !yield(g, r.order[from:r.ends[i]]) {
-			return
-		}
-		from = r.ends[i]
-	}
-}
+func (r *runs) sort(groupOf []int32, groups int)     { r.Sort(groupOf, groups) }
+func (r *runs) each(yield func(int32, []int32) bool) { r.Each(yield) }
 
 // gather appends the values at the given places to out.
 func gather[T any](out, values []T, places []int32) []T {

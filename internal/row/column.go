@@ -270,31 +270,33 @@ func (c *Column) Float(i int) float64 {
 }
 
 // Floats returns all values of a numeric column, in place where they are doubles.
-func (c *Column) Floats() []float64 {
-	unit := math.Pow10(int(c.Type.Scale))
-	switch signed := c.Type.Kind == Int32 || c.Type.Kind == Int64 || c.Type.Kind == Decimal; {
-	case c.Type.Kind == Float64:
+func (c *Column) Floats() []float64 { return c.FloatsIn(nil) }
+
+// FloatsIn is Floats in borrowed memory.
+func (c *Column) FloatsIn(scratch *Scratch) []float64 {
+	if c.Type.Kind == Float64 {
 		return Values[float64](c)
-	case signed && c.Type.Width() == 4:
-		return scaled(Values[int32](c), unit)
-	case signed && c.Type.Width() == 8:
-		return scaled(Values[int64](c), unit)
 	}
-	out := make([]float64, c.Len())
-	for i := range out {
-		out[i] = c.Float(i)
+	out, unit := Borrow[float64](scratch, c.Len()), math.Pow10(int(c.Type.Scale))
+	switch signed := c.Type.Kind == Int32 || c.Type.Kind == Int64 || c.Type.Kind == Decimal; {
+	case signed && c.Type.Width() == 4:
+		scale(out, Values[int32](c), unit)
+	case signed && c.Type.Width() == 8:
+		scale(out, Values[int64](c), unit)
+	default:
+		for i := range out {
+			out[i] = c.Float(i)
+		}
 	}
 	return out
 }
 
-func scaled[T int32 | int64](values []T, unit float64) []float64 {
-	out := make([]float64, len(values))
+func scale[T int32 | int64](out []float64, values []T, unit float64) {
 	for i, v := range values {
 		if out[i] = float64(v); unit != 1 {
 			out[i] /= unit
 		}
 	}
-	return out
 }
 
 // FloatsAt fills out with the given values of a numeric column, and returns it.

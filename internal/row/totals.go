@@ -76,69 +76,93 @@ func (t *Totals) at(group int32, column int) *total {
 	return &t.pages[uint32(group)/pageGroups][int(uint32(group)%pageGroups)*len(t.schema)+column]
 }
 
-// Add counts row i of columns, which match the schema, toward groups[i].
-func (t *Totals) Add(columns []Column, groups []int32) {
-	// Short runs keep their groups' totals in cache from one column to the next.
-	const run = 512
-	for from := 0; from < len(groups); from += run {
-		part := groups[from:min(from+run, len(groups))]
-		for _, g := range part {
-			if page := int(uint32(g) / pageGroups); page >= len(t.owned) || !t.owned[page] {
-				t.own(g)
-			}
+// Add counts the rows of columns, which match the schema, toward their groups.
+func (t *Totals) Add(columns []Column, byGroup *Runs) {
+	// A few groups at a time, so that their totals stay in cache from one column to the next.
+	const most = 256
+	totals := make([][]total, 0, most)
+	var start int32
+	for from := 0; from < len(byGroup.groups); from += most {
+		ends := byGroup.ends[from:min(from+most, len(byGroup.ends))]
+		totals = totals[:0]
+		for _, g := range byGroup.groups[from:][:len(ends)] {
+			t.own(g)
+			totals = append(totals, t.pages[g/pageGroups][int(g%pageGroups)*len(t.schema):])
 		}
 		for k := range t.schema {
-			t.addColumn(k, &columns[k], from, part)
+			add, at := adder(&columns[k]), start
+			for i, end := range ends {
+				add(&totals[i][k], byGroup.order[at:end])
+				at = end
+			}
 		}
+		start = ends[len(ends)-1]
 	}
 }
 
-func (t *Totals) addColumn(k int, c *Column, from int, groups []int32) {
+// adder returns what counts one or more of a column's rows toward a total.
+func adder(c *Column) func(*total, []int32) {
+	var add func(*total, []int32)
 	switch {
-	case !c.Type.Keeps(StatMin) && c.Nulls == nil:
-		for _, g := range groups {
-			t.at(g, k).count++
-		}
 	case !c.Type.Keeps(StatMin):
-		for i, g := range groups {
-			if !c.IsNull(from + i) {
-				t.at(g, k).count++
-			}
-		}
+		add = func(s *total, rows []int32) { s.count += int64(len(rows)) }
 	case c.Type.Kind == Float64:
-		for i, v := range Values[float64](c)[from:][:len(groups)] {
-			if !c.IsNull(from + i) {
-				s := t.at(groups[i], k)
-				s.sum.Lo = math.Float64bits(math.Float64frombits(s.sum.Lo) + v)
-				s.see(orderedBits(v))
+		add = floatAdder(Values[float64](c))
+	case c.Type.Width() == 2:
+		add = integerAdder(Values[int16](c))
+	case c.Type.Width() == 4:
+		add = integerAdder(Values[int32](c))
+	default:
+		add = integerAdder(Values[int64](c))
+	}
+	if c.Nulls == nil {
+		return add
+	}
+	var present []int32
+	return func(s *total, rows []int32) {
+		present = present[:0]
+		for _, i := range rows {
+			if !c.Nulls[i] {
+				present = append(present, i)
 			}
 		}
-	case c.Type.Width() == 2:
-		addIntegers[int16](t, k, c, from, groups)
-	case c.Type.Width() == 4:
-		addIntegers[int32](t, k, c, from, groups)
-	default:
-		addIntegers[int64](t, k, c, from, groups)
-	}
-}
-
-func addIntegers[T int16 | int32 | int64](t *Totals, k int, c *Column, from int, groups []int32) {
-	pages, width, nulls := t.pages, len(t.schema), c.Nulls
-	for i, v := range Values[T](c)[from:][:len(groups)] {
-		if g := uint32(groups[i]); nulls == nil || !nulls[from+i] {
-			s := &pages[g/pageGroups][int(g%pageGroups)*width+k]
-			s.sum = s.sum.Add(Wide(int64(v)))
-			s.see(int64(v))
+		if len(present) > 0 {
+			add(s, present)
 		}
 	}
 }
 
-func (s *total) see(v int64) {
-	if s.count == 0 {
-		s.min, s.max = v, v
+func integerAdder[T int16 | int32 | int64](values []T) func(*total, []int32) {
+	return func(s *total, rows []int32) {
+		// The halves of fewer than 2^31 values cannot overflow.
+		var high, low int64
+		least, most := int64(math.MaxInt64), int64(math.MinInt64)
+		for _, i := range rows {
+			v := int64(values[i])
+			high, low, least, most = high+v>>32, low+v&math.MaxUint32, min(least, v), max(most, v)
+		}
+		s.sum = s.sum.Add(Int128{Hi: high >> 32, Lo: uint64(high) << 32}).Add(Wide(low))
+		s.see(len(rows), least, most)
 	}
-	s.count++
-	s.min, s.max = min(s.min, v), max(s.max, v)
+}
+
+func floatAdder(values []float64) func(*total, []int32) {
+	return func(s *total, rows []int32) {
+		sum, least, most := math.Float64frombits(s.sum.Lo), int64(math.MaxInt64), int64(math.MinInt64)
+		for _, i := range rows {
+			ordered := orderedBits(values[i])
+			sum, least, most = sum+values[i], min(least, ordered), max(most, ordered)
+		}
+		s.sum.Lo = math.Float64bits(sum)
+		s.see(len(rows), least, most)
+	}
+}
+
+func (s *total) see(count int, least, most int64) {
+	if s.count == 0 {
+		s.min, s.max = least, most
+	}
+	s.count, s.min, s.max = s.count+int64(count), min(s.min, least), max(s.max, most)
 }
 
 // orderedBits maps doubles to integers in SQL's order, where NaN is the greatest.

@@ -22,24 +22,45 @@ func (d *Definition) Build(ctx context.Context, base basetable.Reader, at baseta
 	if err != nil {
 		return nil, err
 	}
+	return d.drawFrom(ctx, base, at, strata, nil)
+}
+
+// Refill implements synopsis.Refiller. It is Build, but counts only for other bands than
+// the view has, and draws only the cells that are short of their share.
+func (v *View) Refill(ctx context.Context, base basetable.Reader, at basetable.Position) (synopsis.Live, error) {
+	if v.OverflowRows() > 0 {
+		return v.Definition.Build(ctx, base, at) // other strata may be the largest by now
+	}
+	rows := make([]int64, v.keyCount)
+	for i := range v.Cells {
+		rows[v.Cells[i].Stratum-1] += v.Cells[i].Rows
+	}
+	strata := &row.Batch{Columns: append([]row.Column{row.Of(row.Int64.Type(), rows)}, v.keys...)}
+	return v.Definition.drawFrom(ctx, base, at, strata, v)
+}
+
+// drawFrom chooses the bands and draws, given each stratum's rows and keys. known is the sample as it stands, or nil.
+func (d *Definition) drawFrom(ctx context.Context, base basetable.Reader, at basetable.Position, strata *row.Batch, known *View) (synopsis.Live, error) {
 	drawn := draw{Rows: at.Rows}
 	layouts, err := d.layouts(ctx, base, at, &drawn)
 	if err != nil {
 		return nil, err
 	}
-	cells := basetable.Cells{QCS: d.Config.QCS, Strata: d.numberStrata(strata.Columns[1:], strata.Len())}
 	// Bands are too fine where their cells' floors take over half of the budget.
 	room := d.Config.Policy.Budget(at.Rows) / 2
 	if layouts != nil && floors(&strata.Columns[0]) > room {
 		layouts, drawn.Coarse = nil, true
 	}
+	cells := basetable.Cells{QCS: d.Config.QCS, Strata: d.numberStrata(strata.Columns[1:], strata.Len())}
 	var counts *row.Batch
 	for _, cells.Bands = range append(layouts, band.Layout{}) {
 		limit := d.Config.MaxStrata + 1
 		if cells.Bands.Measures != nil {
 			limit = int(room) + 1
 		}
-		if counts, err = base.Count(ctx, at.Batch, cells, limit); err != nil {
+		if known != nil && known.draw.Bands.Equal(cells.Bands) {
+			counts = known.counts()
+		} else if counts, err = base.Count(ctx, at.Batch, cells, limit); err != nil {
 			return nil, err
 		}
 		if cells.Bands.Measures == nil || floors(&counts.Columns[2]) <= room {
@@ -49,7 +70,10 @@ func (d *Definition) Build(ctx context.Context, base basetable.Reader, at baseta
 	}
 	drawn.Bands = cells.Bands
 	s := d.assemble(drawn, cells.Strata, counts)
-	return s, s.drawRows(ctx, base, at.Batch, cells, counts)
+	if known != nil && known.draw.Bands.Equal(cells.Bands) {
+		return s, s.drawRows(ctx, base, at.Batch, cells, known.Cells, known.rows)
+	}
+	return s, s.drawRows(ctx, base, at.Batch, cells, s.countedCells(counts), nil)
 }
 
 func floors(rows *row.Column) (total int64) {
@@ -154,26 +178,39 @@ func (s *live) hold(cells []reservoir.Cell, rows segments) {
 	}
 }
 
-// drawRows draws one row more than each cell's share: evicting that row sets the threshold.
-func (s *live) drawRows(ctx context.Context, base basetable.Reader, upTo basetable.Batch, layout basetable.Cells, counts *row.Batch) error {
-	cells := s.countedCells(counts)
+// drawRows brings each cell to its share, from the rows that the cells hold already. Where those are
+// too few it draws one row more than the share: evicting that row sets the threshold.
+func (s *live) drawRows(ctx context.Context, base basetable.Reader, upTo basetable.Batch, layout basetable.Cells, cells []reservoir.Cell, held segments) error {
+	cells = slices.Clone(cells)
 	shares := s.def.Config.Policy.Allocate(cells)
 	limits := make([]int64, len(cells))
+	var short []int32
+	for i, share := range shares {
+		if cells[i].Kept < share {
+			short, limits[i], cells[i].Threshold = append(short, int32(i)), share+1, 0
+		}
+	}
+	if short != nil {
+		held = held.rewrite(cells)
+	}
 	// A first threshold spares the engine from ranking every row. One cell in a billion falls short of it.
 	for _, margin := range []float64{1, 10, math.Inf(1)} {
-		for i, share := range shares {
-			limits[i], cells[i].Threshold = share+1, reservoir.Unlimited
-			if rate := (float64(share) + margin*(6*math.Sqrt(float64(share))+15)) / float64(cells[i].Rows); rate < 1 {
+		for _, i := range short {
+			share := float64(shares[i])
+			cells[i].Threshold = reservoir.Unlimited
+			if rate := (share + margin*(6*math.Sqrt(share)+15)) / float64(cells[i].Rows); rate < 1 {
 				cells[i].Threshold = reservoir.Priority(rate * 0x1p64)
 			}
 		}
-		var rows segments
-		err := base.Draw(ctx, upTo, layout, quotas(cells, s.bands, limits), func(b *row.Batch) error {
-			rows = append(rows, state.NewPart(b))
-			return nil
-		})
-		if err != nil {
-			return err
+		rows := slices.Clone(held)
+		if short != nil {
+			err := base.Draw(ctx, upTo, layout, quotas(cells, s.bands, limits).Take(short), func(b *row.Batch) error {
+				rows = append(rows, state.NewPart(b))
+				return nil
+			})
+			if err != nil {
+				return err
+			}
 		}
 		s.hold(cells, rows)
 		s.reservoir.Trim(shares)

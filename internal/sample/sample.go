@@ -72,6 +72,7 @@ type live struct {
 	bands        []band.ID // by cell
 	reservoir    *reservoir.Sample
 	totals       *row.Totals
+	byCell       row.Runs
 	rows         segments
 	dictionaries *dictionaries
 }
@@ -85,47 +86,51 @@ func (s *live) Fold(ctx context.Context, b *row.Batch) error {
 	if err != nil {
 		return fmt.Errorf("evaluate the QCS: %w", err)
 	}
-	cells := make([]int32, b.Len())
+	scratch := row.NewScratch()
+	defer scratch.Release()
+	cells := row.Borrow[int32](scratch, b.Len())
 	s.strata.Assign(keys, failed, cells)
-	bands, measures := s.draw.Bands.Assign(b)
-	priorities := row.Values[reservoir.Priority](b.Column(row.PriorityColumn))
-	var values [reservoir.MaxMeasures]float64
+	bands, measures := s.draw.Bands.Assign(b, scratch)
 	for i, key := range cells {
-		for m := range measures {
-			values[m] = measures[m][i]
-		}
 		stratum := reservoir.StratumID(key + 1)
 		cell := s.cellIDs.slot(stratum, bands[i]).next - 1
 		if cell < 0 {
 			s.cellIDs.add(stratum, bands[i])
 			cell, s.bands = s.reservoir.AddCell(stratum), append(s.bands, bands[i])
 		}
-		s.reservoir.Offer(cell, priorities[i], values[:len(measures)]...)
 		cells[i] = int32(cell)
 	}
-	s.totals.Add(b.Columns, cells)
+	// Taking a cell's rows together keeps its sums in registers, and touches each cell once.
+	s.byCell.Sort(cells, len(s.bands))
+	s.totals.Add(b.Columns, &s.byCell)
+	priorities, admitted := row.Values[reservoir.Priority](b.Column(row.PriorityColumn)), row.Borrow[int32](scratch, b.Len())[:0]
+	for cell, rows := range s.byCell.Each {
+		admitted = s.reservoir.Offer(reservoir.CellID(cell), rows, priorities, measures, admitted)
+	}
 	s.reservoir.Settle()
+	settled := s.reservoir.Cells()
+	admitted = slices.DeleteFunc(admitted, func(i int32) bool { return !settled[cells[i]].Holds(priorities[i]) })
 
 	placed := b.Head(len(s.def.Schema) + 1)
 	placed.Add(basetable.CellColumn, row.Of(row.Int32.Type(), cells))
-	s.rows = s.rows.add(placed, s.reservoir)
+	s.rows = s.rows.add(placed.Take(admitted), s.reservoir)
 	return nil
 }
 
 // Stale implements synopsis.Live.
-func (s *live) Stale() string {
+func (s *live) Stale() synopsis.Staleness {
 	r := s.reservoir
 	switch {
 	case s.draw.Undecided && r.Rows() > r.Budget():
-		return "it has begun to drop rows, and is choosing its bands"
-	case r.NeedsRefill():
-		return "it is under its budget, or a stratum is under its share"
-	case s.draw.Coarse && r.Budget() >= 2*s.def.Config.Policy.Budget(s.draw.Rows)+1:
-		return "its budget has doubled, so finer bands may fit"
+		return synopsis.Staleness{Reason: "it has begun to drop rows, and is choosing its bands"}
 	case s.draw.Bands.Measures != nil && overBudget(r.Kept(), r.Budget()) && r.Rows() > s.draw.Rows:
-		return "it has too many cells for its budget, and is widening its bands"
+		return synopsis.Staleness{Reason: "it has too many cells for its budget, and is widening its bands"}
+	case r.NeedsRefill():
+		return synopsis.Staleness{Reason: "it is under its budget, or a stratum is under its share", CanWait: true}
+	case s.draw.Coarse && r.Budget() > 2*s.def.Config.Policy.Budget(s.draw.Rows):
+		return synopsis.Staleness{Reason: "its budget has doubled, so finer bands may fit", CanWait: true}
 	}
-	return ""
+	return synopsis.Staleness{}
 }
 
 func overBudget(kept, budget int64) bool { return 50*kept > 51*budget }

@@ -31,13 +31,12 @@ func held(b *row.Batch, cells []reservoir.Cell) []int32 {
 	return rows
 }
 
-func byCell(b *row.Batch, rows []int32, cells int) *row.Batch {
-	return b.Take(row.SortBy(rows, row.Values[int32](&b.Columns[len(b.Columns)-1]), cells))
+func byCell(b *row.Batch, cells int) *row.Batch {
+	return b.Take(row.SortBy(row.Sequence(b.Len()), row.Values[int32](&b.Columns[len(b.Columns)-1]), cells))
 }
 
-// add returns the segments with b's admitted rows, leaving s as it was.
-func (s segments) add(b *row.Batch, r *reservoir.Sample) segments {
-	admitted := byCell(b, held(b, r.Cells()), len(r.Cells()))
+// add returns the segments with more rows, leaving s as it was.
+func (s segments) add(admitted *row.Batch, r *reservoir.Sample) segments {
 	if admitted.Len() == 0 {
 		return s
 	}
@@ -66,7 +65,7 @@ func (s segments) rewrite(cells []reservoir.Cell) segments {
 	var last *row.Batch
 	seal := func() {
 		if last != nil {
-			out = append(out, state.NewPart(byCell(last, row.Sequence(last.Len()), len(cells))))
+			out = append(out, state.NewPart(byCell(last, len(cells))))
 		}
 	}
 	for _, part := range s {

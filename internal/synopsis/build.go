@@ -17,6 +17,10 @@ const (
 	retryAfter  = 10 * time.Second
 	// Catching up holds ingest only for the last few batches, or the last of these rounds.
 	catchUpRounds = 8
+	// A refill waits up to mostPostponed for a backlog, whose rows would soon call for another.
+	mostPostponed = time.Minute
+	// behindFor ends the wait if ingest stops.
+	behindFor = 5 * time.Second
 )
 
 // Run builds, refills and checkpoints until ctx ends.
@@ -51,14 +55,31 @@ func (k *Keeper) next() (next *member, wait time.Duration) {
 		switch {
 		case m.fresh:
 			return m, 0
-		case m.wanted != "" && (next == nil || m.notBefore.Before(next.notBefore)):
+		case m.wanted != "" && (next == nil || k.due(m).Before(k.due(next))):
 			next = m
 		}
 	}
 	if next == nil {
 		return nil, time.Hour
 	}
-	return next, time.Until(next.notBefore)
+	return next, time.Until(k.due(next))
+}
+
+func (k *Keeper) due(m *member) time.Time {
+	if !m.onlyStale() || !m.stale.CanWait {
+		return m.notBefore
+	}
+	postponed := slices.MinFunc([]time.Time{k.behindUntil, m.staleAt.Add(mostPostponed)}, time.Time.Compare)
+	return slices.MaxFunc([]time.Time{m.notBefore, postponed}, time.Time.Compare)
+}
+
+// SetBehind says whether a backlog follows the batch that is folded next.
+func (k *Keeper) SetBehind(behind bool) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	if k.behindUntil = (time.Time{}); behind {
+		k.behindUntil = time.Now().Add(behindFor)
+	}
 }
 
 func (k *Keeper) work(ctx context.Context, m *member) {
@@ -70,6 +91,10 @@ func (k *Keeper) work(ctx context.Context, m *member) {
 	defer release()
 	k.mu.Lock()
 	fresh, reason, waiters, at := m.fresh, m.wanted, m.waiters, k.position
+	build := m.def.Build
+	if view, ok := m.view.(Refiller); ok && m.onlyStale() {
+		build = view.Refill
+	}
 	m.fresh, m.waiters = false, nil
 	k.mu.Unlock()
 	if reason == "" {
@@ -87,7 +112,7 @@ func (k *Keeper) work(ctx context.Context, m *member) {
 		}
 		return
 	}
-	live, err := m.def.Build(ctx, k.base, at)
+	live, err := build(ctx, k.base, at)
 	if err == nil {
 		// Resting as long as the build took leaves at least half of the time to ingest and queries.
 		err = k.install(ctx, m, live, at, time.Since(started))
@@ -155,7 +180,8 @@ func (k *Keeper) install(ctx context.Context, m *member, live Live, at basetable
 		m.builds++
 	}
 	if len(m.waiters) == 0 {
-		m.wanted, m.notBefore = live.Stale(), time.Now().Add(rest)
+		m.judge()
+		m.notBefore = time.Now().Add(rest)
 	}
 	k.publish()
 	return nil

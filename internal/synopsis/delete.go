@@ -110,7 +110,7 @@ func (k *Keeper) swap(ctx context.Context, table basetable.Table, d basetable.De
 		switch r, affected := repairs[m]; {
 		case r.live != nil:
 			if m.live, m.view, m.fresh = r.live, r.live.View(), false; len(m.waiters) == 0 {
-				m.wanted = r.live.Stale()
+				m.judge()
 			}
 		case affected || rowsGo:
 			m.live, m.view, m.wanted = nil, nil, errRowsDeleted.Error()

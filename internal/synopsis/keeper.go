@@ -33,6 +33,8 @@ type Keeper struct {
 	mu       sync.Mutex // queries never take it
 	position basetable.Position
 	members  []*member
+	// behindUntil is how long ingest's last word of a backlog holds.
+	behindUntil time.Time
 
 	saving sync.Mutex
 	saved  map[string]View // by checkpoint name
@@ -50,12 +52,26 @@ type member struct {
 	view View
 	// wanted says why it is to be built, or is being built.
 	wanted string
+	// stale is what live last said of itself, and staleAt when.
+	stale   Staleness
+	staleAt time.Time
 	// fresh is true until its checkpoint has been tried.
 	fresh     bool
 	notBefore time.Time
 	builds    int64
 	// waiters are told the outcome of the next build to start.
 	waiters []chan<- error
+}
+
+// judge asks a synopsis whether it is stale.
+func (m *member) judge() {
+	m.stale, m.staleAt = m.live.Stale(), time.Now()
+	m.wanted = m.stale.Reason
+}
+
+// onlyStale reports whether it is wanted for nothing else, such as a failure or a request.
+func (m *member) onlyStale() bool {
+	return m.live != nil && m.wanted == m.stale.Reason && len(m.waiters) == 0
 }
 
 // NewKeeper returns a keeper with no synopses, at the base table's last batch.
@@ -166,7 +182,7 @@ func (k *Keeper) advance(position basetable.Position, fold func(Live) error) {
 			continue
 		}
 		if m.view = m.live.View(); m.wanted == "" {
-			m.wanted = m.live.Stale()
+			m.judge()
 		}
 	}
 	k.position = position

@@ -39,8 +39,21 @@ type Live interface {
 	Fold(ctx context.Context, rows *row.Batch) error
 	// View returns the present state, which later folds do not change.
 	View() View
-	// Stale says why it should be built again, or is empty.
-	Stale() string
+	// Stale says why it should be built again, or is zero.
+	Stale() Staleness
+}
+
+// Staleness is why a synopsis is to be built.
+type Staleness struct {
+	Reason string
+	// CanWait lets a backlog go first.
+	CanWait bool
+}
+
+// Refiller is a View that makes up for its staleness at less cost than a build.
+type Refiller interface {
+	// Refill makes a new one from the view and the base table, which are both as of the position.
+	Refill(ctx context.Context, base basetable.Reader, at basetable.Position) (Live, error)
 }
 
 // View is a synopsis as of one batch. It is safe for concurrent use.
