@@ -23,7 +23,7 @@ import (
 var (
 	rowsFlag = flag.Int64("rows", 30_000_000, "the table's size; the other sizes follow from it")
 	onlyFlag = flag.String("only", "", "the parts to run, with commas between; all if empty")
-	dirFlag  = flag.String("dir", filepath.Join(os.TempDir(), "stratad-bench"), "where prepared data is kept between runs")
+	dirFlag  = flag.String("dir", filepath.Join(os.TempDir(), "stratad-bench"), "where the peers' tables and the profiles are kept")
 	soakFlag = flag.Duration("soak", 20*time.Minute, "the length of the soak")
 )
 
@@ -49,10 +49,12 @@ type suite struct {
 	duck       *duckPeer
 	clickHouse *clickHousePeer
 	rates      map[string]ingestRate
+	lots       map[string][][][]byte
+	loaded     *loaded
 }
 
 func newSuite(b *testing.B) *suite {
-	s := &suite{B: b, rows: *rowsFlag, rates: map[string]ingestRate{}}
+	s := &suite{B: b, rows: *rowsFlag / 10 * 10, rates: map[string]ingestRate{}, lots: map[string][][][]byte{}}
 	s.measures = table{title: "Measures", header: []string{"Measure", "Figures", "Result", "Reach", "Met"}}
 	require.GreaterOrEqual(b, s.rows, int64(100_000), "-rows")
 	require.NoError(b, os.MkdirAll(*dirFlag, 0o750))

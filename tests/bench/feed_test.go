@@ -46,11 +46,14 @@ func (f *feed) close() {
 	f.broker.Close()
 }
 
-// messages returns rows of the work as JSON, in lots.
-func (s *suite) messages(w work, rows int64) (lots [][][]byte) {
+// messages returns a tenth of the work's rows as JSON, in lots.
+func (s *suite) messages(w work) (lots [][][]byte) {
+	if s.lots[w.name] != nil {
+		return s.lots[w.name]
+	}
 	db := s.openDuck()
 	defer db.Close()
-	require.NoError(s, db.Stream(s.Context(), produce.Messages(w.source(rows)), func(b *row.Batch) error {
+	require.NoError(s, db.Stream(s.Context(), produce.Messages(w.source(s.rows/10)), func(b *row.Batch) error {
 		for i := range b.Len() {
 			if lots == nil || len(lots[len(lots)-1]) == lotMessages {
 				lots = append(lots, make([][]byte, 0, lotMessages))
@@ -59,6 +62,7 @@ func (s *suite) messages(w work, rows int64) (lots [][][]byte) {
 		}
 		return nil
 	}))
+	s.lots[w.name] = lots
 	return lots
 }
 
@@ -81,15 +85,17 @@ func (f *feed) produced(_ *kgo.Record, err error) {
 	}
 }
 
-// pace sends lots, round and round, at so many rows a second until ctx ends.
-func (f *feed) pace(ctx context.Context, lots [][][]byte, rate float64, sent func(partition int, end int64, at time.Time)) {
-	for started, rows := time.Now(), 0; ctx.Err() == nil; {
+// pace sends lots, round and round, at so many rows a second until ctx ends. It returns the rate that it reached.
+func (f *feed) pace(ctx context.Context, lots [][][]byte, rate float64, sent func(partition int, end int64, at time.Time)) float64 {
+	started, rows := time.Now(), 0
+	for ctx.Err() == nil {
 		lot, at := lots[f.lots%len(lots)], time.Now()
 		partition := f.send(lot)
 		sent(partition, f.ends[partition], at)
 		rows += len(lot)
 		time.Sleep(time.Until(started.Add(time.Duration(float64(rows) / rate * float64(time.Second)))))
 	}
+	return float64(rows) / time.Since(started).Seconds()
 }
 
 // trim frees the broker's memory of the messages before the offsets.

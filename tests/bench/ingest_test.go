@@ -22,7 +22,7 @@ func (s *suite) rate(w work) ingestRate {
 	if _, ok := s.rates[key]; !ok {
 		d := s.serve(w, s.TempDir(), "")
 		defer d.stop()
-		s.rates[key] = d.ingest(s.messages(w, s.rows/10))
+		s.rates[key] = d.ingest()
 	}
 	return s.rates[key]
 }
@@ -47,19 +47,27 @@ func (s *suite) manyStrata() {
 	s.atLeast(0.6, many/few, "That ingest with 100,000 strata in one of the samples, against 100", perCPUSecond(many, few))
 }
 
-// growth adds the same rows to the whole table and to one a tenth of its size.
+// growth sets the second half of the load, with all the refills of a doubling, against the first tenth.
 func (s *suite) growth() {
-	var rates [2]float64
-	var took [2]time.Duration
-	lots := s.messages(s.flights(), s.rows/15)
-	for i, rows := range []int64{s.rows, s.rows / 10} {
-		d := s.serve(s.flights(), s.copyOf(rows), "")
-		took[i], _, _ = d.time(simpleQuery.bounded(), "capped", anyError)
-		rates[i] = d.ingest(lots).cpu
-		d.stop()
+	l := s.load()
+	var late float64
+	for _, round := range l.rounds[5:] {
+		late += 1e9 / round.cpu / 5
 	}
-	s.atMost(1.2, rates[1]/rates[0], "Ingest time per row at the full size, against a tenth", versus(digits(1e9/rates[0]), digits(1e9/rates[1]))+" ns")
-	s.atMost(1.2, ratio(took[0], took[1]), "Query time on a sample capped by `max_rows`, likewise", versus(ms(took[0]), ms(took[1])))
+	early := 1e9 / l.rounds[0].cpu
+	s.atMost(1.2, late/early, "Ingest time per row in the second half of the table, against its first tenth", versus(digits(late), digits(early))+" ns")
+	small := s.serve(s.flights(), l.tenth, "")
+	defer small.stop()
+	var took [2][]time.Duration
+	// In turns, since these are short enough for the machine's moods to show.
+	for range 5 {
+		for i, d := range []*server{s.stratad(), small} {
+			t, _, _ := d.time(simpleQuery.bounded(), "capped", anyError)
+			took[i] = append(took[i], t)
+		}
+	}
+	whole, tenth := percentile(took[0], 0.5), percentile(took[1], 0.5)
+	s.atMost(1.2, ratio(whole, tenth), "Query time on a sample capped by `max_rows` at the full size, against a tenth", versus(ms(whole), ms(tenth)))
 }
 
 // askUntil asks the simple query, with pauses between, until ctx ends.
@@ -74,9 +82,9 @@ func (d *server) askUntil(ctx context.Context, pause time.Duration, between func
 }
 
 func (s *suite) latency() {
-	rate, lots := s.rate(s.flights()).wall/2, s.messages(s.flights(), s.rows/30)
+	rate, lots := s.rate(s.flights()).wall/2, s.messages(s.flights())
 	length := max(time.Duration(s.rows)*400*time.Nanosecond, 2*time.Second)
-	d := s.serve(s.flights(), s.copyOf(s.rows), "")
+	d := s.serve(s.flights(), s.whole(), "")
 	defer d.stop()
 	quiet, cancel := context.WithTimeout(s.Context(), length/2)
 	defer cancel()
@@ -103,11 +111,12 @@ func (s *suite) latency() {
 		return len(unseen)
 	}
 	loaded, cancel := context.WithTimeout(s.Context(), length)
+	var reached float64
 	var producer sync.WaitGroup
 	defer producer.Wait()
 	defer cancel()
 	producer.Go(func() {
-		d.feed.pace(loaded, lots, rate, func(partition int, end int64, at time.Time) {
+		reached = d.feed.pace(loaded, lots, rate, func(partition int, end int64, at time.Time) {
 			mu.Lock()
 			defer mu.Unlock()
 			unseen = append(unseen, lot{partition, end, at})
@@ -120,13 +129,14 @@ func (s *suite) latency() {
 	c, err := config.Load(d.ConfigFile)
 	require.NoError(s, err)
 	delay, interval := percentile(delays, 0.99), c.Storage.CommitInterval
-	s.atMost(2, ratio(delay, interval), fmt.Sprintf("From produce to visible at %s rows a second, 99th percentile, against the commit interval", digits(rate)), versus(ms(delay), ms(interval)))
+	s.atMost(2, ratio(delay, interval), "From produce to visible at half of the top rate, 99th percentile, against the commit interval",
+		fmt.Sprintf("%s, at %s of %s rows a second", versus(ms(delay), ms(interval)), digits(reached), digits(2*rate)))
 	during, before := percentile(busy, 0.99), percentile(idle, 0.99)
 	s.atMost(4, ratio(during, before), "A sample query's 99th percentile during that ingest, against idle", versus(ms(during), ms(before)))
 }
 
 func (s *suite) restart() {
-	dir := s.copyOf(s.rows)
+	dir := s.whole()
 	startup := func() time.Duration {
 		d := s.serve(s.flights(), dir, "")
 		defer d.stop()

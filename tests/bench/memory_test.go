@@ -22,14 +22,14 @@ const (
 
 // memory runs a GROUP BY with a group for each row, while ingest and sample queries go on.
 func (s *suite) memory() {
-	d := s.serve(s.flights(), s.copyOf(s.rows), smallMemory)
+	d := s.serve(s.flights(), s.whole(), smallMemory)
 	defer d.stop()
 	atRest, _ := d.resident()
 	ctx, done := context.WithCancel(s.Context())
 	var others sync.WaitGroup
 	defer others.Wait()
 	defer done()
-	lots := s.messages(s.flights(), 100_000)
+	lots := s.messages(s.flights())
 	others.Go(func() { d.feed.pace(ctx, lots, 20_000, func(int, int64, time.Time) {}) })
 	var grouped api.Answer
 	var failure error
@@ -55,13 +55,13 @@ func (s *suite) memory() {
 // BenchmarkSoak doubles the table over the length of the soak, with the dashboard asked all along.
 func BenchmarkSoak(b *testing.B) {
 	s := newSuite(b)
-	d := s.serve(s.flights(), s.copyOf(s.rows), smallMemory)
+	d := s.serve(s.flights(), s.whole(), smallMemory)
 	defer d.stop()
 	ctx, done := context.WithTimeout(s.Context(), *soakFlag)
 	var producer sync.WaitGroup
 	defer producer.Wait()
 	defer done()
-	lots := s.messages(s.flights(), s.rows/10)
+	lots := s.messages(s.flights())
 	producer.Go(func() { d.feed.pace(ctx, lots, float64(s.rows)/soakFlag.Seconds(), func(int, int64, time.Time) {}) })
 	var quarters [4]int64
 	for started, n := time.Now(), 0; ctx.Err() == nil; n++ {

@@ -9,6 +9,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"slices"
+	"strings"
 	"time"
 
 	"github.com/stratad/stratad/internal/engine"
@@ -29,12 +31,17 @@ func (s *suite) openDuck(setup ...string) *engine.DB {
 	return db
 }
 
+// tenfold is the query of the rows that stratad is sent.
+func (s *suite) tenfold() string {
+	return strings.Join(slices.Repeat([]string{"FROM " + s.flights().source(s.rows/10)}, 10), " UNION ALL ")
+}
+
 func (s *suite) duckDB() *duckPeer {
 	if s.duck == nil {
 		attach := func(dir string) string { return "ATTACH " + engine.Text(filepath.Join(dir, "peer.duckdb")) }
-		create := "CREATE TABLE peer.flights AS FROM " + s.flights().source(s.rows)
+		create := "CREATE TABLE peer.flights AS " + s.tenfold()
 		dir := s.prepared("duckdb", create, func(dir string) { s.openDuck(attach(dir), create, "CHECKPOINT peer").Close() })
-		s.duck = &duckPeer{s, s.openDuck(attach(dir))}
+		s.duck = &duckPeer{s, s.openDuck(attach(dir), "RESET GLOBAL scheduler_process_partial")}
 		s.Cleanup(s.duck.db.Close)
 	}
 	return s.duck
@@ -102,7 +109,7 @@ func (p *clickHousePeer) run(format, sql string) (reply clickHouseReply) {
 func (s *suite) chdb() *clickHousePeer {
 	if s.clickHouse == nil {
 		w := s.flights()
-		dir := s.prepared("clickhouse", w.clickHouse+w.source(s.rows), func(dir string) {
+		dir := s.prepared("clickhouse", w.clickHouse+s.tenfold(), func(dir string) {
 			file := filepath.Join(s.TempDir(), "flights.parquet")
 			s.duckDB().query("COPY peer.flights TO " + engine.Text(file))
 			p := s.openClickHouse(dir)

@@ -19,8 +19,8 @@ func (s *suite) sampleQueries() {
 	var ours, duck, clickHouse []time.Duration
 	for _, q := range sampled {
 		took, kind, name := s.stratad().time(q.bounded(), "flights", anyError)
-		if kind != "sample" {
-			// A rollup covers it, and this part is about samples.
+		if kind != "sample" || name == "capped" {
+			// This part is about samples of 1%.
 			took, kind, name = s.stratad().time(q.bounded(), "by_origin", anyError)
 		}
 		require.Equal(s, "sample", kind, q.name)
@@ -32,6 +32,8 @@ func (s *suite) sampleQueries() {
 	s.atLeast(20, ratio(d, o), "Answers from a 1% sample: speed against DuckDB's exact ones, geometric mean", versus(ms(o), ms(d)))
 	s.atLeast(1, ratio(c, o), "The same against ClickHouse `SAMPLE 0.01`", versus(ms(o), ms(c)))
 }
+
+var fractions = []float64{0.001, 0.0015, 0.002, 0.003, 0.005, 0.007, 0.01, 0.015, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.5, 0.7, 1}
 
 // timeToAccuracy gives each side its smallest sample that has a mean error of 5% or less.
 func (s *suite) timeToAccuracy() {
@@ -50,19 +52,23 @@ func (s *suite) timeToAccuracy() {
 	}
 	var ours, theirs time.Duration
 	var figures [2]string
-	for _, from := range [][2]string{{"capped", anyError}, {"by_origin", anyError}, {"flights", "WITH ERROR 0"}} {
+	for _, fraction := range fractions {
+		s.ask(s.stratad().conn, fmt.Sprintf("CREATE SAMPLE TABLE trial ON flights OPTIONS (qcs 'origin', fraction '%g', measures 'delay')", fraction))
 		estimates := map[string]float64{}
-		rows, _ := s.ask(s.stratad().conn, lateQuery.sql(from[0], 0)+" "+from[1])
+		rows, _ := s.ask(s.stratad().conn, lateQuery.sql("trial", 0)+" "+anyError)
 		for _, r := range rows {
 			estimates[string(r[0])] = number(s, string(r[1]))
 		}
-		if e := meanError(estimates); e <= 0.05 {
-			ours, _, _ = s.stratad().time(lateQuery.bounded(), from[0], from[1])
-			figures[0] = fmt.Sprintf("%s (`%s`, error %.3f)", ms(ours), from[0], e)
+		e := meanError(estimates)
+		if e <= 0.05 {
+			ours, _, _ = s.stratad().time(lateQuery.bounded(), "trial", anyError)
+			figures[0] = fmt.Sprintf("%s (`fraction: %g`, error %.3f)", ms(ours), fraction, e)
+		}
+		if s.ask(s.stratad().conn, "DROP SAMPLE TABLE trial"); e <= 0.05 {
 			break
 		}
 	}
-	for _, fraction := range []float64{0.01, 0.02, 0.03, 0.05, 0.07, 0.1, 0.15, 0.2, 0.3, 0.4, 0.5, 0.7, 1} {
+	for _, fraction := range fractions {
 		estimates := map[string]float64{}
 		for line := range strings.Lines(s.chdb().run("TSV", lateQuery.sql(clickHouseFrom(fraction), 0)).Text) {
 			origin, late, _ := strings.Cut(strings.TrimSpace(line), "\t")

@@ -46,7 +46,7 @@ func (s *suite) serve(w work, dataDir, more string) *server {
 	testbed.Binary(s)
 	started := time.Now()
 	d.Start()
-	d.settle(0)
+	d.settle()
 	d.startup, d.conn = time.Since(started), s.connect(d.Dir)
 	return d
 }
@@ -69,70 +69,88 @@ func settled(status api.Status, rows int64) bool {
 		!slices.ContainsFunc(status.Rollups, func(r api.RollupStatus) bool { return r.State != "ready" })
 }
 
-// settle waits until the table has so many rows and nothing is building or refilling. It returns the table's rows.
-func (d *server) settle(rows int64) int64 {
+// await returns the first status that done accepts.
+func (d *server) await(done func(api.Status) bool) api.Status {
 	// Status costs the daemon CPU time, so it is not asked for often.
 	for deadline := time.Now().Add(20 * time.Minute); ; time.Sleep(25 * time.Millisecond) {
 		status, err := d.Status(d.s.Context())
 		require.NoError(d.s, err)
 		require.Zero(d.s, status.Tables[0].Rejected)
-		require.True(d.s, time.Now().Before(deadline), "gave up waiting for %d rows: %+v", rows, status)
-		if settled(status, rows) {
-			return status.Tables[0].Rows
+		require.True(d.s, time.Now().Before(deadline), "gave up waiting: %+v", status)
+		if done(status) {
+			return status
 		}
 	}
 }
 
-// ingestRate is rows per second of the daemon's CPU time and of the clock.
+// settle waits until nothing is building or refilling. It returns the table's rows.
+func (d *server) settle() int64 {
+	return d.await(func(status api.Status) bool { return settled(status, 0) }).Tables[0].Rows
+}
+
+// ingestRate is rows per second of the daemon's CPU time, refills included, and of the clock until the last is visible.
 type ingestRate struct{ cpu, wall float64 }
 
-// ingest has the daemon take in a backlog of messages, and counts all its work until its synopses are ready.
-func (d *server) ingest(lots [][][]byte) ingestRate {
+// ingest has the daemon take in a backlog of a tenth of the rows, and counts all its work until its synopses are ready.
+func (d *server) ingest() ingestRate {
 	_, err := d.Pause(d.s.Context(), d.work.name)
 	require.NoError(d.s, err)
-	had, rows := d.settle(0), int64(0)
-	for _, lot := range lots {
+	had, rows := d.settle(), d.s.rows/10
+	for _, lot := range d.s.messages(d.work) {
 		d.feed.send(lot)
-		rows += int64(len(lot))
 	}
 	started, spent := time.Now(), d.cpuSeconds()
 	_, err = d.Resume(d.s.Context(), d.work.name, api.Resume{})
 	require.NoError(d.s, err)
-	require.Equal(d.s, had+rows, d.settle(had+rows))
-	rate := ingestRate{cpu: float64(rows) / (d.cpuSeconds() - spent), wall: float64(rows) / time.Since(started).Seconds()}
+	d.await(func(status api.Status) bool { return status.Tables[0].Rows >= had+rows })
+	wall := time.Since(started).Seconds()
+	require.Equal(d.s, had+rows, d.settle())
+	rate := ingestRate{cpu: float64(rows) / (d.cpuSeconds() - spent), wall: float64(rows) / wall}
 	d.feed.trim(d.feed.ends)
 	return rate
 }
 
-// table returns the data folder of a daemon that has taken so many flights from Kafka.
-func (s *suite) table(rows int64) string {
-	w := s.flights()
-	return s.prepared(fmt.Sprintf("stratad-%d-of", rows), w.synopses+w.source(rows), func(dir string) {
-		d := s.serve(w, dir, "")
-		defer d.stop()
-		lots := s.messages(w, min(rows, flightsInFile))
-		for left := rows; left > 0; left -= flightsInFile {
-			if left < min(rows, flightsInFile) {
-				lots = s.messages(w, left)
-			}
-			d.ingest(lots)
-		}
-		_, err := d.RunJob(s.Context(), "compact")
-		require.NoError(s, err)
-	})
+// loaded is the flights as a daemon has taken them from Kafka, a tenth at a time.
+type loaded struct {
+	// whole is its data folder, and tenth that folder after the first round.
+	whole, tenth string
+	rounds       []ingestRate
 }
 
-// copyOf returns a data folder that a part may change.
-func (s *suite) copyOf(rows int64) string {
-	from, dir := s.table(rows), filepath.Join(s.TempDir(), "data")
+func (s *suite) load() *loaded {
+	if s.loaded == nil {
+		defer progress("loading stratad")()
+		l := &loaded{whole: s.TempDir()}
+		add := func(rounds int) {
+			d := s.serve(s.flights(), l.whole, "")
+			defer d.stop()
+			for range rounds {
+				l.rounds = append(l.rounds, d.ingest())
+			}
+			_, err := d.RunJob(s.Context(), "compact")
+			require.NoError(s, err)
+		}
+		add(1)
+		l.tenth = s.copyOf(l.whole)
+		add(9)
+		s.loaded = l
+	}
+	return s.loaded
+}
+
+func (s *suite) copyOf(from string) string {
+	dir := filepath.Join(s.TempDir(), "data")
 	require.NoError(s, os.CopyFS(dir, os.DirFS(from)))
 	return dir
 }
 
+// whole returns a data folder of all the flights, which a part may change.
+func (s *suite) whole() string { return s.copyOf(s.load().whole) }
+
 // stratad returns the daemon of the whole table that the parts which only ask share.
 func (s *suite) stratad() *server {
 	if s.ours == nil {
-		s.ours = s.serve(s.flights(), s.copyOf(s.rows), "")
+		s.ours = s.serve(s.flights(), s.whole(), "")
 	}
 	return s.ours
 }

@@ -130,9 +130,10 @@ func (s *suite) stages() {
 	perRow := s.stageTable("CPU time per row, in ns", "Table", rowStages)
 	for _, w := range []work{s.flights(), events} {
 		f := s.newFeed()
-		for _, lot := range s.messages(w, s.rows/10) {
+		for _, lot := range s.messages(w) {
 			f.send(lot)
 		}
+		clear(s.lots) // or collecting garbage would pay for them
 		s.inProcess(w, f, s.TempDir(), func(d *daemon.Daemon, _ string, serve func()) {
 			addStages(perRow, w.name, s.profiled("ingest "+w.name, rowStages, func() {
 				serve()
@@ -147,7 +148,7 @@ func (s *suite) stages() {
 func (s *suite) queryStages() {
 	perQuery, f := s.stageTable("CPU time per query, in µs", "Query", queryStages), s.newFeed()
 	defer f.close()
-	s.inProcess(s.flights(), f, s.copyOf(s.rows), func(_ *daemon.Daemon, dir string, serve func()) {
+	s.inProcess(s.flights(), f, s.whole(), func(_ *daemon.Daemon, dir string, serve func()) {
 		serve()
 		conn := s.connect(dir)
 		defer conn.Close(s.Context())
