@@ -17,16 +17,17 @@ const DefaultHTTP = "127.0.0.1:8460"
 // Config is a whole configuration, with its defaults filled in and its paths absolute.
 // Later releases add fields to it and to its parts.
 type Config struct {
-	DataDir  string
-	Kafka    Kafka
-	Router   Router
-	Engine   Engine
-	Storage  Storage
-	Schedule Schedule
-	Audit    Audit
-	Tables   []Table
-	Samples  []Sample
-	Rollups  []Rollup
+	DataDir    string
+	Kafka      Kafka
+	ClickHouse ClickHouse
+	Router     Router
+	Engine     Engine
+	Storage    Storage
+	Schedule   Schedule
+	Audit      Audit
+	Tables     []Table
+	Samples    []Sample
+	Rollups    []Rollup
 	// Warnings are of settings that work but are likely to disappoint.
 	Warnings []string
 
@@ -86,6 +87,7 @@ func Parse(path string, text []byte) (*Config, error) {
 		}
 	}
 	c.Kafka = readKafka(root.get("kafka").section(), c.Tables)
+	c.ClickHouse = readClickHouse(root.get("clickhouse"), c.Tables)
 	if len(c.Tables) == 0 {
 		root.get("tables").fail("give at least one table, with a name, a topic and columns")
 	}

@@ -34,13 +34,28 @@ type S3 struct {
 	CAFile string
 }
 
-// readExternal reads a table that has files in place of a topic. Its Format is empty where each file's name tells it.
-func readExternal(s *section) Table {
+// readUningested reads what every table has whose rows do not come from Kafka.
+func readUningested(s *section, source string) Table {
 	t := Table{
 		Name:    s.get("name").name("trips"),
 		Columns: readColumns(s.get("columns").required("{zone: string, fare: double}")),
 		Seed:    uint64(s.get("seed").integer(0, 0, math.MaxInt64)),
 	}
+	for _, key := range []string{"topic", "retention", "time_bounds", "start", "rows_path", "max_message_size", "max_rejects"} {
+		if v := s.get(key); v.present() {
+			v.fail("this is for a table of Kafka messages, and this one has " + source + "; remove one of the two")
+		}
+	}
+	if s.get("time_column").present() {
+		readTimes(s, &t)
+		t.TimeBounds = TimeBounds{}
+	}
+	return t
+}
+
+// readExternal reads a table that has files in place of a topic. Its Format is empty where each file's name tells it.
+func readExternal(s *section) Table {
+	t := readUningested(s, "files")
 	files, csv, s3 := s.get("files"), s.get("csv"), s.get("s3")
 	t.Files = &Files{}
 	remote := false
@@ -62,11 +77,6 @@ func readExternal(s *section) Table {
 	if t.Files.S3 = readS3(s3.section()); s3.present() && !remote {
 		s3.fail("none of the files is on S3; remove this, or write them as s3://bucket/key")
 	}
-	for _, key := range []string{"topic", "retention", "time_bounds", "start", "rows_path", "max_message_size", "max_rejects"} {
-		if v := s.get(key); v.present() {
-			v.fail("this is for a table of Kafka messages, and this one has files; remove one of the two")
-		}
-	}
 	for _, c := range t.Columns {
 		if c.Base64 {
 			s.get("columns").fail(c.Name + " has an encoding, which is for Kafka messages; remove it")
@@ -79,10 +89,6 @@ func readExternal(s *section) Table {
 		}
 	}
 	t.SampleKey = s.get("sample_key").sampleKey(t)
-	if s.get("time_column").present() {
-		readTimes(s, &t)
-		t.TimeBounds = TimeBounds{}
-	}
 	return t
 }
 

@@ -21,6 +21,8 @@ type Table struct {
 	Messages Messages
 	// Files is nil unless the rows lie in files. Such a table has no Topic.
 	Files *Files
+	// ClickHouse is nil unless the rows lie there.
+	ClickHouse *ClickHouseTable
 	// Seed keys the rows' priorities.
 	Seed uint64
 	// SampleKey is SQL for a row's _sample_key. It is empty where that is the row's priority.
@@ -55,6 +57,9 @@ func readTable(s *section) Table {
 	if s.get("files").present() {
 		return readExternal(s)
 	}
+	if s.get("clickhouse_table").present() {
+		return readFollowed(s)
+	}
 	topic := s.get("topic").required("flights")
 	t := Table{
 		Name:    s.get("name").name("flights"),
@@ -68,6 +73,7 @@ func readTable(s *section) Table {
 	}
 	t.Messages = readMessages(s, t)
 	t.SampleKey = s.get("sample_key").sampleKey(t)
+	t.ClickHouse = readBase(s, t)
 	readTimes(s, &t)
 	return t
 }

@@ -11,6 +11,16 @@ import (
 // Over returns a reader of rows that the store does not hold. rows gives SQL for a
 // FROM clause with a stored table's columns, and position says how far they go.
 func (s *Store) Over(def config.Table, rows func(upTo basetable.Batch) string, position func() basetable.Position) basetable.Reader {
+	if def.SampleKey == "" {
+		return s.Through(def, rows, position)
+	}
+	return s.Through(def, func(upTo basetable.Batch) string {
+		return "(SELECT *, " + def.SampleKey + " AS " + row.SampleKeyColumn + " FROM " + rows(upTo) + ")"
+	}, position)
+}
+
+// Through is Over for rows that already have their sample key.
+func (s *Store) Through(def config.Table, rows func(upTo basetable.Batch) string, position func() basetable.Position) basetable.Reader {
 	return over{scanner{db: s.db, schema: def.Schema(), sampleKey: def.SampleKey, elsewhere: rows}, position}
 }
 
@@ -23,11 +33,8 @@ func (o over) Position(context.Context) (basetable.Position, error) { return o.p
 
 // rows returns SQL for a FROM clause that holds at least the rows up to a batch.
 func (s scanner) rows(upTo basetable.Batch) string {
-	switch {
-	case s.elsewhere == nil:
+	if s.elsewhere == nil {
 		return s.from
-	case s.sampleKey == "":
-		return s.elsewhere(upTo)
 	}
-	return "(SELECT *, " + s.sampleKey + " AS " + row.SampleKeyColumn + " FROM " + s.elsewhere(upTo) + ")"
+	return s.elsewhere(upTo)
 }

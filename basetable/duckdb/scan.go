@@ -3,6 +3,7 @@ package duckdb
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/stratad/stratad/basetable"
@@ -107,7 +108,9 @@ func (s scanner) Draw(ctx context.Context, upTo basetable.Batch, cells basetable
 	strata, wanted := engine.InputOf(cells.Strata), engine.InputOf(quotas)
 	defer strata.Release()
 	defer wanted.Release()
-	return s.db.Stream(ctx, fmt.Sprintf(`SELECT %s, "#cell" FROM %s JOIN %s USING ("#stratum", "#band") WHERE _priority < "#threshold"
+	// A base that is sorted by priority need read nothing past the highest threshold.
+	highest := slices.Max(append([]uint64{0}, row.Values[uint64](quotas.Column(basetable.ThresholdColumn))...))
+	return s.db.Stream(ctx, fmt.Sprintf(`SELECT %s, "#cell" FROM %s JOIN %s USING ("#stratum", "#band") WHERE _priority < %d::UBIGINT AND _priority < "#threshold"
 		QUALIFY row_number() OVER (PARTITION BY "#cell" ORDER BY _priority) <= "#limit" ORDER BY "#cell", _priority`,
-		engine.Idents(s.schema.Prioritised().Names()), s.placed(upTo, cells, strata), wanted.SQL()), fn)
+		engine.Idents(s.schema.Prioritised().Names()), s.placed(upTo, cells, strata), wanted.SQL(), highest), fn)
 }

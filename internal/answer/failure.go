@@ -36,6 +36,7 @@ var (
 	TimedOut       = Code{"timed_out", http.StatusGatewayTimeout, "57014"}
 	Busy           = Code{"busy", http.StatusTooManyRequests, "53000"}
 	Canceled       = Code{"canceled", http.StatusServiceUnavailable, "57014"}
+	Unreachable    = Code{"base_unreachable", http.StatusServiceUnavailable, "58000"}
 	Internal       = Code{"internal", http.StatusInternalServerError, "XX000"}
 )
 
@@ -62,6 +63,7 @@ var (
 		"Parser": SyntaxError, "Syntax": SyntaxError, "Binder": InvalidQuery, "Catalog": InvalidQuery, "Mismatch Type": InvalidQuery,
 		"Parameter Not Allowed": InvalidQuery, "Not implemented": CannotAnswer, "Permission": NotAllowed, "Out of Memory": OutOfMemory,
 		"Conversion": DataError, "Invalid Input": DataError, "Out of Range": DataError, "Divide by Zero": DataError, "Invalid": DataError,
+		"Connection": Unreachable, "ClickHouse Memory": OutOfMemory,
 	}
 )
 

@@ -26,16 +26,23 @@ func (d *Daemon) loadCreated(ctx context.Context) error {
 	}
 	created := make([]*ddl.Create, len(texts))
 	for i, text := range texts {
-		statement, err := sqlast.Scan(text)
-		if err == nil {
-			created[i], err = ddl.ParseCreate(statement)
-		}
-		if err != nil {
-			return fmt.Errorf("read the stored statement %q: %w; run the stratad that stored it", text, err)
+		if created[i], err = parseCreated(text); err != nil {
+			return err
 		}
 	}
 	d.created.Store(&created)
 	return nil
+}
+
+func parseCreated(text string) (created *ddl.Create, err error) {
+	statement, err := sqlast.Scan(text)
+	if err == nil {
+		created, err = ddl.ParseCreate(statement)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("read the stored statement %q: %w; run the stratad that stored it", text, err)
+	}
+	return created, nil
 }
 
 func (d *Daemon) compile(ctx context.Context, c *ddl.Create) (config.Sample, []string, error) {
@@ -98,7 +105,7 @@ func (d *Daemon) CreateSample(ctx context.Context, c *ddl.Create) error {
 		if _, _, err := d.compile(ctx, c); err != nil {
 			return answer.InvalidQuery.Fail("%v", err)
 		}
-		return d.changeCreated(ctx, func(ctx context.Context) error { return d.store.AddSample(ctx, c.Name, c.SQL) })
+		return d.changeCreated(ctx, append(slices.Clone(*d.created.Load()), c), func(ctx context.Context) error { return d.store.AddSample(ctx, c.Name, c.SQL) })
 	})
 	entry := d.catalog.Listing().Find([]string{c.Name})
 	if err != nil || entry == nil {
@@ -119,7 +126,8 @@ func (d *Daemon) DropSample(ctx context.Context, drop *ddl.Drop) error {
 	return d.exclusively(ctx, func() error {
 		switch place := d.current.Load().Place(drop.Name); {
 		case d.wasCreated(drop.Name):
-			return d.changeCreated(ctx, func(ctx context.Context) error { return d.store.DropSample(ctx, drop.Name) })
+			left := slices.DeleteFunc(slices.Clone(*d.created.Load()), func(c *ddl.Create) bool { return strings.EqualFold(c.Name, drop.Name) })
+			return d.changeCreated(ctx, left, func(ctx context.Context) error { return d.store.DropSample(ctx, drop.Name) })
 		case place != "":
 			return answer.NotAllowed.Fail("%s is defined at %s, not by SQL; remove it there, and reload with SIGHUP", drop.Name, place)
 		case drop.IfExists:
@@ -134,8 +142,11 @@ func (d *Daemon) DropSample(ctx context.Context, drop *ddl.Drop) error {
 }
 
 // changeCreated changes the stored statements and then the samples. A client that leaves cannot part the two.
-func (d *Daemon) changeCreated(ctx context.Context, store func(context.Context) error) error {
+func (d *Daemon) changeCreated(ctx context.Context, next []*ddl.Create, store func(context.Context) error) error {
 	ctx = context.WithoutCancel(ctx)
+	if err := d.shareCreated(ctx, next); err != nil {
+		return err
+	}
 	if err := store(ctx); err != nil {
 		return err
 	}

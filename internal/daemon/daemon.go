@@ -10,6 +10,7 @@ import (
 	"sync/atomic"
 
 	"github.com/gofrs/flock"
+	"github.com/stratad/stratad/basetable/clickhouse"
 	"github.com/stratad/stratad/basetable/duckdb"
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/access"
@@ -33,8 +34,10 @@ type Daemon struct {
 	current atomic.Pointer[config.Config]
 	log     *zap.Logger
 
-	lock    *flock.Flock
-	store   *duckdb.Store
+	lock  *flock.Flock
+	store *duckdb.Store
+	// remote is nil with no clickhouse section.
+	remote  *clickhouse.Store
 	compute *engine.DB
 	state   *state.Store
 	catalog *catalog.Catalog
@@ -94,8 +97,10 @@ func (d *Daemon) open(ctx context.Context) error {
 	d.router = router.New(router.Options{Catalog: d.catalog, Compute: d.compute, Base: d.store.Engine(), Contract: d.config.Router.Contract, Limits: d.config.Engine, Log: d.log,
 		PostgresCatalog: &d.pgCatalog, Definer: d, Observers: []answer.Observer{d.remember, d.counts.Observe}})
 	d.jobs = d.defineJobs()
-	tables, err := d.openTables(ctx, nil)
-	if d.setTables(tables); err != nil {
+	if err := d.openFirstTables(ctx); err != nil {
+		return err
+	}
+	if err := d.recoverCreated(ctx); err != nil {
 		return err
 	}
 	return d.define(ctx)
@@ -115,6 +120,11 @@ func (d *Daemon) openStores(ctx context.Context) (err error) {
 	})
 	if err != nil {
 		return err
+	}
+	if d.config.ClickHouse.URL != "" {
+		if d.remote, err = clickhouse.Open(ctx, d.config.ClickHouse, d.store); err != nil {
+			return err
+		}
 	}
 	if d.compute, err = engine.Open(engine.Options{MemoryLimit: computeMemory, Threads: limits.Threads}); err != nil {
 		return err
@@ -144,6 +154,9 @@ func (d *Daemon) Close() (err error) {
 	}
 	if d.compute != nil {
 		d.compute.Close()
+	}
+	if d.remote != nil {
+		d.remote.Close()
 	}
 	if d.store != nil {
 		d.store.Close()

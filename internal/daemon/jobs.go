@@ -56,6 +56,9 @@ func (d *Daemon) compact(ctx context.Context) (err error) {
 	for _, t := range d.allTables() {
 		err = errors.Join(err, t.Keeper.Checkpoint())
 	}
+	if d.remote != nil {
+		err = errors.Join(err, d.remote.Compact(ctx))
+	}
 	return errors.Join(err, d.state.Compact(), d.store.Compact(ctx))
 }
 

@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"errors"
+	"fmt"
 	"reflect"
 	"slices"
 	"strings"
@@ -50,6 +51,7 @@ func (d *Daemon) Reload(ctx context.Context, load func() (*config.Config, error)
 // keepFixed puts back the settings that only a start reads, and names those that differed.
 func keepFixed(started *config.Config, c config.Config) (_ config.Config, differed []string) {
 	keep(&differed, "data_dir", &c.DataDir, started.DataDir)
+	keep(&differed, "clickhouse", &c.ClickHouse, started.ClickHouse)
 	keep(&differed, "engine", &c.Engine, started.Engine)
 	keep(&differed, "router.http", &c.Router.HTTP, started.Router.HTTP)
 	keep(&differed, "router.postgres", &c.Router.Postgres, started.Router.Postgres)
@@ -102,6 +104,14 @@ func (d *Daemon) takeUp(ctx context.Context, c *config.Config) (err error) {
 
 // checkTable refuses a definition that would lose data. It changes nothing.
 func (d *Daemon) checkTable(ctx context.Context, def config.Table) error {
+	if def.ClickHouse != nil && d.remote == nil {
+		return fmt.Errorf("table %s: the clickhouse section is new, and only a start reads it; restart the daemon", def.Name)
+	}
+	if def.ClickHouse == nil && slices.ContainsFunc(d.allTables(), func(t *table) bool {
+		return strings.EqualFold(t.Config.Name, def.Name) && t.Config.ClickHouse != nil && t.Config.Topic != ""
+	}) {
+		return fmt.Errorf("table %s: its rows are in ClickHouse; put base: clickhouse back, or give the table a new name", def.Name)
+	}
 	if def.Topic == "" {
 		return nil
 	}

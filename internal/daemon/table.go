@@ -33,6 +33,9 @@ func (d *Daemon) openTable(ctx context.Context, def config.Table) (*table, error
 	if err := d.checkTable(ctx, def); err != nil {
 		return nil, err
 	}
+	if def.Topic == "" {
+		return d.openExternal(ctx, def, func(def config.Table) (basetable.External, error) { return d.remote.External(ctx, def) })
+	}
 	base, err := d.baseOf(def).Table(ctx, def)
 	if err := fault.After(fault.TableOpened, err); err != nil {
 		return nil, err
@@ -108,6 +111,3 @@ func (d *Daemon) setTables(tables []*table) {
 	defer d.mu.Unlock()
 	d.tables = tables
 }
-
-// baseOf returns the store that holds an ingested table's rows.
-func (d *Daemon) baseOf(config.Table) basetable.Store { return d.store }

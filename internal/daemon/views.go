@@ -14,6 +14,9 @@ import (
 // views returns the relations of the stratad schema.
 func (d *Daemon) views(ctx context.Context) ([]*catalog.View, error) {
 	rejects, columns, err := d.store.Rejects(ctx)
+	if d.remote != nil {
+		rejects = d.remote.WithRejects(rejects, columns)
+	}
 	return []*catalog.View{
 		d.samplesView(),
 		d.strataView(),

@@ -42,17 +42,14 @@ func WithZone(ctx context.Context, zone string) context.Context {
 }
 
 // Zoned reports whether statements under ctx use a time zone other than UTC.
-func Zoned(ctx context.Context) bool {
-	zone, _ := ctx.Value(zoneKey{}).(string)
-	return zone != ""
-}
+func Zoned(ctx context.Context) bool { return Zone(ctx) != "" }
 
 // begin readies the connection for a statement, and interrupts it if ctx ends before end is called.
 func (c *Conn) begin(ctx context.Context) (end func(), err error) {
 	if err := context.Cause(ctx); err != nil {
 		return nil, err
 	}
-	if zone, _ := ctx.Value(zoneKey{}).(string); zone != c.zone {
+	if zone := Zone(ctx); zone != c.zone {
 		if err := c.exec("SET SESSION TimeZone = " + Text(cmp.Or(zone, "UTC"))); err != nil {
 			return nil, err
 		}
@@ -112,12 +109,23 @@ func (c *Conn) Query(ctx context.Context, sql string) (*row.Batch, error) {
 		// Otherwise DuckDB would hold the whole result before we saw its size.
 		execute = duck.ExecutePreparedStreaming
 	}
-	return c.read(ctx, sql, execute, func(b *row.Batch) (*row.Batch, error) { return b, CheckResult(ctx, b) })
+	return c.read(ctx, sql, execute, whole(ctx))
+}
+
+// nextBatch is given the rows read so far, and returns the batch to go on with.
+type nextBatch = func(*row.Batch) (*row.Batch, error)
+
+func whole(ctx context.Context) nextBatch {
+	return func(b *row.Batch) (*row.Batch, error) { return b, CheckResult(ctx, b) }
 }
 
 // Stream runs one statement and hands its rows to fn in order, in batches of bounded size.
 func (c *Conn) Stream(ctx context.Context, sql string, fn func(*row.Batch) error) error {
-	last, err := c.read(ctx, sql, duck.ExecutePreparedStreaming, func(b *row.Batch) (*row.Batch, error) {
+	return inPieces(fn, func(next nextBatch) (*row.Batch, error) { return c.read(ctx, sql, duck.ExecutePreparedStreaming, next) })
+}
+
+func inPieces(fn func(*row.Batch) error, read func(nextBatch) (*row.Batch, error)) error {
+	last, err := read(func(b *row.Batch) (*row.Batch, error) {
 		if b.Len() < streamRows && b.Size() < streamBytes {
 			return b, nil
 		}

@@ -33,6 +33,7 @@ type Options struct {
 type DB struct {
 	handle  duck.Database
 	options Options
+	remote  Remote
 	busy    sync.WaitGroup
 
 	mu     sync.Mutex
@@ -177,6 +178,9 @@ func (db *DB) Exec(ctx context.Context, sql string) error {
 
 // Query runs one statement on any connection, as Conn.Query does.
 func (db *DB) Query(ctx context.Context, sql string) (result *row.Batch, err error) {
+	if db.isRemote(sql) {
+		return db.remote.Read(ctx, sql, whole(ctx))
+	}
 	ctx, stop := db.options.Spill.watch(ctx)
 	defer stop()
 	err = db.With(func(c *Conn) error {
@@ -188,5 +192,8 @@ func (db *DB) Query(ctx context.Context, sql string) (result *row.Batch, err err
 
 // Stream runs one statement on any connection, as Conn.Stream does.
 func (db *DB) Stream(ctx context.Context, sql string, fn func(*row.Batch) error) error {
+	if db.isRemote(sql) {
+		return inPieces(fn, func(next nextBatch) (*row.Batch, error) { return db.remote.Read(ctx, sql, next) })
+	}
 	return db.With(func(c *Conn) error { return c.Stream(ctx, sql, fn) })
 }

@@ -1,0 +1,175 @@
+package clickhouse
+
+import (
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/stratad/stratad/basetable"
+	"github.com/stratad/stratad/internal/fault"
+	"github.com/stratad/stratad/internal/row"
+)
+
+// deleted is a deletion that is committed. Every read leaves its rows out until purge has removed them.
+type deleted struct {
+	// Where, in DuckDB's dialect, chooses among the rows up to Last. Reads as of a batch before Since still see them.
+	Last, Since basetable.Batch
+	Where       string
+	// Purge is the whole condition in ClickHouse's dialect.
+	Purge string
+}
+
+// spared keeps the condition from later rows, on which it might fail, and keeps the rows where it is NULL.
+func spared(last basetable.Batch, where string) string {
+	return fmt.Sprintf("CASE WHEN _batch > %d THEN true WHEN (%s) THEN false ELSE true END", last, where)
+}
+
+// side is the rows that would remain after a deletion.
+type side struct {
+	basetable.Reader
+	archives []*basetable.Archive
+}
+
+func (s side) Archives(context.Context) ([]*basetable.Archive, error) { return s.archives, nil }
+
+// Split implements basetable.Deleter.
+func (t *Table) Split(ctx context.Context, d basetable.Deletion) (basetable.Split, error) {
+	doomed, remaining := d.From, d.From
+	split := basetable.Split{
+		Doomed:    t.reader(fmt.Sprintf("_batch <= %d AND (%s)", d.From.Batch, d.Where), func() basetable.Position { return doomed }),
+		Remaining: side{t.reader(spared(d.From.Batch, d.Where), func() basetable.Position { return remaining }), d.Archives},
+	}
+	count, err := t.local.Engine().Query(ctx, "SELECT count(*) FROM "+split.Doomed.Relation(d.From.Batch, nil))
+	if err != nil {
+		return basetable.Split{}, err
+	}
+	split.Rows = count.Columns[0].Int64(0)
+	doomed.Rows, remaining.Rows = split.Rows, d.From.Rows-split.Rows
+	return split, nil
+}
+
+// Delete implements basetable.Deleter. Compact frees the space.
+func (t *Table) Delete(ctx context.Context, d basetable.Deletion) (basetable.Position, error) {
+	purge, err := t.translator.Condition(ctx, "NOT "+spared(d.From.Batch, d.Where), t.stored)
+	if err != nil {
+		return basetable.Position{}, err
+	}
+	r, err := t.change(ctx, func(r *record) error {
+		if r.Generation != d.From.Generation {
+			return fmt.Errorf("the table's generation is not %d", d.From.Generation)
+		}
+		split, err := t.Split(ctx, d)
+		if err != nil {
+			return err
+		}
+		if r.Generation, r.Rows = r.Generation+1, r.Rows-split.Rows; split.Rows > 0 {
+			r.Deleted = append(r.Deleted, deleted{Last: d.From.Batch, Where: d.Where, Purge: purge})
+		}
+		return fault.After(fault.DeleteArchives, t.storeArchives(ctx, r, d.Archives))
+	})
+	return r.Position, fault.After(fault.DeleteDone, err)
+}
+
+var archiveColumns = row.Schema{number("epoch"), number("generation"), text("name"), text("key"), text("meta"), text("content")}
+
+func (l *ledger) storeArchives(ctx context.Context, r *record, archives []*basetable.Archive) error {
+	b := row.NewBatch(archiveColumns)
+	r.Archives = [2]int64{r.Epoch, r.Generation}
+	for _, a := range archives {
+		content, err := a.Rows.Encode()
+		if err != nil {
+			return err
+		}
+		row.Append(&b.Columns[0], r.Epoch)
+		row.Append(&b.Columns[1], r.Generation)
+		b.Columns[2].AppendString(a.Name)
+		b.Columns[3].AppendString(a.Key)
+		b.Columns[4].AppendBytes(a.Meta)
+		b.Columns[5].AppendBytes(content)
+	}
+	return l.insert(ctx, l.replicas, l.path(archivesTable), b, 0)
+}
+
+// Archives implements basetable.Archived.
+func (t *Table) Archives(ctx context.Context) ([]*basetable.Archive, error) {
+	r, err := t.sure(ctx)
+	if err != nil {
+		return nil, err
+	}
+	return t.archives(ctx, r)
+}
+
+func (r *record) presentArchives() string {
+	return fmt.Sprintf("(epoch = %d AND generation = %d)", r.Archives[0], r.Archives[1])
+}
+
+func (l *ledger) archives(ctx context.Context, r *record) (archives []*basetable.Archive, err error) {
+	b, err := l.query(ctx, archiveColumns[2:], l.path(archivesTable)+" WHERE "+r.presentArchives())
+	for i := 0; err == nil && i < b.Len(); i++ {
+		a := &basetable.Archive{Name: b.Columns[0].Text(i), Key: b.Columns[1].Text(i), Meta: b.Columns[2].Bytes(i)}
+		a.Rows, err = row.Decode(b.Columns[3].Bytes(i))
+		archives = append(archives, a)
+	}
+	return archives, err
+}
+
+// lateInsert is how long after its epoch's end an insert is still expected to land.
+const lateInsert = 24 * time.Hour
+
+// purge removes what no longer counts, and then the notes that hid it. Commits go on meanwhile.
+func (l *ledger) purge(ctx context.Context) error {
+	r, err := l.sure(ctx)
+	if err != nil {
+		return err
+	}
+	old := slices.DeleteFunc(slices.Clone(r.Ended), func(e ended) bool { return time.Since(e.At) < lateInsert })
+	failed := "NOT " + (&record{Ended: old}).committed()
+	rows := []string{failed}
+	for _, d := range r.Deleted {
+		rows = append(rows, d.Purge)
+	}
+	for suffix, where := range map[string]string{
+		rowsTable:     strings.Join(rows, " OR "),
+		rejectsTable:  fmt.Sprintf("%s OR NOT %s", failed, r.Rejects.condition()),
+		archivesTable: fmt.Sprintf("generation <= %d AND NOT %s", r.Generation, r.presentArchives()),
+	} {
+		if err := l.remove(ctx, suffix, where); err != nil {
+			return err
+		}
+	}
+	if len(old)+len(r.Deleted) == 0 {
+		return nil
+	}
+	_, err = l.change(ctx, func(next *record) error {
+		next.Ended = slices.DeleteFunc(next.Ended, func(e ended) bool {
+			return slices.ContainsFunc(old, func(o ended) bool { return o.To == e.To })
+		})
+		next.Deleted = slices.DeleteFunc(next.Deleted, func(d deleted) bool { return slices.Contains(r.Deleted, d) })
+		return nil
+	})
+	return err
+}
+
+// remove returns once the rows are gone. It looks for itself, since a mutation on a cluster may return before that.
+func (l *ledger) remove(ctx context.Context, suffix, where string) error {
+	for tries := 0; ; tries++ {
+		left, err := l.count(ctx, l.path(suffix)+" WHERE "+where)
+		switch {
+		case err != nil || left == 0:
+			return err
+		case tries == 0:
+			if err := l.exec(ctx, l.replicas, "ALTER TABLE "+l.physical(suffix)+" DELETE WHERE "+where); err != nil {
+				return err
+			}
+		case tries > 60:
+			return fmt.Errorf("%s still stores %d deleted rows, which no query sees; see system.mutations", l.path(suffix), left)
+		default:
+			select {
+			case <-time.After(time.Second):
+			case <-ctx.Done():
+			}
+		}
+	}
+}
