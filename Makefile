@@ -12,7 +12,7 @@ GOTEST := go test -p 4 -timeout 25m
 TAGS := interop,realdata,bench,faults
 CONCURRENT := ./internal/engine ./internal/synopsis ./internal/ingest
 
-.PHONY: test race lint tools realdata interop bench soak package nfpm
+.PHONY: test race lint tools realdata interop interop-clickhouse bench soak package nfpm
 
 test:
 	$(GOTEST) ./...
@@ -35,6 +35,11 @@ realdata:
 
 interop: tools
 	STRATAD_DATA=$(abspath $(STRATAD_DATA)) $(GOTEST) -tags interop ./tests/interop/...
+
+interop-clickhouse:
+	tests/tools/python.sh
+	tests/tools/clickhouse.sh
+	STRATAD_DATA=$(abspath $(STRATAD_DATA)) $(GOTEST) -tags interop ./tests/clickhouse $(CLICKHOUSE)
 
 # docs/performance.md lists the flags: make bench BENCH='-rows 3000000 -only sample,totals'
 bench soak:

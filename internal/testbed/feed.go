@@ -14,4 +14,9 @@ func (b *Bed) Rows(table string) *row.Batch {
 }
 
 // Feed commits rows in one batch, and leaves the oracle without them. It is the cheap way to load the same rows again.
-func (b *Bed) Feed(table string, rows *row.Batch) { b.commit(b.T.Context(), b.Table(table), rows) }
+func (b *Bed) Feed(table string, rows *row.Batch) { require.NoError(b.T, b.TryFeed(table, rows)) }
+
+// TryFeed is Feed for a commit that may fail.
+func (b *Bed) TryFeed(table string, rows *row.Batch) error {
+	return b.commit(b.T.Context(), b.Table(table), rows)
+}

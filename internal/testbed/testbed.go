@@ -119,18 +119,22 @@ func (b *Bed) Load(table, query string) {
 	require.NoError(b.T, b.Oracle.Stream(ctx, `FROM "#new"`, func(rows *row.Batch) error {
 		all := row.Sequence(rows.Len())
 		for from := 0; from < len(all); from += b.BatchRows {
-			b.commit(ctx, t, rows.Take(all[from:min(from+b.BatchRows, len(all))]))
+			if err := b.commit(ctx, t, rows.Take(all[from:min(from+b.BatchRows, len(all))])); err != nil {
+				return err
+			}
 		}
 		return nil
 	}))
 }
 
-func (b *Bed) commit(ctx context.Context, t *catalog.Table, declared *row.Batch) {
+func (b *Bed) commit(ctx context.Context, t *catalog.Table, declared *row.Batch) error {
 	at, rows := t.Keeper.Snapshot().Position, row.NewBatch(t.Config.Schema().Ingested())
 	base, ok := t.Base.(basetable.Table)
 	require.True(b.T, ok, "%s takes no commits", t.Config.Name)
 	offsets, err := base.Offsets(ctx)
-	require.NoError(b.T, err)
+	if err != nil {
+		return err
+	}
 	offset := basetable.Offset{Topic: t.Config.Topic}
 	if len(offsets) > 0 {
 		offset = offsets[0]
@@ -145,8 +149,10 @@ func (b *Bed) commit(ctx context.Context, t *catalog.Table, declared *row.Batch)
 		offset.Next++
 	}
 	at, err = base.Commit(ctx, basetable.Commit{After: at.Batch, Rows: rows, Offsets: []basetable.Offset{offset}})
-	require.NoError(b.T, err)
-	t.Keeper.Fold(ctx, at, rows)
+	if err == nil {
+		t.Keeper.Fold(ctx, at, rows)
+	}
+	return err
 }
 
 // Settle waits until no synopsis is building or refilling.
