@@ -38,6 +38,8 @@ type planner struct {
 	tables    Tables
 	now       time.Time
 	allowance int
+	// schema is that of the one table.
+	schema row.Schema
 	// failure is the first reason to give up. Planning then runs on, to no effect.
 	failure Unplannable
 }
@@ -84,6 +86,7 @@ func (p *planner) source(from sqlast.Source, ctes []sqlast.CTE) *relation {
 	if !ok {
 		p.fail(strings.Join(from.Path, ".") + " is not a table that has samples")
 	}
+	p.schema = schema
 	r := &relation{Aggregation: Aggregation{Table: from.Path}}
 	for _, f := range schema {
 		r.columns = append(r.columns, column{f.Name, sqlast.Col(f.Name)})
@@ -193,7 +196,9 @@ func (sc *scope) groups(s *sqlast.Select) (groups []*sqlast.Expr) {
 			groups = append(groups, c.expr)
 		}
 	}
-	if s.GroupAll && groups == nil && !slices.ContainsFunc(sc.items, func(c column) bool { return aggregated(c.expr) }) {
+	// A subquery's constant is a group all the same, so that no row gives no group.
+	if s.GroupAll && groups == nil && (!slices.ContainsFunc(sc.items, func(c column) bool { return aggregated(c.expr) }) ||
+		slices.ContainsFunc(sc.input.columns, func(c column) bool { return c.expr.Columns() == nil })) {
 		sc.unknown("GROUP BY ALL of constants")
 	}
 	return groups

@@ -1,6 +1,7 @@
 package plan
 
 import (
+	"regexp"
 	"slices"
 	"strings"
 
@@ -67,7 +68,9 @@ func (sc *scope) bind(e *sqlast.Expr) *sqlast.Expr {
 			sc.unknown("a * inside an expression")
 		case part.Kind == sqlast.Column:
 			return sc.spend(sc.resolve(part))
-		case part.Kind != sqlast.Call || part.Is(sqlast.Call, "coalesce", "try"):
+		case part.Is(sqlast.Call, "coalesce"):
+			return sc.plainTime(part)
+		case part.Kind != sqlast.Call || part.Is(sqlast.Call, "try"):
 		case clockFunctions[part.Name] != "" && len(part.Args) == 0:
 			return sc.clock(clockFunctions[part.Name])
 		case isAggregate(part) && sc.grouping:
@@ -81,6 +84,25 @@ func (sc *scope) bind(e *sqlast.Expr) *sqlast.Expr {
 		}
 		return nil
 	})
+}
+
+var (
+	plainDate      = regexp.MustCompile(`^\d{4}-\d\d-\d\d$`)
+	plainTimestamp = regexp.MustCompile(`^\d{4}-\d\d-\d\d[ T][\d:.]+$`)
+)
+
+// plainTime returns a retyped literal as it was written, where its type makes no difference. Totals and rollups can then use it.
+func (sc *scope) plainTime(e *sqlast.Expr) *sqlast.Expr {
+	literal, beside, ok := e.Retyped()
+	if !ok || plainDate.MatchString(literal.Name) {
+		return literal
+	}
+	if beside = sc.bind(beside); beside.Kind == sqlast.Column && plainTimestamp.MatchString(literal.Name) {
+		if i := sc.schema.Index(beside.Name); i >= 0 && sc.schema[i].Type.Kind == row.Timestamp {
+			return literal
+		}
+	}
+	return nil
 }
 
 // aggregate binds a call, and gives one spelling to those that mean the same.

@@ -58,9 +58,8 @@ func readExpr(n *node) *Expr {
 			return Op(operator, readExpr(n.get("left")), readExpr(n.get("right")))
 		}
 	case "BETWEEN":
-		// Reading the input twice over would double the tree at each nested BETWEEN.
-		if input := readExpr(n.get("input")); input.Find(func(e *Expr) bool { return e.Is(Infix, "AND") }) == nil {
-			return Op("AND", Op(">=", input, readExpr(n.get("lower"))), Op("<=", input, readExpr(n.get("upper"))))
+		if e := between(readExpr(n.get("input")), readExpr(n.get("lower")), readExpr(n.get("upper"))); e != nil {
+			return e
 		}
 	case "CASE":
 		e := &Expr{Kind: Case}
