@@ -49,7 +49,11 @@ func (e *estimated) misses() misses {
 	if m.groups = len(e.Rows) - len(m.meeting) + len(e.MissingRows); all > 0 {
 		m.share = met / all
 	}
-	switch terms := fmt.Sprintf("the contract (error %g at confidence %g)", e.contract.Error, e.contract.Confidence); {
+	var absolute string
+	if e.contract.Absolute > 0 {
+		absolute = fmt.Sprintf(" or absolute %g", e.contract.Absolute)
+	}
+	switch terms := fmt.Sprintf("the contract (error %g%s at confidence %g)", e.contract.Error, absolute, e.contract.Confidence); {
 	case m.groups == 0:
 	case len(e.Rows) == 0 || all == 0:
 		m.why = errors.New("no sampled row matches, which misses " + terms)

@@ -71,6 +71,9 @@ func (s *Session) queryOnce(ctx context.Context, statement *sqlast.Statement) (*
 	if err != nil {
 		return nil, withoutText(err)
 	}
+	if q.Draws {
+		a.Exact, a.AllGroups = false, false
+	}
 	if q.Explain {
 		a = r.explain(a.Route)
 	}

@@ -39,8 +39,9 @@ var functionClasses = sync.OnceValues(func() (map[string]Class, error) {
 	if err != nil {
 		return nil, err
 	}
-	// The catalog calls these consistent, but they read the clock or give many rows.
+	// The catalog calls these consistent, but they read the clock or the query's own plan, or give many rows.
 	classes := map[string]Class{
+		"alias": Volatile, "stats": Volatile, "vector_type": Volatile,
 		"age": Volatile, "current_localtime": Volatile, "current_localtimestamp": Volatile, "current_timestamp": Volatile, "unnest": Aggregate,
 	}
 	// A macro takes the class of what it calls, which may be another macro.

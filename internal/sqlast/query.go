@@ -21,6 +21,8 @@ type Query struct {
 	Tables []Table
 	// Shows is true for SHOW TABLES and its kin, which read the catalog.
 	Shows bool
+	// Draws is true where it has the engine's own USING SAMPLE or TABLESAMPLE.
+	Draws bool
 
 	columns   map[string]bool // in lower case
 	functions []string
@@ -82,7 +84,7 @@ func (s *Statement) Parse(ctx context.Context, db *engine.DB) (*Query, error) {
 	if err := q.placeSamples(samples); err != nil {
 		return nil, err
 	}
-	q.Select = readSelect(root)
+	q.Select, q.Draws = readSelect(root), root.hasKey("sample")
 	return q, nil
 }
 

@@ -3,6 +3,7 @@ package sqlast
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -50,6 +51,11 @@ func (n *node) strs(key string) []string {
 		texts = append(texts, child.text)
 	}
 	return texts
+}
+
+// hasKey reports whether an object at any depth has the key.
+func (n *node) hasKey(key string) bool {
+	return slices.Contains(n.keys, key) || slices.ContainsFunc(n.children, func(child *node) bool { return child.hasKey(key) })
 }
 
 // offset returns where the node starts in the statement, or -1.
