@@ -170,6 +170,10 @@ func settle(n *node) *node {
 
 // fold has the engine work out a constant, such as a time less an interval.
 func (c *compiler) fold(e *sqlast.Expr) *node {
+	// Asked for an IN alone, the engine stops at the first match. Within a query it may go on to a bad literal.
+	if e.Find(func(part *sqlast.Expr) bool { return part.Kind == sqlast.In }) != nil {
+		return nil
+	}
 	sql := e.SQL()
 	if _, asked := c.folded[sql]; !asked && len(c.folded) < maxFolds {
 		c.folded[sql] = nil

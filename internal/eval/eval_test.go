@@ -169,7 +169,10 @@ func TestAggregationsMatchTheEngine(t *testing.T) {
 
 func TestTheEngineTakesWhatIsDeclined(t *testing.T) {
 	b := newBed(t)
-	for sql, failure := range map[string]string{"upper(s)": "", "xf + 1": "", "xi + 1": "Overflow", "i % j": "Division by zero"} {
+	for sql, failure := range map[string]string{
+		"upper(s)": "", "xf + 1": "", "xi + 1": "Overflow", "i % j": "Division by zero",
+		"CASE WHEN '2001-03-04'::TIMESTAMPTZ IN ('2001-03-04', '2001-02-30') THEN t ELSE xt END": "out of range",
+	} {
 		v, items := New(t.Context(), b.db), []*sqlast.Expr{b.parse("SELECT " + sql + " FROM t").Items[0].Expr}
 		assert.Nil(t, v.Project(Of(b.rows), nil, items), sql)
 		if got, err := v.Select(Of(b.rows), nil, items); failure != "" {
