@@ -79,17 +79,24 @@ type Level struct {
 	// logT holds Student's t by even steps of 1/df, from df = ∞ to 1.
 	// Inverting the distribution for each group would cost more than the rest of a query.
 	logT [65]float64
+	tail float64
 }
 
 // NewLevel returns the level for a confidence between 0 and 1, both excluded.
 func NewLevel(confidence float64) *Level {
-	l, p := &Level{}, (1+confidence)/2
+	l, p := &Level{tail: (1 - confidence) / 2}, (1+confidence)/2
 	l.logT[0] = math.Log(distuv.UnitNormal.Quantile(p))
 	for i := 1; i < len(l.logT); i++ {
 		l.logT[i] = math.Log(distuv.StudentsT{Sigma: 1, Nu: float64(len(l.logT)-1) / float64(i)}.Quantile(p))
 	}
 	return l
 }
+
+// Tail returns how often each side of an interval may miss.
+func (l *Level) Tail() float64 { return l.tail }
+
+// Normal returns how many standard deviations of a normal distribution leave Tail beyond them.
+func (l *Level) Normal() float64 { return math.Exp(l.logT[0]) }
 
 func (l *Level) t(df float64) float64 {
 	at := float64(len(l.logT)-1) / df
@@ -117,7 +124,7 @@ func (l *Level) Interval(estimate float64, s *Spread) (low, high float64, ok boo
 	if s.EffectiveSize() < MinEffectiveSize || !(se > 1e-7*math.Abs(estimate)) || math.IsNaN(s.wobble) || math.IsInf(s.wobble, 0) {
 		return 0, 0, false
 	}
-	z, half := math.Exp(l.logT[0]), l.half(s)
+	z, half := l.Normal(), l.half(s)
 	lean := s.third / s.variance * (2*z*z + 1) / 6
 	return estimate - half + min(lean, 0), estimate + half + max(lean, 0), true
 }

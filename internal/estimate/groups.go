@@ -60,12 +60,14 @@ type grouping struct {
 	scratch *row.Scratch
 	// wholeCells is true if each cell's rows all belong to one group.
 	wholeCells bool
-	familyOf   []int32 // by cell
-	families   int
-	family     []int32 // by group
-	order      []int32 // positions among the evaluated rows
-	runs       []run
-	firstRun   []int32 // by group, and one more
+	// dividing lists the columns that part a cell's rows among groups.
+	dividing []string
+	familyOf []int32 // by cell
+	families int
+	family   []int32 // by group
+	order    []int32 // positions among the evaluated rows
+	runs     []run
+	firstRun []int32 // by group, and one more
 }
 
 // run is the rows order[from:to], which are one cell's in one group.
@@ -106,8 +108,10 @@ func Run(ctx context.Context, db *engine.DB, view *sample.View, set qcs.Set, a *
 		}
 	}
 	r := &Result{Groups: &row.Batch{}, grouping: &grouping{view: view, level: level, scratch: row.NewScratch(), wholeCells: !slices.Contains(settled, false)}}
+	r.dividing = sqlast.Fn("", keys...).Columns()
 	for _, call := range a.Aggregates {
 		l := &leaf{grouping: r.grouping, call: call, verdictAt: ofCells.addVerdict(set, sqlast.And(a.Filter, call.Filter)), valueAt: -1}
+		l.picking = slices.Concat(r.dividing, a.Filter.Columns(), call.Filter.Columns())
 		if value := l.rowValue(); value != nil {
 			l.valueAt = ofRows.add(value)
 		}

@@ -66,6 +66,7 @@ type line struct {
 	below, above  float64
 	inexact, thin bool
 	z             []float64
+	terms         []term
 }
 
 func (l *line) interval(f *Formula) Interval {
@@ -92,6 +93,8 @@ func (l *line) interval(f *Formula) Interval {
 		var ok bool
 		if in.Low, in.High, ok = l.level.Interval(in.Value, spread); !ok {
 			in.Certainty = Unbounded
+		} else {
+			l.allowForUnseen(&in, spread.StandardError())
 		}
 	}
 	in.Low, in.High = in.Low-l.below, in.High+l.above

@@ -61,6 +61,9 @@ type leaf struct {
 	// counted is true for count and count(*). sparse is true where the value has a CASE or a condition,
 	// which gives 0 for the rows that it leaves out: those say nothing of the others.
 	counted, sparse bool
+	// picking lists the columns that decide which of a cell's rows count, and for which group.
+	picking []string
+	around  *surroundings
 	// ranking and z are a quantile's buffers.
 	ranking ranked
 	z       []float64
@@ -296,48 +299,6 @@ func (l *leaf) appendVariance(out *row.Column, group int) {
 		row.Append(out, math.Sqrt(squares/divisor))
 	default:
 		row.Append(out, squares/divisor)
-	}
-}
-
-// influence adds, to each of a run's z, factor times how much one more such row would move the estimate.
-func (l *leaf) influence(group int, run run, factor float64, z []float64) {
-	if l.byTotals(run.cell) {
-		return
-	}
-	// Each aggregate's influence is a + b d + c d², where d is the value less a centre.
-	var a, b, c, centre float64
-	switch value := l.values[group]; {
-	case l.counted:
-		a = factor
-	case l.call.Name == "sum":
-		b = factor
-	case l.call.Name == "avg":
-		b, centre = factor/l.count[group], l.mean[group]
-	case l.rooted():
-		c, centre = factor/l.divisor(group)/(2*value), l.mean[group]
-		a = -c * value * value
-	default:
-		c, centre = factor/l.divisor(group), l.mean[group]
-		a = -c * value
-	}
-	switch {
-	case l.null != nil:
-		for k, null := range l.null[run.from:run.to] {
-			if d := 0.0; !null {
-				if l.y != nil {
-					d = l.y[int(run.from)+k] - centre
-				}
-				z[k] += a + d*(b+c*d)
-			}
-		}
-	case l.y == nil:
-		for k := range z {
-			z[k] += a
-		}
-	default:
-		for k, y := range l.y[run.from:][:len(z)] {
-			z[k] += a + (y-centre)*(b+c*(y-centre))
-		}
 	}
 }
 

@@ -30,6 +30,7 @@ type View struct {
 	read         sync.Once
 	segments     []Segment
 	dictionaries *dictionaries
+	profiles     sync.Map // by column
 	warn         sync.Once
 	warnings     []string
 }

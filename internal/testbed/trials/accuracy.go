@@ -28,20 +28,23 @@ const (
 	contractTruth   = 0.95
 )
 
-// Accuracy draws each data set's sample with the seeds from 1 on, asks the router, and logs the table of docs/accuracy.md.
+// Accuracy draws each data set's sample with so many seeds from the first on, asks the router, and logs the table of docs/accuracy.md.
 // It needs the real data. Its limits leave room for the luck of 20 seeds, and not of fewer.
-func Accuracy(t *testing.T, open Open, seeds int) {
+func Accuracy(t *testing.T, open Open, first, seeds int) {
 	var table strings.Builder
 	var covered, truthful share
 	var running sync.WaitGroup
 	sets := dataSets(t)
 	scores := make([][]score, len(sets))
 	for set, d := range sets {
-		running.Go(func() { scores[set] = d.run(t, open, seeds) })
+		running.Go(func() { scores[set] = d.run(t, open, first, seeds) })
 	}
 	running.Wait()
 	for set, d := range sets {
 		require.NotEmpty(t, scores[set], "a draw of %s failed", d.table)
+		if scores[set][0].draws == nil {
+			continue // -run left it out
+		}
 		for i, q := range d.questions {
 			s := &scores[set][i]
 			bounded, hit := s.intervals()
@@ -76,10 +79,10 @@ func (q question) check(t *testing.T, s *score) {
 }
 
 // run returns a score for each question, or nil if a draw failed.
-func (d dataSet) run(t *testing.T, open Open, seeds int) []score {
+func (d dataSet) run(t *testing.T, open Open, first, seeds int) []score {
 	scores, truths := make([]score, len(d.questions)), make([]*answer.Answer, len(d.questions))
 	var rows *row.Batch // only the first draw needs an oracle
-	for seed := 1; seed <= seeds; seed++ {
+	for seed := first; seed < first+seeds; seed++ {
 		passed := t.Run(fmt.Sprint(d.table, seed), func(t *testing.T) {
 			bed := open(t, fmt.Sprintf("tables: [{name: %[1]s, topic: %[1]s, seed: %d, columns: {%s}}]", d.table, seed, d.columns))
 			bed.BatchRows = 1 << 20

@@ -10,6 +10,9 @@ import (
 	"github.com/stratad/stratad/internal/testbed/trials"
 )
 
-var seeds = flag.Int("seeds", 20, "how many times each sample is drawn")
+var (
+	seeds = flag.Int("seeds", 20, "how many times each sample is drawn")
+	first = flag.Int("first-seed", 1, "the seed of the first draw")
+)
 
-func TestAccuracy(t *testing.T) { trials.Accuracy(t, testbed.New, *seeds) }
+func TestAccuracy(t *testing.T) { trials.Accuracy(t, testbed.New, *first, *seeds) }
