@@ -25,7 +25,7 @@ func TestTheAccuracySuite(t *testing.T) {
 	if *seeds == 0 {
 		t.Skip("it takes minutes: give -seeds 20")
 	}
-	trials.Accuracy(t, open, *seeds)
+	trials.Accuracy(t, open, 1, *seeds)
 }
 
 // flightsInKafka returns the start of a configuration that reads them.
