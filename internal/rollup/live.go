@@ -40,7 +40,7 @@ type live struct {
 	// A segment of groups has a new stamp whenever it changes, and is checkpointed only then.
 	stamp  string
 	stamps []string
-	runs   runs
+	runs   row.Runs
 }
 
 const segmentGroups = 4096
@@ -81,7 +81,7 @@ func (l *live) Fold(ctx context.Context, b *row.Batch) error {
 	for _, f := range l.def.Config.Totals {
 		totalled = append(totalled, *b.Column(f.Name))
 	}
-	l.totals.Add(totalled, &l.runs.Runs)
+	l.totals.Add(totalled, &l.runs)
 	for k, f := range l.def.sketched() {
 		l.def.withBuilder(k, func(builder sketch.Builder) {
 			l.sketchBytes += extend(&l.sketches[k], builder, b.Column(f.Name), &l.runs)
@@ -92,10 +92,10 @@ func (l *live) Fold(ctx context.Context, b *row.Batch) error {
 }
 
 // extend adds each value to its group's sketch, and returns by how many bytes the sketches grew.
-func extend(sketches *pages[[]byte], builder sketch.Builder, values *row.Column, byGroup *runs) (grown int64) {
+func extend(sketches *pages[[]byte], builder sketch.Builder, values *row.Column, byGroup *row.Runs) (grown int64) {
 	items := builder.Items(values)
 	var own []sketch.Item
-	for g, rows := range byGroup.each {
+	for g, rows := range byGroup.Each {
 		own = gather(own[:0], items, rows)
 		grown += replace(sketches, g, builder.Extend(sketches.at(g), own))
 	}

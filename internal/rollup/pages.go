@@ -1,10 +1,6 @@
 package rollup
 
-import (
-	"slices"
-
-	"github.com/stratad/stratad/internal/row"
-)
+import "slices"
 
 const pageLength = 128
 
@@ -36,11 +32,6 @@ func (p *pages[T]) snapshot() pages[T] {
 	clear(p.owned)
 	return pages[T]{pages: slices.Clone(p.pages)}
 }
-
-type runs struct{ row.Runs }
-
-func (r *runs) sort(groupOf []int32, groups int)     { r.Sort(groupOf, groups) }
-func (r *runs) each(yield func(int32, []int32) bool) { r.Each(yield) }
 
 // gather appends the values at the given places to out.
 func gather[T any](out, values []T, places []int32) []T {

@@ -44,14 +44,14 @@ type sketched struct {
 	confidence   float64
 	groups, into []int32
 	ofEdges      pages[[]byte]
-	runs         runs
+	runs         row.Runs
 }
 
 func (m *sketched) merge(groups, into []int32, _ int) { m.groups, m.into = groups, into }
 
 func (m *sketched) add(values *row.Column, into []int32, n int) {
 	m.ofEdges.grow(n)
-	m.runs.sort(into, n)
+	m.runs.Sort(into, n)
 	m.Definition.withBuilder(m.column, func(builder sketch.Builder) { extend(&m.ofEdges, builder, values, &m.runs) })
 }
 
@@ -60,9 +60,9 @@ const sketchesPerWorker = 4096
 
 func (m *sketched) read(ctx context.Context, n int) ([]result, error) {
 	m.ofEdges.grow(n)
-	m.runs.sort(m.into, n)
+	m.runs.Sort(m.into, n)
 	members := make([][]int32, n)
-	for group, places := range m.runs.each {
+	for group, places := range m.runs.Each {
 		members[group] = places
 	}
 	// Each worker takes a run of the groups with its share of the sketches.
