@@ -163,7 +163,7 @@ func (db *DB) Transact(ctx context.Context, fn func(*Conn) error) error {
 			err = fn(c)
 		}
 		if err == nil {
-			return c.Exec(context.WithoutCancel(ctx), "COMMIT")
+			return c.ExecSerial(context.WithoutCancel(ctx), "COMMIT")
 		}
 		// The failure may have ended the transaction already.
 		_ = c.Exec(context.WithoutCancel(ctx), "ROLLBACK")
