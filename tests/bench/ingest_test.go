@@ -35,7 +35,7 @@ func (s *suite) ingestRates() {
 	for _, w := range []work{s.flights(), events} {
 		full, bare, clickHouse := s.rate(w).cpu, s.rate(w.with("")).cpu, s.insertRate(w, s.rows/10)
 		s.atLeast(0.4, full/clickHouse, "Ingest of "+w.name+" with three samples and a rollup, against ClickHouse's file insert", perCPUSecond(full, clickHouse))
-		s.atLeast(0.75, full/bare, "That ingest against our own with no samples or rollups", perCPUSecond(full, bare))
+		s.atLeast(0.75, full/bare, "Ingest of "+w.name+" against our own with no samples or rollups", perCPUSecond(full, bare))
 	}
 }
 
@@ -44,7 +44,7 @@ func (s *suite) manyStrata() {
 		return s.rate(events.with(strings.Replace(events.synopses, "qcs: [country]", "qcs: ["+column+"]", 1))).cpu
 	}
 	many, few := by("device"), by("shard")
-	s.atLeast(0.6, many/few, "That ingest with 100,000 strata in one of the samples, against 100", perCPUSecond(many, few))
+	s.atLeast(0.6, many/few, "Ingest of events with 100,000 strata in one of the samples, against 100", perCPUSecond(many, few))
 }
 
 // growth sets the second half of the load, with all the refills of a doubling, against the first tenth.

@@ -75,7 +75,7 @@ func BenchmarkSoak(b *testing.B) {
 		time.Sleep(100 * time.Millisecond)
 	}
 	_, peak := d.resident()
-	s.measures.add(fmt.Sprintf("Peak memory through a soak of %s with `memory_limit: 512MB`", *soakFlag), "", size(peak), "≤ "+size(mostResident), verdicts[peak <= mostResident])
+	s.measures.add(fmt.Sprintf("Peak memory through a soak of %s with `memory_limit: 512MB`", *soakFlag), "the table doubles meanwhile", size(peak), "≤ "+size(mostResident), verdicts[peak <= mostResident])
 	s.atMost(1.2, ratio(quarters[3], quarters[1]), "Memory in its last quarter against its second",
 		fmt.Sprintf("by quarter: %s, %s, %s, %s", size(quarters[0]), size(quarters[1]), size(quarters[2]), size(quarters[3])))
 }

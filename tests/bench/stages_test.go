@@ -40,7 +40,7 @@ var (
 	rowStages = append([]stage{
 		stageOf("fetch", `internal/kafka\.|segmentio/kafka-go`), stageOf("decode", `internal/decode\.`), stageOf("priority and batching", `internal/ingest\.`),
 		stageOf("commit", `basetable/duckdb\..*Commit`), stageOf("fold samples", `internal/sample\..*(Fold|View)$`), stageOf("fold rollups", `internal/rollup\..*(Fold|View)$`),
-		stageOf("refill", `internal/(sample|rollup)\..*Build$`), stageOf("checkpoint", `Checkpoint$|dgraph-io/badger`),
+		stageOf("refill", `internal/(sample|rollup)\..*(Build|Refill)$`), stageOf("checkpoint", `Checkpoint$|dgraph-io/badger`),
 	}, shared...)
 	queryStages = append([]stage{
 		stageOf("parse and bind", `router\.\(\*Router\)\.bind$|sqlast\.Scan$`), stageOf("plan and route", `stratad/router\.\(\*Session\)`),
