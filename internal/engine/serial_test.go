@@ -16,10 +16,10 @@ func TestExecSerialStoresAllOrReportsWhyNot(t *testing.T) {
 	}
 	require.NoError(t, serial(t.Context(), "CREATE TABLE t (n BIGINT NOT NULL)"))
 	require.NoError(t, serial(t.Context(), "INSERT INTO t FROM range(300000)"))
-	assert.ErrorContains(t, serial(t.Context(), "INSERT INTO t SELECT nullif(i, 299999) FROM range(300000) r(i)"), "NOT NULL")
-	assert.ErrorContains(t, serial(t.Context(), "COMMIT"), "no transaction is active")
+	require.ErrorContains(t, serial(t.Context(), "INSERT INTO t SELECT nullif(i, 299999) FROM range(300000) r(i)"), "NOT NULL")
+	require.ErrorContains(t, serial(t.Context(), "COMMIT"), "no transaction is active")
 	short, cancel := context.WithTimeout(t.Context(), 20*time.Millisecond)
 	defer cancel()
-	assert.ErrorIs(t, serial(short, "INSERT INTO t SELECT sum(i % 2) FROM range(1000000000000) r(i)"), context.DeadlineExceeded)
+	require.ErrorIs(t, serial(short, "INSERT INTO t SELECT sum(i % 2) FROM range(1000000000000) r(i)"), context.DeadlineExceeded)
 	assert.EqualValues(t, 300000, query(t, db, "SELECT count(*) FROM t").Columns[0].Int64(0))
 }
