@@ -2,6 +2,7 @@ package files
 
 import (
 	"bytes"
+	"context"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -97,7 +98,7 @@ func reads(def config.Table, name string) bool {
 }
 
 // csvRows returns SQL for the file's rows. Every field is text, since the table declares the types.
-func (r *reading) csvRows(compression string) (string, error) {
+func (r *reading) csvRows(ctx context.Context, compression string) (string, error) {
 	lines, err := head(io.NewSectionReader(r.File, 0, r.file.Size), compression)
 	if err != nil {
 		return "", err
@@ -122,9 +123,34 @@ func (r *reading) csvRows(compression string) (string, error) {
 	if l.spaced {
 		values = "nullif(nullif(ltrim(COLUMNS(*)), ''), " + engine.Text(c.Null) + `) AS "\0"`
 	}
+	read := func(header bool) string {
+		return fmt.Sprintf(`read_csv(%s, auto_detect = false, columns = {%s}, header = %t, skip = %d, delim = %s, quote = '"', escape = '"',
+			nullstr = ['', %s], compression = '%s', hive_partitioning = false, buffer_size = 8000000)`,
+			engine.Text(r.name()), strings.Join(columns, ", "), header, l.skip, engine.Text(string(l.delimiter)), engine.Text(c.Null), compression)
+	}
+	if l.skip > 0 {
+		if err := r.checkSkip(ctx, read(false), l); err != nil {
+			return "", err
+		}
+	}
 	// Spreadsheets write an empty row as a line of delimiters.
-	return fmt.Sprintf(`(SELECT * EXCLUDE ("#any") FROM (SELECT *, coalesce(*COLUMNS(*)) AS "#any" FROM (SELECT %s FROM read_csv(%s, auto_detect = false,
-		columns = {%s}, header = %t, skip = %d, delim = %s, quote = '"', escape = '"', nullstr = ['', %s], compression = '%s',
-		hive_partitioning = false, buffer_size = 8000000))) WHERE "#any" IS NOT NULL)`,
-		values, engine.Text(r.name()), strings.Join(columns, ", "), c.Header, l.skip, engine.Text(string(l.delimiter)), engine.Text(c.Null), compression), nil
+	return fmt.Sprintf(`(SELECT * EXCLUDE ("#any") FROM (SELECT *, coalesce(*COLUMNS(*)) AS "#any" FROM (SELECT %s FROM %s)) WHERE "#any" IS NOT NULL)`,
+		values, read(c.Header)), nil
+}
+
+// checkSkip fails unless the first of the rows is the header. Where the engine counts
+// the lines above it differently, it would drop rows, or all of them, without a word.
+func (r *reading) checkSkip(ctx context.Context, rows string, l layout) error {
+	first, err := r.db.Query(ctx, "FROM "+rows+" LIMIT 1")
+	if err != nil {
+		return err
+	}
+	found := first.Len() == 1
+	for i, name := range l.names {
+		found = found && (!reads(r.def, name) || strings.Contains(first.Columns[i].Text(0), name))
+	}
+	if !found {
+		return fmt.Errorf("the lines above its header on line %d have another kind of line ending, or an open quote; remove them", l.skip+1)
+	}
+	return nil
 }

@@ -77,12 +77,27 @@ func TestWhatIsAmbiguousOrWrongIsNamed(t *testing.T) {
 		strings.Replace(clean, "fare", "fares", 1):          `no column "fare"; did you mean "fares"?`,
 		strings.Replace(clean, "é", "\xe9", 1):              "UTF-8",
 		clean + "3,West,1,2026-01-07,more\n":                "Line: 4",
+		clean + "  \n":                                      "line 4 holds only spaces",
 		clean + "3,West\n":                                  "Line: 4",
 		strings.Replace(clean, "day", "day,Fare", 1):        `two columns named "Fare"`,
 	} {
 		_, err := read(b, filepath.Join(dir, "a.csv"), text)
 		if assert.ErrorContains(t, err, want, text) {
 			assert.NotContains(t, err.Error(), "/dev/fd")
+		}
+	}
+}
+
+func TestATitleNeverCostsRows(t *testing.T) {
+	b, dir := tableOf(t, columns)
+	for _, end := range []string{"\n", "\r\n", "\r"} {
+		for _, title := range []string{"Trips\n", "Trips\r\n", "Trips\r", "\n", "\"Trips\nof January\",,," + end, "\"Trips" + end, "5\" pipes" + end} {
+			text := title + strings.ReplaceAll(clean, "\n", end)
+			if rows, err := read(b, dir+"/a.csv", text); err != nil {
+				assert.ErrorContains(t, err, "line ending", "%q", text)
+			} else {
+				assert.Equal(t, cleanRows, rows, "%q", text)
+			}
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 	"errors"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -53,6 +54,8 @@ func (t *Table) reading(ctx context.Context, p *places, f file, work func(*readi
 	return nil
 }
 
+var blankLine = regexp.MustCompile(`on Line: (\d+)\nOriginal Line: [ \t\r]+\nExpected Number`)
+
 // brief leaves out the engine's advice, which is of options that the YAML does not have.
 func brief(message string) string {
 	if strings.Contains(message, "not utf-8") {
@@ -60,6 +63,9 @@ func brief(message string) string {
 	}
 	if strings.Contains(message, "state machine reached an invalid state") {
 		return "it does not read as CSV: it mixes kinds of line ending, or has a stray quote; save it again with one kind"
+	}
+	if line := blankLine.FindStringSubmatch(message); line != nil {
+		return "line " + line[1] + " holds only spaces; remove it"
 	}
 	for _, advice := range []string{"\n\n", "\nPossible"} {
 		message, _, _ = strings.Cut(message, advice)
@@ -88,7 +94,7 @@ func (r *reading) bind(ctx context.Context) (err error) {
 			err = r.need(ctx, []span{{0, r.file.Size}})
 		}
 		if err == nil {
-			r.from, err = r.csvRows(cmp.Or(compression, "none"))
+			r.from, err = r.csvRows(ctx, cmp.Or(compression, "none"))
 		}
 	default:
 		return errors.New("its name does not tell its format; give the table `format: parquet` or `format: csv`, or narrow the pattern")
