@@ -4,19 +4,16 @@ import (
 	"math"
 	"slices"
 
-	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sample"
 	"github.com/stratad/stratad/internal/sqlast"
-	"github.com/stratad/stratad/reservoir"
 )
 
 // surroundings is what the cells show of an aggregate's values, beyond one group's sampled rows.
 // A standard error knows only those rows, and is far too small when they lack a rare kind of value.
 type surroundings struct {
 	sampled []sample.Profile // by cell
-	// least, most and sum are the cells' exact totals. They are nil unless the value is a column with no bands.
-	least, most, sum []float64
-	strata           []remainder
+	beyond  [][2]beyond      // by cell, and nil unless the value is a column with no bands
+	strata  []remainder
 }
 
 // survey sets around. It waits for the first interval that needs it.
@@ -35,9 +32,8 @@ func (l *leaf) surveyValues(arg *sqlast.Expr) {
 	// Where the column itself picks the rows, the cell's other rows are no guide to a group's.
 	if arg.Kind == sqlast.Column && l.column.Type.Numeric() && !slices.Contains(l.picking, arg.Name) {
 		l.around.sampled = l.view.Profiles(arg.Name)
-		total := func(stat row.Stat) []float64 { return new(l.view.Total(arg.Name, stat)).Floats() }
 		if !slices.Contains(l.view.Measures(), arg.Name) {
-			l.around.least, l.around.most, l.around.sum = total(row.StatMin), total(row.StatMax), total(row.StatSum)
+			l.around.beyond = l.rowsBeyond(arg.Name)
 		}
 	} else if !l.wholeCells && !slices.ContainsFunc(arg.Columns(), func(name string) bool { return slices.Contains(l.dividing, name) }) {
 		l.around.sampled = make([]sample.Profile, len(l.view.Cells))
@@ -80,6 +76,8 @@ func (l *line) allowForUnseen(in *Interval, standardError float64) {
 		}
 		if t.around.sampled != nil {
 			stray = max(stray, t.strayRow(l.group, t.pull))
+		}
+		if t.around.beyond != nil {
 			t.findOutliers(l.group, t.pull, standardError, &below, &above)
 		}
 	}
@@ -99,6 +97,9 @@ func (l *line) allowForUnseen(in *Interval, standardError float64) {
 // lostRow returns how far the estimate would fall if one of the group's sampled rows had not counted.
 // That matters only where nearly all of them do.
 func (l *leaf) lostRow(group int, p pull) float64 {
+	if !l.counted && !l.sparse && l.call.Name != "sum" {
+		return 0
+	}
 	var rows, weights float64
 	for _, run := range l.runsOf(group) {
 		if cell := &l.view.Cells[run.cell]; !cell.Whole() && !l.byTotals(run.cell) {
@@ -113,10 +114,8 @@ func (l *leaf) lostRow(group int, p pull) float64 {
 		return 0
 	case l.counted:
 		return weights / rows * p.a
-	case l.sparse || l.call.Name == "sum":
-		return weights / rows * p.b * l.mean[group]
 	}
-	return 0
+	return weights / rows * p.b * l.mean[group]
 }
 
 // strayRow returns how far the estimate would move if one of the group's sampled rows were like its cell's others.
@@ -137,52 +136,4 @@ func (l *leaf) strayRow(group int, p pull) float64 {
 	}
 	d := math.Sqrt(squares / rows)
 	return weights / rows * math.Abs(d*(p.b+p.c*d))
-}
-
-// findOutliers adds the rows that the totals prove to lie beyond their cells' sampled values, where they outweigh the standard error.
-func (l *leaf) findOutliers(group int, p pull, standardError float64, below, above *outliers) {
-	if l.around.sum == nil {
-		return
-	}
-	for _, run := range l.runsOf(group) {
-		cell, seen := &l.view.Cells[run.cell], &l.around.sampled[run.cell]
-		if cell.Whole() || seen.Count == 0 || l.byTotals(run.cell) {
-			continue
-		}
-		// What the sample misses of the cell's sum, past three standard errors, tells how many such rows there are.
-		w, kept := cell.Weight(), float64(cell.Kept)
-		missed := l.around.sum[run.cell] - w*seen.Count*seen.Mean
-		chance := 3 * w * math.Sqrt(seen.Squares+seen.Mean*seen.Mean*seen.Count*(1-seen.Count/kept))
-		for _, end := range [][2]float64{{seen.Min, l.around.least[run.cell]}, {seen.Max, l.around.most[run.cell]}} {
-			if end[0] == end[1] {
-				continue
-			}
-			excess, move := end[1]-end[0], p.at(end[1])-p.at(end[0])
-			side, count := above, max(1, missed/excess-chance/math.Abs(excess))
-			if move < 0 {
-				side = below
-			}
-			if slight := count*math.Abs(move) <= standardError; !slight { // nor is a NaN, which leaves no bounds
-				side.add(count, float64(run.to-run.from)/kept, math.Abs(move))
-			}
-		}
-	}
-}
-
-// outliers gathers unsampled rows that would all move an estimate one way, were they in its group.
-type outliers struct{ expected, mean, variance, largest float64 }
-
-// add takes count rows, each in the group by the given chance.
-func (o *outliers) add(count, chance, move float64) {
-	o.expected, o.mean, o.largest = o.expected+count*chance, o.mean+count*chance*move, max(o.largest, move)
-	o.variance += count * chance * (1 - chance) * move * move
-}
-
-// reach returns the move that they pass no more often than one side may miss, by the Cornish-Fisher expansion.
-func (o *outliers) reach(level *reservoir.Level) float64 {
-	if o.expected < level.Tail() {
-		return 0
-	}
-	z := level.Normal()
-	return max(o.largest, o.mean+z*math.Sqrt(o.variance)+(z*z-1)/6*o.largest)
 }
