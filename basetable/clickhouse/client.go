@@ -50,7 +50,7 @@ func dial(c config.ClickHouse) (*client, error) {
 // meanings pins the settings that a translated statement's meaning depends on, whatever the user's profile has.
 var meanings = ch.Settings{
 	"join_use_nulls": 1, "short_circuit_function_evaluation": "force_enable", "enable_extended_results_for_datetime_functions": 1,
-	"enable_positional_arguments": 0, "transform_null_in": 0, "aggregate_functions_null_for_empty": 0, "empty_result_for_aggregation_by_empty_set": 0,
+	"least_greatest_legacy_null_behavior": 0, "enable_positional_arguments": 0, "transform_null_in": 0, "aggregate_functions_null_for_empty": 0, "empty_result_for_aggregation_by_empty_set": 0,
 	"optimize_arithmetic_operations_in_aggregate_functions": 0, "skip_unavailable_shards": 0, "use_query_cache": 0, "read_overflow_mode": "throw", "result_overflow_mode": "throw", "timeout_overflow_mode": "throw",
 	"max_query_size": 1 << 28, "max_ast_elements": 1 << 20, "max_expanded_ast_elements": 1 << 24,
 }

@@ -12,20 +12,29 @@ import (
 // In these, $1 is the argument and $2 any OVER clause. A Nullable argument makes them NULL over no values.
 var plainAggregates = map[string]string{
 	"count": "count($1)$2", "min": "min($1)$2", "max": "max($1)$2", "bool_and": "min($1)$2", "bool_or": "max($1)$2", "any_value": "any($1)$2",
-	"count_if": "sum(toUInt8($1))$2", "countif": "sum(toUInt8($1))$2", "approx_count_distinct": "uniqExact($1)$2",
+	"count_if": "sum(toUInt8($1))$2", "countif": "sum(toUInt8($1))$2",
 	"var_pop": "varPopStable($1)$2", "stddev_pop": "stddevPopStable($1)$2",
 	"var_samp": "if(count($1)$2 < 2, NULL, varSampStable($1)$2)", "stddev_samp": "if(count($1)$2 < 2, NULL, stddevSampStable($1)$2)",
 }
 
-var aggregateSynonyms = map[string]string{"mean": "avg", "variance": "var_samp", "stddev": "stddev_samp", "quantile": "quantile_disc", "arbitrary": "first"}
+// In these, $3 is the second argument.
+var pairAggregates = map[string]string{
+	"corr":      "if(count($1 + $3)$2 = 0, NULL, if(count($1 + $3)$2 = 1, nan, corrStable($1, $3)$2))",
+	"covar_pop": "covarPopStable($1, $3)$2", "covar_samp": "if(count($1 + $3)$2 < 2, NULL, covarSampStable($1, $3)$2)",
+}
+
+var aggregateSynonyms = map[string]string{
+	"mean": "avg", "variance": "var_samp", "stddev": "stddev_samp", "quantile": "quantile_disc", "arbitrary": "first",
+	"approx_quantile": "quantile_disc",
+}
 
 // aggregate translates a call over the rows of q. A filter turns the argument to NULL, which all of them pass over.
 func (t *translation) aggregate(e *expression, q *query, over string) value {
 	name, result, distinct := e.Qname.last(), e.ReturnType.row(), e.AggregateType == "DISTINCT" || e.Distinct
 	name = cmp.Or(aggregateSynonyms[name], name)
-	if name == "count" && distinct && e.Children[0].Qname.last() == "hash" {
+	if name == "count" && distinct && e.Filter == nil && e.Children[0].Qname.last() == "hash" {
 		// Counting hashes is a way to count rows of values, NULLs included.
-		return value{sql: cast(call("uniqExact", call("tuple", texts(t.values(e.Children[0].Children, q.columns))...))+over, result), typ: result}
+		return value{sql: cast(call("uniqExact", call("tuple", texts(t.keys(t.values(e.Children[0].Children, q.columns)))...))+over, result), typ: result}
 	}
 	args := t.values(e.Children, q.columns)
 	x := value{sql: "1", typ: row.Uint8.Type()}
@@ -43,11 +52,11 @@ func (t *translation) aggregate(e *expression, q *query, over string) value {
 	switch {
 	case e.OrderBys != nil || len(e.ArgOrders) > 0:
 		t.refuse("ORDER BY inside %s", name)
-	case x.fields != nil, result.Kind == row.Invalid:
+	case x.opaque, result.Kind == row.Invalid:
 	case name == "count_star", name == "count" && args == nil:
 		sql = "count(" + x.sql + ")" + over
-	case distinct && name == "count":
-		sql = "uniqExact(" + key(x).sql + ")" + over
+	case distinct && name == "count", name == "approx_count_distinct":
+		sql = "uniqExact(" + t.key(x).sql + ")" + over
 	case distinct && name != "min" && name != "max":
 		t.refuse("%s(DISTINCT ...)", name)
 	case name == "first" && e.Filter == nil && q.order == nil:
@@ -56,6 +65,10 @@ func (t *translation) aggregate(e *expression, q *query, over string) value {
 		sql = total(name, x, over)
 	case name == "median" || name == "quantile_cont" || name == "quantile_disc":
 		sql = t.quantile(name, e, x, over)
+	case len(args) == 1 && x.typ.Float() && floatAggregates[name] != "":
+		sql = fill(floatAggregates[name], x.sql, over)
+	case len(args) == 2 && pairAggregates[name] != "":
+		sql = fill(pairAggregates[name], x.sql, over, cast(args[1].sql, args[1].typ))
 	case len(args) == 1:
 		sql = fill(plainAggregates[name], x.sql, over)
 	}
@@ -87,9 +100,9 @@ func (t *translation) quantile(name string, e *expression, x value, over string)
 	if len(shares) != 1 {
 		return ""
 	}
-	share, sort := value{sql: t.literal(&shares[0]), typ: shares[0].Type.row()}, "arraySort"
+	share, sort := value{sql: t.literal(&shares[0]), typ: shares[0].Type.row()}, "arraySort($1)"
 	if e.FunctionData.Desc {
-		sort = "arrayReverseSort"
+		sort = "arrayReverse(arraySort($1))" // arrayReverseSort would leave NaNs last
 	}
 	at := func(index string) string { return "arrayElementOrNull(`#a`, toInt64(" + index + "))" }
 	var picked string
@@ -103,7 +116,7 @@ func (t *translation) quantile(name string, e *expression, x value, over string)
 		picked = t.between(value{sql: at("floor" + rank + " + 1"), typ: x.typ}, value{sql: at("ceil" + rank + " + 1"), typ: x.typ}, "("+rank+" - floor"+rank+")", result)
 	}
 	// The lambda names the array, so that it is sorted once.
-	return fmt.Sprintf("arrayMap(`#a` -> %s, [%s(groupArray(%s)%s)])[1]", picked, sort, x.sql, over)
+	return fmt.Sprintf("arrayMap(`#a` -> %s, [%s])[1]", picked, fill(sort, call("groupArray", x.sql)+over))
 }
 
 // between interpolates as DuckDB does for the type.
@@ -150,7 +163,7 @@ var rankings = map[string]string{"WINDOW_ROW_NUMBER": "row_number", "WINDOW_RANK
 
 func (t *translation) window(e *expression, q *query) value {
 	over, order := " OVER (", t.sortKeys(e.Orders, q.columns)
-	if partitions := t.values(e.Partitions, q.columns); partitions != nil {
+	if partitions := t.keys(t.values(e.Partitions, q.columns)); partitions != nil {
 		over += "PARTITION BY " + strings.Join(texts(partitions), ", ")
 	}
 	if e.Type == "WINDOW_AGGREGATE" {
@@ -167,9 +180,14 @@ func (t *translation) window(e *expression, q *query) value {
 	if order == nil && !slices.Contains([]string{"rank", "dense_rank"}, name) {
 		order = q.order
 	}
-	args := texts(t.values(e.Children, q.columns))
-	if len(args) == 3 {
-		args[0], args[2] = cast(args[0], result), cast(args[2], result)
+	var args []string
+	for i, a := range t.values(e.Children, q.columns) {
+		if distance, known := a.constant.integer(); i != 1 {
+			a.sql = cast(a.sql, result)
+		} else if !known || distance < 0 {
+			t.refuse("%s by other than a constant number of rows from 0 up", name)
+		}
+		args = append(args, a.sql)
 	}
 	return value{sql: cast(call(name, args...)+over+orderBy(order)+")", result), typ: result}
 }

@@ -8,7 +8,6 @@ package chsql
 import (
 	"context"
 	"encoding/base64"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"strings"
@@ -129,19 +128,11 @@ func (t *Translator) bind(ctx context.Context, sql string, tables map[string]Tab
 	if !errors.Is(err, errRolledBack) {
 		return nil, nil, err
 	}
-	var bound struct {
-		Message string `json:"error_message"`
-		Plans   []*operator
-	}
-	switch err := json.Unmarshal(tree.Columns[0].Bytes(0), &bound); {
-	case err != nil:
-		return nil, nil, fmt.Errorf("read the bound tree: %w", err)
-	case strings.Contains(tree.Columns[1].Text(0), `"filter_expr":{`): // the bound tree leaves it out
+	if strings.Contains(tree.Columns[1].Text(0), `"filter_expr":{`) { // the bound tree leaves it out
 		return nil, nil, refusal("FILTER on a window function")
-	case len(bound.Plans) != 1:
-		return nil, nil, refusal("this query (" + bound.Message + ")")
 	}
-	return bound.Plans[0], none.Schema, nil
+	root, err := readTree(tree.Columns[0].Bytes(0))
+	return root, none.Schema, err
 }
 
 func refusal(what string) error {

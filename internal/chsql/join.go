@@ -26,7 +26,7 @@ func (t *translation) join(op *operator) *query {
 		if c.Right == nil {
 			on = append(on, t.value(c.Left, both).sql)
 		} else {
-			on = append(on, t.compare(c.Comparison, key(t.value(c.Left, q.columns)), key(t.value(c.Right, right.columns))))
+			on = append(on, t.compare(c.Comparison, t.value(c.Left, q.columns), t.value(c.Right, right.columns)))
 		}
 	}
 	if op.Condition != nil {
@@ -54,7 +54,7 @@ func (t *translation) mark(op *operator, q, right *query) *query {
 		t.refuse("a correlated subquery, ANY, ALL, or IN over several columns")
 		return q
 	}
-	x, y := t.value(op.Conditions[0].Left, q.columns).sql, t.value(op.Conditions[0].Right, right.columns).sql
+	x, y := t.identity(t.value(op.Conditions[0].Left, q.columns)), t.identity(t.value(op.Conditions[0].Right, right.columns))
 	// What the subquery holds: nothing (0), only values (1), or a NULL (2).
 	holds := fmt.Sprintf("(SELECT ifNull(max(1 + isNull(%s)), 0) FROM %s)", y, right.from)
 	q.columns = append(q.columns, value{typ: row.Bool.Type(), sql: cast(fmt.Sprintf(

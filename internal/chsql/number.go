@@ -3,6 +3,7 @@ package chsql
 import (
 	"fmt"
 	"math"
+	"strconv"
 	"strings"
 
 	"github.com/stratad/stratad/internal/row"
@@ -47,6 +48,8 @@ func (t *translation) convert(v value, to row.Type) string {
 	case !from.Numeric() && from.Kind != row.Bool:
 	case to.Kind == row.Bool:
 		return "(" + v.sql + " != 0)"
+	case to.Kind == row.Float32 && from.Kind == row.Float64:
+		return t.unless(fill("(isFinite($1) AND isInfinite(toFloat32($1)))", v.sql), "the value does not fit FLOAT", cast(v.sql, to))
 	case to.Float(), from.Kind == row.Bool && to.Numeric():
 		return cast(v.sql, to)
 	case to.Integer() && from.Kind == row.Decimal:
@@ -102,10 +105,12 @@ func (t *translation) number(name string, args []value, result row.Type) string 
 		return call(onDoubles[name], sql...)
 	case name == "log" && len(args) == 1:
 		return call("log10", sql...)
+	case name == "sign" && args[0].typ.Float():
+		return fill("if(isNaN($1), 0, sign($1))", sql...)
 	case name == "sign", name == "floor", name == "ceil", name == "ceiling", name == "trunc" && len(args) == 1:
 		return call(name, sql...)
 	case name == "round":
-		return round(args)
+		return t.round(args)
 	case name == "+" && len(args) == 1:
 		return sql[0]
 	case name == "abs", name == "-" && len(args) == 1:
@@ -113,7 +118,7 @@ func (t *translation) number(name string, args []value, result row.Type) string 
 	case name == "+", name == "-", name == "*", name == "/" && result.Float():
 		return t.arithmetic("($1 "+name+" $2)", args, result)
 	case name == "%" && result.Float():
-		return fill("($1 % $2)", sql...)
+		return remainder(args[0], args[1])
 	case (name == "%" || name == "//") && result.Integer():
 		return t.divide(name, args)
 	}
@@ -138,7 +143,26 @@ func (t *translation) arithmetic(form string, args []value, result row.Type) str
 	if result.Integer() && result != wideInteger {
 		return t.narrow(fill(form, sql...), result)
 	}
-	return fill(form, sql...)
+	if result != wideInteger {
+		return fill(form, sql...)
+	}
+	// No integer is wider, so a double tells the size.
+	doubles := make([]string, len(sql))
+	for i := range sql {
+		doubles[i] = call("toFloat64", sql[i])
+	}
+	return t.unless("(abs("+fill(form, doubles...)+") >= pow(2, 127))", "the value does not fit HUGEINT", fill(form, sql...))
+}
+
+// remainder translates % on doubles. ClickHouse's is a - trunc(a / b) * b, which is exact only while a double holds whole numbers.
+func remainder(a, b value) string {
+	if b.constant == nil {
+		return ""
+	}
+	if divisor, err := strconv.ParseFloat(b.constant.digits(), 64); err != nil || math.Mod(divisor, 1) != 0 {
+		return ""
+	}
+	return fill("if(throwIf(ifNull(isFinite($1) AND abs($1) > pow(2, 53), 0), 'the remainder of a double past 2^53 would not be exact'), NULL, $1 % $2)", a.sql, b.sql)
 }
 
 func (t *translation) divide(operator string, args []value) string {
@@ -150,7 +174,7 @@ func (t *translation) divide(operator string, args []value) string {
 	return call(name, args[0].sql, "nullIf("+args[1].sql+", 0)")
 }
 
-func round(args []value) string {
+func (t *translation) round(args []value) string {
 	places, known := int64(0), true
 	if len(args) == 2 {
 		places, known = args[1].constant.integer()
@@ -158,11 +182,15 @@ func round(args []value) string {
 	switch x := args[0]; {
 	case !known || places < -18 || places > 18:
 		return ""
+	case x.typ.Integer() && x.typ != wideInteger:
+		return t.narrow(fmt.Sprintf("round(%s, %d)", cast(x.sql, wideInteger), places), x.typ)
 	case !x.typ.Float():
 		return fmt.Sprintf("round(%s, %d)", x.sql, places)
 	case places < 0:
 		return fmt.Sprintf("(%s * 1e%d)", fill(halfAway, fmt.Sprintf("(%s / 1e%d)", x.sql, -places)), -places)
+	case places == 0:
+		return fill(halfAway, x.sql)
 	default:
-		return fmt.Sprintf("(%s / 1e%d)", fill(halfAway, fmt.Sprintf("(%s * 1e%d)", x.sql, places)), places)
+		return fmt.Sprintf("if(abs(%[1]s) < 1e290, %[2]s / 1e%[3]d, %[1]s)", x.sql, fill(halfAway, fmt.Sprintf("(%s * 1e%d)", x.sql, places)), places)
 	}
 }

@@ -77,7 +77,7 @@ func (t *translation) input(op *operator) *query {
 
 var unknownOperators = map[string]string{
 	"LOGICAL_DELIM_JOIN": "a correlated subquery", "LOGICAL_DEPENDENT_JOIN": "a correlated subquery", "LOGICAL_RECURSIVE_CTE": "WITH RECURSIVE",
-	"LOGICAL_EXPRESSION_GET": "VALUES", "LOGICAL_SAMPLE": "USING SAMPLE",
+	"LOGICAL_SAMPLE": "USING SAMPLE",
 }
 
 func (t *translation) operator(op *operator) *query {
@@ -88,7 +88,7 @@ func (t *translation) operator(op *operator) *query {
 	case "LOGICAL_GET":
 		return t.get(op)
 	case "LOGICAL_DUMMY_SCAN":
-		return &query{from: "system.one", columns: []value{{sql: "0"}}}
+		return oneRow()
 	case "LOGICAL_EMPTY_RESULT":
 		q := &query{from: "system.one", where: []string{"0"}}
 		for _, typ := range op.ReturnTypes {
@@ -114,10 +114,7 @@ func (t *translation) operator(op *operator) *query {
 	case "LOGICAL_AGGREGATE_AND_GROUP_BY":
 		return t.group(op)
 	case "LOGICAL_DISTINCT":
-		if op.DistinctType != "DISTINCT" {
-			t.refuse("DISTINCT ON")
-		}
-		return t.distinct(t.input(op))
+		return t.distinct(op)
 	case "LOGICAL_WINDOW":
 		q := t.input(op)
 		for _, e := range op.Expressions {
@@ -137,6 +134,8 @@ func (t *translation) operator(op *operator) *query {
 	t.refuse("%s", cmp.Or(unknownOperators[op.Type], strings.ReplaceAll(strings.TrimPrefix(op.Type, "LOGICAL_"), "_", " ")))
 	return &query{}
 }
+
+func oneRow() *query { return &query{from: "system.one", columns: []value{{sql: "0"}}} }
 
 func (t *translation) get(op *operator) *query {
 	table, known := t.tables[op.FunctionData.Table]
@@ -174,17 +173,20 @@ func (t *translation) sortKeys(orders []ordering, columns []value) (keys []sortK
 		if o.Type == "DESCENDING" {
 			direction = "DESC "
 		}
-		keys = append(keys, sortKey{t.value(o.Expression, columns).sql, direction + o.NullOrder})
+		v := t.value(o.Expression, columns)
+		if v.typ.Float() {
+			keys = append(keys, sortKey{call("isNaN", v.sql), direction + o.NullOrder})
+		}
+		keys = append(keys, sortKey{t.key(v).sql, direction + o.NullOrder})
 	}
 	return keys
 }
 
-// key returns a value as it must be grouped: ClickHouse would keep -0 apart from 0.
-func key(v value) value {
-	if v.typ.Float() {
-		v.sql = cast(v.sql+" + 0", v.typ)
+func (t *translation) keys(values []value) (keys []value) {
+	for _, v := range values {
+		keys = append(keys, t.key(v))
 	}
-	return v
+	return keys
 }
 
 func (t *translation) group(op *operator) *query {
@@ -192,12 +194,11 @@ func (t *translation) group(op *operator) *query {
 	if len(op.GroupingSets) > 1 || len(op.GroupingFunctions) > 0 {
 		t.refuse("ROLLUP, CUBE, GROUPING SETS or grouping()")
 	}
-	columns := t.values(op.Groups, q.columns)
-	for i := range columns {
-		columns[i] = key(columns[i])
-	}
+	columns := t.keys(t.values(op.Groups, q.columns))
 	if columns != nil {
 		q.groupBy = " GROUP BY " + strings.Join(texts(columns), ", ")
+	} else if len(op.Expressions) == 0 { // HAVING alone makes one group
+		return oneRow()
 	}
 	for _, e := range op.Expressions {
 		columns = append(columns, t.aggregate(e, q, ""))
@@ -206,10 +207,14 @@ func (t *translation) group(op *operator) *query {
 	return t.nest(q)
 }
 
-func (t *translation) distinct(q *query) *query {
-	for i := range q.columns {
-		q.columns[i] = key(q.columns[i])
+func (t *translation) distinct(op *operator) *query {
+	q := t.input(op)
+	if op.DistinctType != "DISTINCT" {
+		t.refuse("DISTINCT ON")
+	} else if len(op.DistinctTargets) < len(q.columns) {
+		t.refuse("DISTINCT with an ORDER BY of what it does not select")
 	}
+	q.columns = t.keys(q.columns)
 	// Unlike DISTINCT, GROUP BY can spill.
 	q.groupBy, q.order = " GROUP BY "+strings.Join(texts(q.columns), ", "), nil
 	return t.nest(q)
@@ -227,6 +232,9 @@ func (t *translation) combine(op *operator) *query {
 		var items []string
 		q.columns = nil
 		for i, c := range side.columns {
+			if !op.All {
+				c = t.key(c)
+			}
 			name := fmt.Sprintf("`#%d.%d`", op.TableIndex, i)
 			items, q.columns = append(items, c.sql+" AS "+name), append(q.columns, value{sql: name, typ: c.typ})
 		}

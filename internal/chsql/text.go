@@ -7,9 +7,15 @@ import (
 	"github.com/stratad/stratad/internal/row"
 )
 
+// DuckDB changes the case of each letter alone, and into one letter.
+const (
+	lower = "lowerUTF8(replaceAll(replaceAll($1, 'İ', 'i'), 'Σ', 'σ'))"
+	upper = "upperUTF8(replaceAll($1, 'ß', 'ẞ'))"
+)
+
 // onText are the functions of text alone, by their name and their number of arguments.
 var onText = map[string]string{
-	"lower/1": "lowerUTF8($1)", "lcase/1": "lowerUTF8($1)", "upper/1": "upperUTF8($1)", "ucase/1": "upperUTF8($1)",
+	"lower/1": lower, "lcase/1": lower, "upper/1": upper, "ucase/1": upper,
 	"length/1": "lengthUTF8($1)", "len/1": "lengthUTF8($1)", "strlen/1": "length($1)", "md5/1": "lower(hex(MD5($1)))",
 	"trim/1": `replaceRegexpAll($1, '^\\p{Zs}+|\\p{Zs}+\\z', '')`, "ltrim/1": `replaceRegexpOne($1, '^\\p{Zs}+', '')`, "rtrim/1": `replaceRegexpOne($1, '\\p{Zs}+\\z', '')`,
 	"||/2": "concat($1, $2)", "prefix/2": "startsWith($1, $2)", "starts_with/2": "startsWith($1, $2)", "suffix/2": "endsWith($1, $2)", "ends_with/2": "endsWith($1, $2)",
@@ -17,7 +23,6 @@ var onText = map[string]string{
 	"replace/3": "replaceAll($1, $2, $3)",
 	// A backslash in a pattern is a plain character to DuckDB.
 	"~~/2": `like($1, replaceAll($2, '\\', '\\\\'))`, "!~~/2": `notLike($1, replaceAll($2, '\\', '\\\\'))`,
-	"~~*/2": `ilike($1, replaceAll($2, '\\', '\\\\'))`, "!~~*/2": `notILike($1, replaceAll($2, '\\', '\\\\'))`,
 	// Both use RE2, but ClickHouse's dot also matches a line's end.
 	"regexp_matches/2": "match($1, concat('(?-s)', $2))", "regexp_full_match/2": `match($1, concat('(?-s)^(?:', $2, ')\\z'))`,
 }
@@ -32,6 +37,9 @@ func (t *translation) text(name string, args []value, _ row.Type) string {
 	}
 	if args == nil || args[0].typ.Kind != row.String {
 		return ""
+	}
+	if like, folds := strings.CutSuffix(name, "~*"); folds && len(args) == 2 { // ILIKE
+		return fill(onText[like+"~/2"], fill(lower, args[0].sql), fill(lower, args[1].sql))
 	}
 	if form := onText[fmt.Sprint(name, "/", len(args))]; form != "" {
 		return fill(form, texts(args)...)

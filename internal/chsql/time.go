@@ -13,8 +13,6 @@ import (
 const (
 	second = int64(1e6)
 	day    = 86400 * second
-	// ClickHouse's dates run from 1900 to 2299.
-	firstDay, lastDay = -25567, 120529
 	// bucketOrigin is Monday 2000-01-03, where DuckDB's time_bucket starts.
 	bucketOrigin = 10959 * day
 )
@@ -78,7 +76,7 @@ var timeParts = map[string]string{
 	"hour": "toHour($1)", "minute": "toMinute($1)", "second": "toSecond($1)", "dayofyear": "toDayOfYear($1)", "doy": "toDayOfYear($1)",
 	"dayofweek": "(toDayOfWeek($1) % 7)", "dow": "(toDayOfWeek($1) % 7)", "weekday": "(toDayOfWeek($1) % 7)", "isodow": "toDayOfWeek($1)",
 	"week": "toISOWeek($1)", "weekofyear": "toISOWeek($1)", "isoyear": "toISOYear($1)",
-	"dayname": "dateName('weekday', $1)", "monthname": "dateName('month', $1)",
+	"dayname": "dateName('weekday', toDate32($1))", "monthname": "dateName('month', toDate32($1))",
 }
 
 func (t *translation) time(name string, args []value, result row.Type) string {
@@ -140,6 +138,12 @@ func floorTo(timestamp string, width int64) string {
 
 var fixedUnits = map[string]int64{"millisecond": 1000, "second": second, "minute": 60 * second, "hour": 3600 * second, "day": day, "week": 7 * day}
 
+// firstDays does without dateTrunc, which before 1970 needs a setting that the mutation of a purge does not get.
+var firstDays = map[string]string{
+	"month": "addDays($1, 1 - toDayOfMonth($1))", "year": "addDays($1, 1 - toDayOfYear($1))",
+	"quarter": "addMonths(addDays($1, 1 - toDayOfMonth($1)), -((toMonth($1) - 1) % 3))",
+}
+
 func (t *translation) truncated(unit string, v value, result row.Type) string {
 	switch wall, width := t.wall(v), fixedUnits[unit]; {
 	case width > 0 && width <= 60*second && v.typ.Kind == row.TimestampTZ:
@@ -147,8 +151,8 @@ func (t *translation) truncated(unit string, v value, result row.Type) string {
 		return shift(v.sql, micros(floorTo(wall, width))+" - "+micros(wall))
 	case width > 0:
 		return t.fromWall(floorTo(wall, width), result)
-	case unit == "month", unit == "quarter", unit == "year":
-		return t.fromWall(t.wall(value{sql: call("dateTrunc", Text(unit), wall), typ: row.Date.Type()}), result)
+	case firstDays[unit] != "":
+		return t.fromWall(t.wall(value{sql: fill(firstDays[unit], "toDate32("+wall+")"), typ: row.Date.Type()}), result)
 	}
 	return ""
 }

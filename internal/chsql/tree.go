@@ -2,6 +2,10 @@ package chsql
 
 import (
 	"encoding/json"
+	"errors"
+	"fmt"
+	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -9,6 +13,34 @@ import (
 )
 
 // The bound tree, as far as we read it from json_serialize_plan.
+
+// notFinite finds the numbers that JSON has no way to write, and the strings that they must not be sought in.
+var notFinite = regexp.MustCompile(`"(?:[^"\\]|\\.)*"|-?(?i:nan|infinity)`)
+
+func readTree(text []byte) (*operator, error) {
+	if !json.Valid(text) {
+		text = notFinite.ReplaceAllFunc(text, func(found []byte) []byte {
+			if found[0] == '"' {
+				return found
+			}
+			return strconv.AppendQuote(nil, string(found))
+		})
+	}
+	var bound struct {
+		Message string `json:"error_message"`
+		Plans   []*operator
+	}
+	err := json.Unmarshal(text, &bound)
+	switch shape, _ := errors.AsType[*json.UnmarshalTypeError](err); {
+	case shape != nil && shape.Value == "array" && strings.HasSuffix(strings.ToLower(shape.Field), "expressions"): // a list for each row
+		return nil, refusal("VALUES")
+	case err != nil:
+		return nil, fmt.Errorf("read the bound tree: %w", err)
+	case len(bound.Plans) != 1:
+		return nil, refusal("this query (" + bound.Message + ")")
+	}
+	return bound.Plans[0], nil
+}
 
 type operator struct {
 	Type        string
@@ -26,6 +58,7 @@ type operator struct {
 	GroupingSets      [][]int           `json:"grouping_sets"`
 	GroupingFunctions []json.RawMessage `json:"grouping_functions"`
 	DistinctType      string            `json:"distinct_type"`
+	DistinctTargets   []json.RawMessage `json:"distinct_targets"`
 
 	Orders []ordering
 	Limit  bound `json:"limit_val"`
@@ -125,6 +158,16 @@ type constant struct {
 	Type   sqlType
 	IsNull bool `json:"is_null"`
 	Value  json.RawMessage
+}
+
+// UnmarshalJSON also takes a bare number, which is how approx_quantile's share is written.
+func (c *constant) UnmarshalJSON(text []byte) error {
+	if text[0] != '{' {
+		c.Type.ID, c.Value = "DOUBLE", slices.Clone(text)
+		return nil
+	}
+	type fields constant
+	return json.Unmarshal(text, (*fields)(c))
 }
 
 // digits returns a number as it was written, or a decimal's unscaled digits.

@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strconv"
 	"strings"
-	"time"
 
 	"github.com/stratad/stratad/internal/row"
 )
@@ -20,6 +19,8 @@ type value struct {
 	constant *constant
 	// fields holds a struct's, by name. Its own SQL then only tells whether it is NULL.
 	fields map[string]value
+	// opaque marks a struct or an interval, whose SQL does not tell one from another.
+	opaque bool
 }
 
 func texts(values []value) []string {
@@ -66,6 +67,7 @@ func (t *translation) value(e *expression, columns []value) value {
 	default:
 		v = t.apply(e, t.values(e.Children, columns))
 	}
+	v.opaque = e.ReturnType.ID == "STRUCT" || e.ReturnType.ID == "INTERVAL" || e.Value != nil && e.Value.Type.ID == "INTERVAL"
 	t.count(len(v.sql))
 	return v
 }
@@ -96,9 +98,7 @@ func (t *translation) literal(c *constant) string {
 	case typ.Integer():
 		return "to" + Type(typ) + "(" + c.digits() + ")"
 	case typ.Kind == row.Date:
-		if days, err := strconv.ParseInt(c.digits(), 10, 32); err == nil {
-			return "toDate32(" + Text(time.Unix(min(max(days, firstDay), lastDay)*86400, 0).UTC().Format(time.DateOnly)) + ")"
-		}
+		return "addDays(toDate32('1970-01-01'), " + c.digits() + ")" // a conversion would clamp it
 	case typ.Kind == row.Timestamp, typ.Kind == row.TimestampTZ:
 		return stamp("toInt64(" + c.digits() + ")")
 	}
@@ -179,19 +179,22 @@ var comparisons = map[string]string{
 }
 
 func (t *translation) compare(how string, a, b value) string {
-	if comparisons[how] == "" {
+	switch {
+	case comparisons[how] == "":
 		return t.refuse("the comparison %s", how)
+	case a.typ.Float() && floatComparisons[how] != "":
+		return fill(floatComparisons[how], a.sql, b.sql)
 	}
-	return fill(comparisons[how], a.sql, b.sql)
+	return fill(comparisons[how], t.identity(a), t.identity(b))
 }
 
-func in(x value, list []value) string {
-	if !slices.ContainsFunc(list, func(v value) bool { return v.constant == nil || v.constant.IsNull }) {
+func (t *translation) in(x value, list []value) string {
+	if !x.typ.Float() && !x.opaque && !slices.ContainsFunc(list, func(v value) bool { return v.constant == nil || v.constant.IsNull }) {
 		return "(" + x.sql + " IN (" + strings.Join(texts(list), ", ") + "))"
 	}
 	equals := make([]string, len(list))
 	for i, v := range list {
-		equals[i] = x.sql + " = " + v.sql
+		equals[i] = t.compare("COMPARE_EQUAL", x, v)
 	}
 	return "(" + strings.Join(equals, " OR ") + ")"
 }
@@ -229,13 +232,15 @@ func (t *translation) apply(e *expression, args []value) value {
 	case e.Type == "OPERATOR_COALESCE":
 		v.sql = call("coalesce", texts(args)...)
 	case e.Type == "COMPARE_IN":
-		v.sql = in(args[0], args[1:])
+		v.sql = t.in(args[0], args[1:])
 	case e.Type == "COMPARE_NOT_IN":
-		v.sql = "(NOT " + in(args[0], args[1:]) + ")"
+		v.sql = "(NOT " + t.in(args[0], args[1:]) + ")"
 	case e.Type == "COMPARE_BETWEEN":
-		v.sql = fill("($1 >= $2 AND $1 <= $3)", texts(args)...)
+		v.sql = "(" + t.compare("COMPARE_GREATERTHANOREQUALTO", args[0], args[1]) + " AND " + t.compare("COMPARE_LESSTHANOREQUALTO", args[0], args[2]) + ")"
 	case strings.HasPrefix(e.Type, "COMPARE_"):
 		v.sql = t.compare(e.Type, args[0], args[1])
+	case e.Type == "OPERATOR_CAST" && e.Children[0].ReturnType.ID == "NULL":
+		v.sql = cast("NULL", v.typ)
 	case e.Type == "OPERATOR_CAST" && e.FunctionData.TryCast:
 		outer := t.failures
 		t.failures = []string{}
@@ -268,12 +273,14 @@ func signature(name string, args []value) string {
 	return call(name, types...)
 }
 
-func (t *translation) general(name string, args []value, _ row.Type) string {
+func (t *translation) general(name string, args []value, result row.Type) string {
 	switch name {
 	case "greatest", "least":
-		return call(name, texts(args)...)
+		return extreme(name, args, result)
 	case "create_sort_key": // what DuckDB makes of it
 		return t.refuse("ORDER BY inside an aggregate")
+	case "stratad_hll_coupon": // what our macro makes of it
+		return t.refuse("hll_accumulate")
 	case "siphash64":
 		return call("sipHash64", texts(args)...)
 	case "constant_or_null": // what DuckDB makes of a comparison whose outcome it knows

@@ -26,12 +26,19 @@ type bothBases struct{ embedded, remote *testbed.Bed }
 
 func openBoth(t *testing.T) bothBases {
 	table := strings.Replace(querygen.Table("orders"), "columns:", "sample_key: [customer, shop], time_column: placed, columns:", 1)
-	yaml := "tables: [" + table + "]"
+	yaml := "tables: [" + table + ", {name: edges, topic: edges, time_column: ts, columns: {id: int, ts: timestamp, d: date, x: double, s: string, n: bigint}}]"
 	b := bothBases{testbed.New(t, yaml), open(t, yaml)}
-	b.embedded.Load("orders", querygen.Rows(3000))
-	b.remote.Load("orders", querygen.Rows(3000))
+	for _, bed := range []*testbed.Bed{b.embedded, b.remote} {
+		bed.Load("orders", querygen.Rows(3000))
+		bed.Load("edges", edges)
+	}
 	return b
 }
+
+const edges = `SELECT *, ts::DATE AS d FROM (VALUES
+	(1, TIMESTAMP '0001-01-01', 'nan'::DOUBLE, 'ß', 9223372036854775807), (2, '9999-12-31 23:59:59.999999', 'inf', 'İ', -9223372036854775808),
+	(3, '1899-12-31 12:00', '-inf', 'ΟΔΟΣ', 0), (4, '2300-01-01', '-0.0', 'ǅ', -1), (5, '1969-12-31 23:59:59.5', 1e308, 'a' || chr(10) || 'b', 1),
+	(6, NULL, NULL, NULL, NULL), (7, '2024-11-03 05:30', 0, '%_', 7), (8, '1582-10-10 01:02:03', -2.5, '', -7), (9, '1940-06-01', '-nan', '😀é', 5)) v(id, ts, x, s, n)`
 
 func ask(t *testing.T, bed *testbed.Bed, zone, sql string) (*answer.Answer, error) {
 	session := bed.Router().Session()
@@ -55,6 +62,7 @@ func (b bothBases) agree(t *testing.T, zone, sql string, ordered bool) {
 }
 
 func TestGeneratedQueriesAgreeOnBothBases(t *testing.T) {
+	t.Parallel()
 	b, generator := openBoth(t), querygen.New(*querySeed, querygen.Everything())
 	for range *queries {
 		q := generator.Next()
@@ -63,10 +71,12 @@ func TestGeneratedQueriesAgreeOnBothBases(t *testing.T) {
 }
 
 func TestGeneratedQueriesAgreeOnEveryExactRoute(t *testing.T) {
+	t.Parallel()
 	trials.ExactRoutesAgree(t, open, *querySeed, *queries/4)
 }
 
 func TestGeneratedMixedAnswersHaveEachGroupOnce(t *testing.T) {
+	t.Parallel()
 	trials.MixedAnswersAgree(t, open, *querySeed, *queries/2)
 }
 
@@ -82,6 +92,7 @@ func lines(t *testing.T, name string) (lines []string) {
 }
 
 func TestTheDocumentedSQL(t *testing.T) {
+	t.Parallel()
 	b := openBoth(t)
 	t.Run("expressions", func(t *testing.T) {
 		for _, items := range lines(t, "expressions") {
@@ -119,6 +130,7 @@ func TestTheDocumentedSQL(t *testing.T) {
 }
 
 func TestNamesAndValuesStayText(t *testing.T) {
+	t.Parallel()
 	const name, value = "a`b\\ \"c'?", `'x'' \ $1 {a:b} ?' || chr(10) || chr(0)`
 	quoted := `"` + strings.ReplaceAll(name, `"`, `""`) + `"`
 	bed := open(t, "tables: [{name: odd, topic: odd, columns: {'"+strings.ReplaceAll(name, "'", "''")+"': string, tiny: 'decimal(4,1)', wide: 'decimal(38,9)'}}]")
