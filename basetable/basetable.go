@@ -120,6 +120,14 @@ type Reader interface {
 	Relation(upTo Batch, hidden []string) string
 }
 
+// Distant is a Reader whose rows are on other machines, so that it is better asked for their groups than scanned.
+type Distant interface {
+	Reader
+
+	// Stream runs a SELECT over its Relation where the rows are.
+	Stream(ctx context.Context, sql string, fn func(*row.Batch) error) error
+}
+
 // Table is a base table that takes rows from Kafka.
 type Table interface {
 	Reader

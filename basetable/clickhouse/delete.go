@@ -14,11 +14,21 @@ import (
 
 // deleted is a deletion that is committed. Every read leaves its rows out until purge has removed them.
 type deleted struct {
-	// Where, in DuckDB's dialect, chooses among the rows up to Last. Reads as of a batch before Since still see them.
-	Last, Since basetable.Batch
-	Where       string
-	// Purge is the whole condition in ClickHouse's dialect.
+	// Purge chooses the rows, in ClickHouse's dialect. In DuckDB's it would take on the time zone of each query.
 	Purge string
+	// Since is set if they are all the rows before that batch. Reads as of an earlier one still see them.
+	Since basetable.Batch `json:",omitempty"`
+}
+
+// counting returns a condition that leaves out the rows which no read may see.
+func (r *record) counting() string {
+	conditions := []string{r.committed()}
+	for _, d := range r.Deleted {
+		if d.Since == 0 {
+			conditions = append(conditions, "(NOT "+d.Purge+")")
+		}
+	}
+	return strings.Join(conditions, " AND ")
 }
 
 // spared keeps the condition from later rows, on which it might fail, and keeps the rows where it is NULL.
@@ -28,7 +38,7 @@ func spared(last basetable.Batch, where string) string {
 
 // side is the rows that would remain after a deletion.
 type side struct {
-	basetable.Reader
+	basetable.Distant
 	archives []*basetable.Archive
 }
 
@@ -65,7 +75,7 @@ func (t *Table) Delete(ctx context.Context, d basetable.Deletion) (basetable.Pos
 			return err
 		}
 		if r.Generation, r.Rows = r.Generation+1, r.Rows-split.Rows; split.Rows > 0 {
-			r.Deleted = append(r.Deleted, deleted{Last: d.From.Batch, Where: d.Where, Purge: purge})
+			r.Deleted = append(r.Deleted, deleted{Purge: purge})
 		}
 		return fault.After(fault.DeleteArchives, t.storeArchives(ctx, r, d.Archives))
 	})

@@ -85,7 +85,7 @@ func (e external) Refresh(ctx context.Context) error {
 			source += fmt.Sprintf(" WHERE %s > %d", e.time(), r.Copied.Latest)
 		} else if r.Copied = (content{}); r.Batch > 0 {
 			r.Generation++
-			r.Deleted = append(r.Deleted, deleted{Last: r.Batch, Since: r.Batch + 1, Where: "true", Purge: fmt.Sprintf("_batch <= %d", r.Batch)})
+			r.Deleted = append(r.Deleted, deleted{Since: r.Batch + 1, Purge: fmt.Sprintf("_batch <= %d", r.Batch)})
 		}
 		r.Batch, r.Time = r.Batch+1, clock()
 		err := e.exec(ctx, e.replicas, fmt.Sprintf("INSERT INTO %s SELECT *, sipHash64(toUInt64(%d), %d, rowNumberInAllBlocks()), 0, 0, 0, %[3]d, %d FROM (SELECT %s FROM %s)",

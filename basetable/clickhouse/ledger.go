@@ -34,8 +34,10 @@ type record struct {
 	Rejects rejectWindow
 	// Archives has the epoch and generation under which the present ones are stored.
 	Archives  [2]int64
-	Migrating bool    `json:",omitempty"`
-	Copied    content `json:",omitzero"`
+	Migrating bool `json:",omitempty"`
+	// Migrated has the generation and batch that the embedded table had when it was copied.
+	Migrated [2]int64 `json:",omitzero"`
+	Copied   content  `json:",omitzero"`
 }
 
 // ended is a run of epochs that are over. Whatever they wrote after their last batch does not count.
@@ -64,7 +66,7 @@ var ledgerColumns = row.Schema{number("epoch"), number("number"), text("record")
 // and the batch, and then one record. That last insert is the commit point: one row goes in whole or not at all.
 //
 // After a start or any failure, the outcome of what was last sent is unknown, and it may yet land.
-// So the ledger reads the latest record and opens a new epoch with it, which ends the old one at
+// So the ledger reads the latest record and opens a new epoch with it, which ends all before it at
 // that record's batch. A late record then loses to the new epoch, and late rows are past their
 // epoch's end. No insert is ever repeated, and none relies on ClickHouse's deduplication.
 type ledger struct {
@@ -131,17 +133,17 @@ func (l *ledger) begin(ctx context.Context, isNew bool, first record) error {
 			return l.settle(ctx)
 		}
 		first.Time = clock()
-		return l.openEpoch(ctx, first)
+		first.Epoch = l.nextEpoch(0)
+		return l.write(ctx, first)
 	})
 }
 
 func clock() time.Time { return time.Now().UTC().Truncate(time.Microsecond) }
 
-// openEpoch goes by the clock, so that it differs from one that a daemon which has just died was opening.
-func (l *ledger) openEpoch(ctx context.Context, r record) error {
-	l.epoch = max(l.epoch+1, r.Epoch+1, clock().UnixMicro())
-	r.Epoch = l.epoch
-	return l.write(ctx, r)
+// nextEpoch goes by the clock, so that it differs from one that a daemon which has just died was opening.
+func (l *ledger) nextEpoch(after int64) int64 {
+	l.epoch = max(l.epoch+1, after+1, clock().UnixMicro())
+	return l.epoch
 }
 
 // settle makes sure that the current record is the latest, and of an epoch in which nothing is under way.
@@ -161,13 +163,15 @@ func (l *ledger) settle(ctx context.Context) error {
 		// ClickHouse was restored from a backup. The synopses hold rows that it has lost.
 		head.Generation, head.Number = known.Generation+1, known.Number
 	}
-	end := ended{head.Epoch, head.Epoch, head.Batch, clock()}
+	// All before the new epoch are ended, since another daemon may have opened one after we read the head.
+	next := l.nextEpoch(head.Epoch)
+	end := ended{head.Epoch, next - 1, head.Batch, clock()}
 	// A long failure opens an epoch for each try, and all of them take one note.
 	if last := len(head.Ended) - 1; last >= 0 && head.Ended[last].Last == end.Last {
 		end.From, head.Ended = head.Ended[last].From, head.Ended[:last]
 	}
-	head.Ended = append(head.Ended, end)
-	return l.openEpoch(ctx, *head)
+	head.Epoch, head.Ended = next, append(head.Ended, end)
+	return l.write(ctx, *head)
 }
 
 // change commits what edit makes of the current record, with any rows that it inserts.

@@ -32,6 +32,8 @@ func (s *Store) Migrate(ctx context.Context, def config.Table, progress func(row
 	switch r := t.now(); {
 	case r.ID != at.ID:
 		return at, fmt.Errorf("%s is another table of the same name; drop it and those that start with its name and _stratad, or use another database", t.path(rowsTable))
+	case !r.Migrating && r.Migrated != versionOf(at):
+		return at, t.forked()
 	case !r.Migrating:
 		return at, nil
 	case r.Generation != at.Generation || r.Batch > at.Batch:
@@ -49,6 +51,15 @@ func (s *Store) Migrate(ctx context.Context, def config.Table, progress func(row
 	}
 	_, err = t.change(ctx, func(r *record) error { return t.copyRest(ctx, r, from, at) })
 	return at, err
+}
+
+// versionOf tells one state of an embedded table from another.
+func versionOf(at basetable.Position) [2]int64 { return [2]int64{at.Generation, int64(at.Batch)} }
+
+// forked is for an old copy that was used again. It has rows that ClickHouse may lack, and its checkpoints would pass for ClickHouse's.
+func (l *ledger) forked() error {
+	return fmt.Errorf("its old copy in the data folder has changed since it was migrated; to keep that copy, drop %s and the tables that start with "+
+		"its name and _stratad, and migrate again; to keep ClickHouse's, start on an empty data folder", l.path(rowsTable))
 }
 
 func (t *Table) copyRows(ctx context.Context, r *record, from basetable.Table, upTo basetable.Batch, advanced func()) error {
@@ -70,7 +81,7 @@ func (t *Table) copyRest(ctx context.Context, r *record, from basetable.Table, a
 	if arrived != at.Rows {
 		return fmt.Errorf("ClickHouse has %d of the table's %d rows", arrived, at.Rows)
 	}
-	r.Position, r.Migrating = at, false
+	r.Position, r.Migrating, r.Migrated = at, false, versionOf(at)
 	r.Batch++
 	if r.Offsets, err = from.Offsets(ctx); err != nil {
 		return err

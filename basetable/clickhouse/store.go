@@ -70,7 +70,7 @@ func (s *Store) Read(ctx context.Context, sql string, next func(*row.Batch) (*ro
 	s.mu.Lock()
 	for name, t := range s.relations {
 		if strings.Contains(sql, engine.Ident(name)) {
-			tables[name] = chsql.Table{Schema: t.stored, From: t.path(rowsTable), Where: t.now().committed()}
+			tables[name] = chsql.Table{Schema: t.stored, From: t.path(rowsTable), Where: t.now().counting()}
 		}
 	}
 	s.mu.Unlock()
@@ -116,6 +116,8 @@ func (s *Store) Check(ctx context.Context, def config.Table) ([]*basetable.Archi
 		return nil, fmt.Errorf("table %s: its rows in the data folder are not all in ClickHouse; stop the daemon and run `stratad migrate`", def.Name)
 	case head == nil:
 		return nil, nil
+	case embedded.Batch > 0 && head.Migrated != versionOf(embedded):
+		return nil, fmt.Errorf("table %s: %w", def.Name, l.forked())
 	}
 	return l.archives(ctx, head)
 }
@@ -143,7 +145,7 @@ func (s *Store) open(ctx context.Context, def config.Table, first record) (*Tabl
 		return nil, fmt.Errorf("table %s: %w", def.Name, err)
 	}
 	t := &Table{ledger: l, def: def, declared: declared, stored: declared.With(hidden(def)...)}
-	t.Reader = t.reader("", func() basetable.Position { return l.now().Position })
+	t.Distant = t.reader("", func() basetable.Position { return l.now().Position })
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	t.relation = fmt.Sprint(s.mark, len(s.relations))

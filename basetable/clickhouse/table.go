@@ -17,7 +17,7 @@ import (
 
 // Table is a basetable.Table.
 type Table struct {
-	basetable.Reader
+	basetable.Distant
 	*ledger
 	def config.Table
 	// These have ClickHouse's order and spelling. stored goes on with the hidden columns.
@@ -47,16 +47,25 @@ func (r *refusal) try(insert func() error) error {
 }
 
 // reader counts and draws from the rows that meet a condition, if one is given.
-func (t *Table) reader(where string, position func() basetable.Position) basetable.Reader {
-	return t.local.Through(t.def, func(upTo basetable.Batch) string {
+func (t *Table) reader(where string, position func() basetable.Position) basetable.Distant {
+	return distant{t.local.Engine(), t.local.Through(t.def, func(upTo basetable.Batch) string {
 		conditions := []string{cmp.Or(where, "true")}
 		for _, d := range t.now().Deleted {
-			if upTo >= d.Since {
-				conditions = append(conditions, spared(d.Last, d.Where))
+			if d.Since > 0 && upTo >= d.Since {
+				conditions = append(conditions, "_batch >= "+fmt.Sprint(d.Since))
 			}
 		}
 		return fmt.Sprintf("(FROM %s WHERE %s)", engine.Ident(t.relation), strings.Join(conditions, " AND "))
-	}, position)
+	}, position)}
+}
+
+type distant struct {
+	db *engine.DB
+	basetable.Reader
+}
+
+func (d distant) Stream(ctx context.Context, sql string, fn func(*row.Batch) error) error {
+	return d.db.Stream(ctx, sql, fn)
 }
 
 // Position implements basetable.Reader.

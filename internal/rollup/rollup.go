@@ -88,14 +88,24 @@ func (d *Definition) build(ctx context.Context, base basetable.Reader, upTo base
 }
 
 func (l *live) scan(ctx context.Context, base basetable.Reader, upTo basetable.Batch) error {
-	err := base.Scan(ctx, 0, upTo, func(b *row.Batch) error {
+	if err := l.takeAll(ctx, base, upTo); !errors.Is(err, errOverLimit) {
+		return err
+	}
+	return nil
+}
+
+func (l *live) takeAll(ctx context.Context, base basetable.Reader, upTo basetable.Batch) error {
+	if distant, ok := base.(basetable.Distant); ok && upTo > 0 && !l.Over {
+		// If it cannot evaluate the expressions it refuses the first statement, and only its rows will do.
+		err := l.takeGroups(ctx, distant, upTo)
+		if refused, ok := errors.AsType[*engine.Error](err); !ok || refused.Class() != "Not implemented" {
+			return err
+		}
+	}
+	return base.Scan(ctx, 0, upTo, func(b *row.Batch) error {
 		if err := l.Fold(ctx, b); err != nil || !l.Over {
 			return err
 		}
 		return errOverLimit
 	})
-	if errors.Is(err, errOverLimit) {
-		return nil
-	}
-	return err
 }

@@ -84,6 +84,7 @@ func (v *View) compare(ours *row.Batch, truth *View, groups []int32, report func
 		for t, o := range rows {
 			switch o := int(o); {
 			case a.IsNull(o) == b.IsNull(t) && bytes.Equal(a.Bytes(o), b.Bytes(t)):
+			case a.IsNull(o) == b.IsNull(t) && f.Type.Float() && a.Float(o) == b.Float(t): // either of 0 and -0 may be the least
 			case f.Type.Kind == row.Blob:
 				report("group %s: %s is not the sketch of the base table's rows", v.label(ours, o), f.Name)
 			case !f.Type.Float() || !strings.HasSuffix(f.Name, "_sum") || !sameSum(ours.Columns[k-1:], o, b.Float(t)):

@@ -25,3 +25,17 @@ type Builder interface {
 
 // Estimate is a value and its bounds.
 type Estimate struct{ Value, Low, High float64 }
+
+// ExtendBy is Extend for items, none of them NULL, that each stand for so many values.
+func ExtendBy(b Builder, sketch []byte, items []Item, counts []int64) []byte {
+	q, weighs := b.(*Quantiles)
+	if !weighs {
+		return b.Extend(sketch, items)
+	}
+	q.Reset()
+	q.Merge(sketch)
+	for i, item := range items {
+		q.add(item, counts[i])
+	}
+	return q.Bytes()
+}

@@ -102,6 +102,7 @@ func (s *server) holds(t *testing.T, f *front, items string) string {
 }
 
 func TestOnACluster(t *testing.T) {
+	t.Parallel()
 	cluster, whole := startCluster(t), t
 	const table = "tables: [{name: t, topic: t, base: clickhouse, %s columns: {id: int, shop: string}}]"
 	const rows = "SELECT range AS id, nullif('s' || range % 20, 's0') AS shop FROM range(1000)"

@@ -51,5 +51,6 @@ func openStore(t *testing.T, f *front) basetest.Base {
 }
 
 func TestContract(t *testing.T) {
+	t.Parallel()
 	basetest.Run(t, func(t *testing.T) basetest.Base { return openStore(t, newFront(t, currentEngine(t))) })
 }

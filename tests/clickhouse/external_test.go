@@ -13,6 +13,7 @@ import (
 )
 
 func TestATableThatOthersWriteIsSampledAndRefreshed(t *testing.T) {
+	t.Parallel()
 	f := newFront(t, currentEngine(t))
 	f.ask("CREATE DATABASE $db")
 	f.ask("CREATE TABLE $db.source (at DateTime('UTC'), zone LowCardinality(String), fare Nullable(Float32), n UInt16, other String) ENGINE = MergeTree ORDER BY at")

@@ -49,6 +49,7 @@ func awaitOffsets(s *testbed.Stream, messages int64) {
 }
 
 func TestEachRowLandsOnceWhateverBecomesOfAnInsert(t *testing.T) {
+	t.Parallel()
 	f := newFront(t, currentEngine(t))
 	s, sent := startStream(t, f, ""), int64(2000)
 	for _, table := range []string{"events", "events_stratad_rejects", "events_stratad_ledger"} {
@@ -79,6 +80,7 @@ func TestEachRowLandsOnceWhateverBecomesOfAnInsert(t *testing.T) {
 }
 
 func TestAnInsertThatHangsIsGivenUp(t *testing.T) {
+	t.Parallel()
 	f := newFront(t, currentEngine(t))
 	s, release, landed := startStream(t, f, "timeout: 3s"), make(chan struct{}), make(chan struct{})
 	var done atomic.Bool
@@ -100,6 +102,7 @@ func TestAnInsertThatHangsIsGivenUp(t *testing.T) {
 }
 
 func TestSamplesAnswerWhileClickHouseIsDown(t *testing.T) {
+	t.Parallel()
 	f := newFront(t, currentEngine(t))
 	s := startStream(t, f, "")
 	const estimate = "SELECT avg(size) FROM events WHERE id > 100 WITH ERROR"
@@ -130,6 +133,7 @@ func TestSamplesAnswerWhileClickHouseIsDown(t *testing.T) {
 }
 
 func TestADaemonWhoseDiskIsLostRebuildsFromClickHouse(t *testing.T) {
+	t.Parallel()
 	s := startStream(t, newFront(t, currentEngine(t)), "")
 	_, err := s.QueryJSON(t.Context(), "CREATE SAMPLE TABLE by_sql ON events OPTIONS (qcs 'id % 3', fraction '0.5')")
 	require.NoError(t, err)
@@ -144,6 +148,7 @@ func TestADaemonWhoseDiskIsLostRebuildsFromClickHouse(t *testing.T) {
 }
 
 func TestASecondDaemonTakesTheTableOver(t *testing.T) {
+	t.Parallel()
 	first := startStream(t, newFront(t, currentEngine(t)), "")
 	stale := first.Process
 	first.Process = testbed.NewProcess(t, first.YAML)
@@ -154,6 +159,7 @@ func TestASecondDaemonTakesTheTableOver(t *testing.T) {
 }
 
 func TestAStartNamesWhatIsWrong(t *testing.T) {
+	t.Parallel()
 	f := newFront(t, currentEngine(t))
 	const yaml = "tables: [{name: t, topic: t, base: clickhouse, columns: {a: int, b: string}}]"
 	bed := testbed.New(t, yaml+f.section(""))

@@ -14,6 +14,7 @@ import (
 )
 
 func TestIngestGoesOnAfterAMigration(t *testing.T) {
+	t.Parallel()
 	f, s := newFront(t, currentEngine(t)), testbed.NewStream(t)
 	s.Start()
 	require.NoError(t, s.Send(2000))
@@ -45,7 +46,26 @@ func TestIngestGoesOnAfterAMigration(t *testing.T) {
 	s.Check()
 }
 
+func TestAnOldCopyThatWasUsedAgainIsNotTakenForMigrated(t *testing.T) {
+	t.Parallel()
+	const yaml = "tables: [{name: t, topic: t, columns: {id: int}}]"
+	f, bed := newFront(t, currentEngine(t)), testbed.New(t, yaml)
+	bed.Load("t", "SELECT 1 AS id")
+	bed.Stop()
+	p := testbed.NewProcess(t, fmt.Sprintf("data_dir: %s\nkafka: {brokers: [never-dialled.invalid:9092]}\nrouter: {http: $HTTP}\n%s", filepath.Join(bed.Dir, "data"), onClickHouse(yaml)+f.section("")))
+	_, stderr, exit := testbed.Command(t, "migrate", "--config", p.ConfigFile)
+	require.Zero(t, exit, stderr)
+	bed.Restart(yaml)
+	bed.Load("t", "SELECT 2 AS id")
+	bed.Stop()
+	for _, command := range [][]string{{"migrate", "--drop"}, {"serve"}} {
+		_, stderr, _ = testbed.Command(t, append(command, "--config", p.ConfigFile)...)
+		require.Contains(t, stderr, "has changed since it was migrated")
+	}
+}
+
 func TestAMigrationGoesOnWhereItStopped(t *testing.T) {
+	t.Parallel()
 	const yaml, rows = "tables: [{name: t, topic: t, columns: {id: int}}]\nsamples: [{name: s, table: t, qcs: [id % 7], fraction: 0.01}]", 1_200_000
 	f, bed := newFront(t, currentEngine(t)), testbed.New(t, yaml)
 	bed.Load("t", fmt.Sprintf("SELECT range AS id FROM range(%d)", rows))

@@ -88,6 +88,8 @@ type front struct {
 	mishap            atomic.Pointer[mishap]
 	// adapt, if set, fits a request to the backend.
 	adapt func(*request)
+	// answered, if set, is called before a reply is passed back.
+	answered func(request)
 	// received counts the bytes of all answers.
 	received atomic.Int64
 }
@@ -149,6 +151,9 @@ func (f *front) forward(w http.ResponseWriter, r request) {
 	}
 	defer reply.Body.Close()
 	body, _ := io.ReadAll(reply.Body)
+	if f.answered != nil {
+		f.answered(r)
+	}
 	if code := exceptionCode.FindSubmatch(body[:min(len(body), 200)]); reply.StatusCode != http.StatusOK && code != nil {
 		w.Header().Set("X-ClickHouse-Exception-Code", string(code[1]))
 	}
