@@ -5,6 +5,7 @@ package clickhouse_test
 import (
 	"fmt"
 	"net"
+	"net/http/httptest"
 	"net/url"
 	"os"
 	"os/exec"
@@ -67,8 +68,19 @@ func startCluster(t *testing.T) []*server {
 		require.NoError(t, template.Must(template.ParseFiles("testdata/server.xml")).Execute(&text, s))
 		require.NoError(t, os.WriteFile(filepath.Join(s.Dir, "server.xml"), []byte(text.String()), 0o600))
 		s.start(t)
+		// The first server takes the statements, and crashes on one that comes before it has made its queue.
+		testbed.Await(t, "the queue of statements", func() bool {
+			reply := httptest.NewRecorder()
+			s.own(t, "").forward(reply, request{body: []byte("SELECT name FROM system.zookeeper WHERE path = '/clickhouse'")})
+			return reply.Body.String() == "ddl\n"
+		})
 	}
 	return cluster
+}
+
+// own reaches one server directly.
+func (s *server) own(t *testing.T, database string) *front {
+	return &front{t: t, backend: "http://127.0.0.1:" + s.HTTP, database: database}
 }
 
 var (
@@ -97,8 +109,7 @@ func (s *server) front(t *testing.T) *front {
 
 // holds asks one server about its own part of a table.
 func (s *server) holds(t *testing.T, f *front, items string) string {
-	own := front{t: t, backend: "http://127.0.0.1:" + s.HTTP, database: f.database}
-	return own.ask("SELECT " + items + " FROM $db.t_stratad_shard")
+	return s.own(t, f.database).ask("SELECT " + items + " FROM $db.t_stratad_shard")
 }
 
 func TestOnACluster(t *testing.T) {
