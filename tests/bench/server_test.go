@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"syscall"
 	"testing"
 	"time"
 
@@ -141,6 +142,7 @@ func (s *suite) load() *loaded {
 func (s *suite) copyOf(from string) string {
 	dir := filepath.Join(s.TempDir(), "data")
 	require.NoError(s, os.CopyFS(dir, os.DirFS(from)))
+	syscall.Sync() // or the daemon's first commit would wait for the whole copy to reach the disk
 	return dir
 }
 
