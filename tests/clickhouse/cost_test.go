@@ -61,5 +61,6 @@ func BenchmarkCosts(b *testing.B) {
 	} {
 		measure(q[0], 40, func(run int) { rowsOf(b, d, strings.Replace(q[1], "$n", fmt.Sprint(200+run), 1)) })
 	}
+	fmt.Println("Time in inserts:", time.Duration(f.inserting.Load()).Round(time.Millisecond))
 	fmt.Println("Bytes a row on disk:", f.ask("SELECT round(sum(bytes_on_disk) / sum(rows), 1) FROM system.parts WHERE active AND database = '$db' AND table = 'flights'"))
 }

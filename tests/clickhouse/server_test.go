@@ -21,6 +21,7 @@ import (
 	"sync"
 	"sync/atomic"
 	"testing"
+	"time"
 
 	"github.com/stratad/stratad/internal/testbed"
 	"github.com/stretchr/testify/require"
@@ -90,8 +91,8 @@ type front struct {
 	adapt func(*request)
 	// answered, if set, is called before a reply is passed back.
 	answered func(request)
-	// received counts the bytes of all answers.
-	received atomic.Int64
+	// received counts the bytes of all answers, and inserting the nanoseconds of all inserts.
+	received, inserting atomic.Int64
 }
 
 var databases atomic.Int64
@@ -144,7 +145,11 @@ func (f *front) forward(w http.ResponseWriter, r request) {
 	if err != nil {
 		panic(err)
 	}
+	started := time.Now()
 	reply, err := http.DefaultClient.Do(out)
+	if r.parameters.Has("query") {
+		f.inserting.Add(int64(time.Since(started)))
+	}
 	if err != nil {
 		http.Error(w, err.Error(), http.StatusBadGateway)
 		return
