@@ -29,7 +29,6 @@ func TestAFilledTemplateIsWhatTheParserGives(t *testing.T) {
 	db, err := engine.Open(engine.Options{Threads: 1})
 	require.NoError(t, err)
 	defer db.Close()
-	random := rand.New(rand.NewPCG(1, 2))
 	literals := map[string][]string{
 		"#": {"0", "1", "7", "999999999", "2147483648", "5000000000", "0.0", "1.5", "12.25", "1e3", "1_000"},
 		"@": {"''", "'a'", "'it''s'", "'é -- 5'", "'2001-02-03'", `e'a\tb'`, "$$a$$", "'hour'", "'DOW'"},
@@ -44,8 +43,9 @@ func TestAFilledTemplateIsWhatTheParserGives(t *testing.T) {
 		"WITH c AS (FROM t WHERE a = #) SELECT toYear(t) FROM (FROM c WHERE toHour(t + #) = #)":      3,
 	} {
 		templates, filled, lifted := map[string]*Template{}, 0, 0
-		lists := map[string][]int{}
-		for range 60 {
+		// Each form has its own numbers, since the map's order changes.
+		lists, random := map[string][]int{}, rand.New(rand.NewPCG(1, 2))
+		for range 200 {
 			// Most literals keep their class, so that shapes come again.
 			s, err := Scan(regexp.MustCompile(`[#@]`).ReplaceAllStringFunc(form, func(mark string) string {
 				return literals[mark][random.IntN([]int{3, 3, 4, len(literals[mark])}[random.IntN(4)])]
