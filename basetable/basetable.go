@@ -54,6 +54,18 @@ type Reject struct {
 	Message   []byte
 }
 
+// RejectsOf reads a batch whose first columns are the fields of Reject, in order.
+func RejectsOf(b *row.Batch) []Reject {
+	rejects := make([]Reject, b.Len())
+	for i := range rejects {
+		rejects[i] = Reject{
+			Topic: b.Columns[0].Text(i), Epoch: int32(b.Columns[1].Int64(i)), Partition: int32(b.Columns[2].Int64(i)), Offset: b.Columns[3].Int64(i),
+			KafkaTime: b.Columns[4].Int64(i), Reason: b.Columns[5].Text(i), Message: b.Columns[6].Bytes(i),
+		}
+	}
+	return rejects
+}
+
 // MaxRejectBytes is the most that a table's stored rejects take, when Commit.KeepRejects is set.
 const MaxRejectBytes = 256_000_000
 

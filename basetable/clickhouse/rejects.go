@@ -99,14 +99,7 @@ func (t *Table) Rejects(ctx context.Context, after basetable.Reject, maxBytes in
 	if err != nil {
 		return nil, err
 	}
-	rejects := make([]basetable.Reject, b.Len())
-	for i := range rejects {
-		rejects[i] = basetable.Reject{
-			Topic: b.Columns[0].Text(i), Epoch: int32(b.Columns[1].Int64(i)), Partition: int32(b.Columns[2].Int64(i)), Offset: b.Columns[3].Int64(i),
-			KafkaTime: b.Columns[4].Int64(i), Reason: b.Columns[5].Text(i), Message: b.Columns[6].Bytes(i),
-		}
-	}
-	return rejects, nil
+	return basetable.RejectsOf(b), nil
 }
 
 // viewItems computes the columns of stratad.rejects that are not stored as it shows them.
