@@ -41,6 +41,12 @@ func WithZone(ctx context.Context, zone string) context.Context {
 	return context.WithValue(ctx, zoneKey{}, zone)
 }
 
+// Zone returns the time zone of statements under ctx, which is empty for UTC.
+func Zone(ctx context.Context) string {
+	zone, _ := ctx.Value(zoneKey{}).(string)
+	return zone
+}
+
 // Zoned reports whether statements under ctx use a time zone other than UTC.
 func Zoned(ctx context.Context) bool { return Zone(ctx) != "" }
 

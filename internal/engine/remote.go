@@ -21,20 +21,15 @@ func (db *DB) SetRemote(r Remote) { db.remote = r }
 
 func (db *DB) isRemote(sql string) bool { return db.remote != nil && db.remote.Takes(sql) }
 
-// Zone returns the time zone of statements under ctx, which is empty for UTC.
-func Zone(ctx context.Context) string {
-	zone, _ := ctx.Value(zoneKey{}).(string)
-	return zone
-}
-
 var inputPattern = regexp.MustCompile(`stratad_input\((\d+)\)`)
 
 // InputsIn returns, by their numbers, at least the inputs that a statement reads.
 func InputsIn(sql string) map[int64]*Input {
 	found := map[int64]*Input{}
 	for _, match := range inputPattern.FindAllStringSubmatch(sql, -1) {
-		if id, err := strconv.ParseInt(match[1], 10, 64); err == nil && findInput(id) != nil {
-			found[id] = findInput(id)
+		id, err := strconv.ParseInt(match[1], 10, 64)
+		if in := findInput(id); err == nil && in != nil {
+			found[id] = in
 		}
 	}
 	return found
