@@ -14,6 +14,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/prometheus/procfs"
 	"github.com/stratad/stratad/internal/api"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -126,6 +127,15 @@ func (p *Process) Start(environment ...string) {
 
 // Pid returns the running daemon's process ID.
 func (p *Process) Pid() int { return p.command.Process.Pid }
+
+// CPUSeconds returns the CPU time that a process has taken so far.
+func CPUSeconds(t testing.TB, pid int) float64 {
+	process, err := procfs.NewProc(pid)
+	require.NoError(t, err)
+	stat, err := process.Stat()
+	require.NoError(t, err)
+	return stat.CPUTime()
+}
 
 // Signal sends the running daemon a signal.
 func (p *Process) Signal(signal os.Signal) { require.NoError(p.T, p.command.Process.Signal(signal)) }

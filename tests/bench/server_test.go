@@ -212,10 +212,4 @@ func (d *server) resident() (now, peak int64) {
 	return read("VmRSS"), read("VmHWM")
 }
 
-func (d *server) cpuSeconds() float64 {
-	text, err := os.ReadFile(fmt.Sprintf("/proc/%d/stat", d.Pid()))
-	require.NoError(d.s, err)
-	const user, system, ticks = 13, 14, 100
-	fields := strings.Fields(string(text))
-	return (number(d.s, fields[user]) + number(d.s, fields[system])) / ticks
-}
+func (d *server) cpuSeconds() float64 { return testbed.CPUSeconds(d.s, d.Pid()) }

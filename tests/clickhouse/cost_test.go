@@ -9,7 +9,6 @@ import (
 	"testing"
 	"time"
 
-	"github.com/prometheus/procfs"
 	"github.com/stratad/stratad/internal/api"
 	"github.com/stratad/stratad/internal/testbed"
 	"github.com/stretchr/testify/require"
@@ -20,13 +19,7 @@ func BenchmarkCosts(b *testing.B) {
 	const rows = 3_000_000
 	kafka, f := flightsInKafka(b), newFront(b, currentEngine(b))
 	d := testbed.NewProcess(b, kafka+onClickHouse(flights)+f.section(""))
-	cpu := func(pid int) float64 {
-		process, err := procfs.NewProc(pid)
-		require.NoError(b, err)
-		stat, err := process.Stat()
-		require.NoError(b, err)
-		return stat.CPUTime()
-	}
+	cpu := func(pid int) float64 { return testbed.CPUSeconds(b, pid) }
 	fmt.Println("\n| Work | Time | Daemon's CPU | ClickHouse's CPU | Read back |")
 	measure := func(name string, runs int, work func(run int)) {
 		ours, theirs, received, times := cpu(d.Pid()), cpu(chdb.pid), f.received.Load(), make([]time.Duration, runs)
