@@ -10,7 +10,7 @@ endif
 # Many tests wait on a server, so more run at once than there are cores. The limit is only to end a hung test.
 GOTEST := go test -p 4 -timeout 25m
 TAGS := interop,realdata,bench,faults
-CONCURRENT := ./internal/engine ./internal/synopsis ./internal/ingest
+CONCURRENT := ./internal/engine ./internal/synopsis ./internal/ingest ./internal/daemon ./router/...
 
 .PHONY: test race lint tools realdata interop interop-clickhouse bench soak package nfpm
 

@@ -11,8 +11,8 @@ import (
 	"errors"
 	"time"
 
-	"github.com/stratad/stratad/internal/band"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/synopsis/band"
 	"github.com/stratad/stratad/qcs"
 )
 

@@ -10,7 +10,7 @@ import (
 	"unicode"
 
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/parse"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -140,7 +140,7 @@ func (t Table) ExprInputs() (inputs row.Schema) {
 
 // compute checks a column's expression, and takes the type from it unless one is declared.
 func (v value) compute(c *Column, inputs row.Schema) {
-	e, err := sqlast.ParseRowExpr(v.ctx, v.db, inputs, v.text(""))
+	e, err := parse.ParseRowExpr(v.ctx, v.db, inputs, v.text(""))
 	switch declarable := slices.Contains(slices.Collect(maps.Values(columnKinds)), e.Type.Kind) || e.Type.Kind == row.Decimal; {
 	case err != nil:
 		v.fail(err.Error())

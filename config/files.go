@@ -8,7 +8,7 @@ import (
 	"strings"
 
 	"github.com/bmatcuk/doublestar/v4"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/parse"
 )
 
 // S3Scheme starts the pattern of files in a bucket.
@@ -84,7 +84,7 @@ func readExternal(s *section) Table {
 		if c.Expr == "" {
 			continue
 		}
-		if _, err := sqlast.ParseRowExpr(s.ctx, s.db, t.Schema(), c.Expr); err != nil && s.mistakes == nil {
+		if _, err := parse.ParseRowExpr(s.ctx, s.db, t.Schema(), c.Expr); err != nil && s.mistakes == nil {
 			s.get("columns").fail(c.Name + ": in a table of files, an expr can use the declared columns alone: " + err.Error())
 		}
 	}

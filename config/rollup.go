@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sketch"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/synopsis/sketch"
 	"github.com/stratad/stratad/qcs"
 )
 
@@ -54,7 +54,7 @@ func (r Rollup) StoredSchema() row.Schema {
 // TimeGroup returns which of the groups is a grain of a time column, or that column itself; or -1.
 func (r Rollup) TimeGroup(column string) int {
 	for i := range r.GroupBy.Len() {
-		if of, _, ok := r.GroupBy.Buckets(i); (ok && of == column) || r.GroupBy.Expr(i).Expr.Is(sqlast.Column, column) {
+		if of, _, ok := r.GroupBy.Buckets(i); (ok && of == column) || r.GroupBy.Expr(i).Expr.Is(ast.Column, column) {
 			return i
 		}
 	}

@@ -13,7 +13,7 @@ import (
 	"unicode"
 
 	"github.com/stratad/stratad/internal/access"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/query/contract"
 )
 
 // Router says where queries come in, from whom, and how wrong their answers may be.
@@ -23,7 +23,7 @@ type Router struct {
 	HTTP             string
 	SocketMode       fs.FileMode
 	// Contract goes for queries that state none.
-	Contract sqlast.Contract
+	Contract contract.Contract
 	// With no Users, whoever can connect is an admin.
 	Users []access.User
 	// CertFile and KeyFile are empty where HTTP and Postgres are in the clear.
@@ -41,7 +41,7 @@ func readRouter(s *section, dataDir string) Router {
 	r := Router{
 		Socket:         socket.path(filepath.Join(dataDir, ".s.PGSQL.5433")),
 		SocketMode:     s.get("socket_mode").fileMode("0660"),
-		Contract:       sqlast.Contract{Error: 0.1, Confidence: 0.95, Behavior: sqlast.MostRows},
+		Contract:       contract.Contract{Error: 0.1, Confidence: 0.95, Behavior: contract.MostRows},
 		Users:          readUsers(s.get("users")),
 		MaxConnections: int(s.get("max_connections").integer(100, 1, 10_000)),
 		IdleTimeout:    s.get("idle_timeout").duration(time.Hour, time.Second),

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/qcs"
 	"github.com/stratad/stratad/reservoir"
 )
@@ -96,7 +96,7 @@ func (v value) warnOfGrowth(s Sample, t Table) {
 	for _, text := range growing {
 		remedy := "use a part of the time that repeats, such as the hour or the day of the week"
 		if i := t.Schema().Index(text); i >= 0 && t.Columns[i].Type.Kind == row.Timestamp {
-			remedy = fmt.Sprintf("use hour(%s); a raw timestamp is too fine in any case, where date_trunc('day', %[1]s) is not", sqlast.Name(text))
+			remedy = fmt.Sprintf("use hour(%s); a raw timestamp is too fine in any case, where date_trunc('day', %[1]s) is not", ast.Name(text))
 		}
 		v.warn(fmt.Sprintf("%s grows with time and %s has no retention, so the strata will pile up until they pass max_strata (%d); "+
 			"give the table a time_column and a retention, or %s", text, t.Name, s.MaxStrata, remedy))

@@ -5,7 +5,8 @@ import (
 	"strings"
 
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/sql/parse"
 )
 
 // sampleKey returns SQL for a row's _sample_key, or "" where that is its priority.
@@ -13,12 +14,12 @@ func (v value) sampleKey(t Table) string {
 	var parts []string
 	hashed := false
 	for _, text := range v.expressions() {
-		e, err := sqlast.ParseRowExpr(v.ctx, v.db, t.Schema(), text)
+		e, err := parse.ParseRowExpr(v.ctx, v.db, t.Schema(), text)
 		if err != nil {
 			v.fail(fmt.Sprintf("in %q: %v", text, err))
 			return ""
 		}
-		if hashed = e.Type.Kind == row.Uint64; e.Expr.Kind == sqlast.Column {
+		if hashed = e.Type.Kind == row.Uint64; e.Expr.Kind == ast.Column {
 			e.SQL = e.Expr.SQL()
 		}
 		parts = append(parts, e.SQL)

@@ -12,7 +12,7 @@ import (
 	"time"
 
 	"github.com/dustin/go-humanize"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/xhit/go-str2duration/v2"
 	"go.yaml.in/yaml/v3"
 )
@@ -31,7 +31,7 @@ func (v value) text(fallback string) string {
 func (v value) choice(fallback string, allowed ...string) string {
 	text := strings.ToLower(v.text(fallback))
 	if !slices.Contains(allowed, text) {
-		v.fail(fmt.Sprintf("%q is not known; %s", text, sqlast.Suggest(text, allowed)))
+		v.fail(fmt.Sprintf("%q is not known; %s", text, ast.Suggest(text, allowed)))
 		return fallback
 	}
 	return text

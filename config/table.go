@@ -9,7 +9,7 @@ import (
 	"time"
 
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // Table defines a base table and where its rows come from.
@@ -88,7 +88,7 @@ func (v value) table(c *Config) (Table, bool) {
 		for _, t := range c.Tables {
 			names = append(names, t.Name)
 		}
-		v.fail(fmt.Sprintf("no table %q; %s", name, sqlast.Suggest(name, names)))
+		v.fail(fmt.Sprintf("no table %q; %s", name, ast.Suggest(name, names)))
 	}
 	return t, ok && len(t.Columns) > 0 && !slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Type.Kind == row.Invalid })
 }
@@ -98,7 +98,7 @@ func (v value) column(t Table) (row.Field, bool) {
 	name, schema := v.text(""), t.Schema()
 	i := schema.Index(name)
 	if i < 0 {
-		v.fail(fmt.Sprintf("no column %q in %s; %s", name, t.Name, sqlast.Suggest(name, schema.Names())))
+		v.fail(fmt.Sprintf("no column %q in %s; %s", name, t.Name, ast.Suggest(name, schema.Names())))
 		return row.Field{}, false
 	}
 	return schema[i], true

@@ -11,7 +11,7 @@ import (
 	"strings"
 
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/ast"
 	"go.yaml.in/yaml/v3"
 )
 
@@ -72,7 +72,7 @@ func (l *loader) finish() error {
 	for _, s := range l.sections {
 		for _, entry := range s.entries {
 			if !slices.Contains(s.known, entry.key) {
-				entry.fail("unknown key; " + sqlast.Suggest(entry.key, s.known))
+				entry.fail("unknown key; " + ast.Suggest(entry.key, s.known))
 			}
 		}
 	}

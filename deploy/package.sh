@@ -13,7 +13,7 @@ export DIST VERSION ARCH GLIBC
 tree=$DIST/stratad
 rm -rf "$tree"
 mkdir -p "$tree/completions" "$tree/deploy"
-go build -ldflags "-s -w -X github.com/stratad/stratad/internal/version.release=$VERSION" -o "$tree/stratad" ./cmd/stratad
+go build -ldflags "-s -w -X github.com/stratad/stratad/internal/api.release=$VERSION" -o "$tree/stratad" ./cmd/stratad
 for shell in bash zsh fish; do
   "$tree/stratad" completion $shell >"$tree/completions/stratad.$shell"
 done

@@ -1,9 +1,9 @@
 package qcs
 
-import "github.com/stratad/stratad/internal/sqlast"
+import "github.com/stratad/stratad/internal/sql/parse"
 
 // Expr returns expression i as it was defined.
-func (s Set) Expr(i int) sqlast.RowExpr { return s.keys[i].RowExpr }
+func (s Set) Expr(i int) parse.RowExpr { return s.keys[i].RowExpr }
 
 // Only returns the set of expression i alone.
 func (s Set) Only(i int) Set {

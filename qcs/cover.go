@@ -4,7 +4,7 @@ import (
 	"slices"
 
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // RowsColumn holds a cell's row count. With the columns of Set.Keys, and those that
@@ -13,28 +13,28 @@ const RowsColumn = "#rows"
 
 // Cover rewrites an expression of a table's row as one of the row's cell,
 // if it has the same value for all the rows of a stratum.
-func (s Set) Cover(e *sqlast.Expr) (*sqlast.Expr, bool) {
+func (s Set) Cover(e *ast.Expr) (*ast.Expr, bool) {
 	covered := true
-	out := e.Replace(func(part *sqlast.Expr) *sqlast.Expr {
+	out := e.Replace(func(part *ast.Expr) *ast.Expr {
 		_, stand := s.standIn(part)
-		covered = covered && (stand != nil || part.Kind != sqlast.Column)
+		covered = covered && (stand != nil || part.Kind != ast.Column)
 		return stand
 	})
 	return out, covered
 }
 
 // standIn returns the key that settles e, and e in terms of the cell; or -1 and nil.
-func (s Set) standIn(e *sqlast.Expr) (int, *sqlast.Expr) {
+func (s Set) standIn(e *ast.Expr) (int, *ast.Expr) {
 	for i, k := range s.keys {
 		if !k.opaque && k.Expr.Equal(e) {
-			return i, sqlast.Col(s.Keys()[i].Name)
+			return i, ast.Col(s.Keys()[i].Name)
 		}
 	}
 	if needed, ok := s.grainNeeded(e); ok {
 		if i := s.bucketing(func(given grain) bool { return given.within(needed) }); i >= 0 {
 			// Any of the cell's times gives the same result, and its totals have one.
-			return i, e.Replace(func(part *sqlast.Expr) *sqlast.Expr {
-				if part.Kind == sqlast.Column {
+			return i, e.Replace(func(part *ast.Expr) *ast.Expr {
+				if part.Kind == ast.Column {
 					return stat(part, row.StatMin)
 				}
 				return nil
@@ -52,8 +52,8 @@ func (s Set) bucketing(suit func(grain) bool) int {
 	})
 }
 
-func stat(column *sqlast.Expr, which row.Stat) *sqlast.Expr {
-	return sqlast.Col(row.StatName(column.Name, which))
+func stat(column *ast.Expr, which row.Stat) *ast.Expr {
+	return ast.Col(row.StatName(column.Name, which))
 }
 
 // Fit is how a QCS relates to the expressions that a query groups and filters by. Lower is better.
@@ -79,7 +79,7 @@ type Match struct {
 }
 
 // Match compares the set with a query's groups and filters.
-func (s Set) Match(expressions []*sqlast.Expr) Match {
+func (s Set) Match(expressions []*ast.Expr) Match {
 	var m Match
 	used := map[int]bool{}
 	note := func(list *[]string, name string) {
@@ -88,7 +88,7 @@ func (s Set) Match(expressions []*sqlast.Expr) Match {
 		}
 	}
 	for _, e := range expressions {
-		e.Replace(func(part *sqlast.Expr) *sqlast.Expr {
+		e.Replace(func(part *ast.Expr) *ast.Expr {
 			key, _ := s.standIn(part)
 			name := part
 			if column, _, _, ok := s.comparison(part); ok && key < 0 {
@@ -98,7 +98,7 @@ func (s Set) Match(expressions []*sqlast.Expr) Match {
 			switch {
 			case key >= 0:
 				used[key] = true
-			case part.Kind == sqlast.Column:
+			case part.Kind == ast.Column:
 				note(&m.Missing, part.Name)
 			default:
 				return nil

@@ -2,45 +2,45 @@ package qcs
 
 import (
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // Decision holds two conditions on a cell, neither ever NULL. All is true only if all
 // the cell's rows pass a filter, and None only if none does. Both may be false.
-type Decision struct{ All, None *sqlast.Expr }
+type Decision struct{ All, None *ast.Expr }
 
 // Decide works out what a cell's keys, counts, minimums and maximums tell about a filter, which may be nil.
-func (s Set) Decide(filter *sqlast.Expr) Decision {
+func (s Set) Decide(filter *ast.Expr) Decision {
 	if filter == nil {
-		return Decision{All: sqlast.True, None: sqlast.False}
+		return Decision{All: ast.True, None: ast.False}
 	}
 	return s.decide(filter, true)
 }
 
 // decide is about the rows for which e has the value want. NULL is neither value,
 // so NOT cannot simply swap All and None.
-func (s Set) decide(e *sqlast.Expr, want bool) Decision {
+func (s Set) decide(e *ast.Expr, want bool) Decision {
 	if covered, ok := s.Cover(e); ok {
-		if covered = sqlast.CastTo(covered, "BOOLEAN"); !want {
-			covered = sqlast.Not(covered)
+		if covered = ast.CastTo(covered, "BOOLEAN"); !want {
+			covered = ast.Not(covered)
 		}
-		return Decision{All: surely(covered), None: sqlast.Not(surely(covered))}
+		return Decision{All: surely(covered), None: ast.Not(surely(covered))}
 	}
 	switch {
-	case e.Is(sqlast.Prefix, "NOT"):
+	case e.Is(ast.Prefix, "NOT"):
 		return s.decide(e.Args[0], !want)
-	case e.Is(sqlast.Infix, "AND", "OR"):
-		var all, none []*sqlast.Expr
+	case e.Is(ast.Infix, "AND", "OR"):
+		var all, none []*ast.Expr
 		for _, arg := range e.Args {
 			d := s.decide(arg, want)
 			all, none = append(all, d.All), append(none, d.None)
 		}
 		if (e.Name == "AND") == want {
-			return Decision{All: sqlast.Op("AND", all...), None: sqlast.Op("OR", none...)}
+			return Decision{All: ast.Op("AND", all...), None: ast.Op("OR", none...)}
 		}
-		return Decision{All: sqlast.Op("OR", all...), None: sqlast.Op("AND", none...)}
-	case e.Kind == sqlast.Postfix && e.Args[0].Kind == sqlast.Column:
-		empty := sqlast.Op("=", stat(e.Args[0], row.StatCount), &sqlast.Expr{Kind: sqlast.Number, Name: "0"})
+		return Decision{All: ast.Op("OR", all...), None: ast.Op("AND", none...)}
+	case e.Kind == ast.Postfix && e.Args[0].Kind == ast.Column:
+		empty := ast.Op("=", stat(e.Args[0], row.StatCount), &ast.Expr{Kind: ast.Number, Name: "0"})
 		if (e.Name == "IS NULL") == want {
 			return Decision{All: empty, None: full(e.Args[0])}
 		}
@@ -52,7 +52,7 @@ func (s Set) decide(e *sqlast.Expr, want bool) Decision {
 		}
 		return decideRange(column, operator, value)
 	}
-	return Decision{All: sqlast.False, None: sqlast.False}
+	return Decision{All: ast.False, None: ast.False}
 }
 
 var (
@@ -61,15 +61,15 @@ var (
 )
 
 // comparison reads e as a column with a minimum and a maximum, set against a value that is fixed within a cell.
-func (s Set) comparison(e *sqlast.Expr) (column *sqlast.Expr, operator string, value *sqlast.Expr, ok bool) {
-	if e.Kind != sqlast.Infix || mirrors[e.Name] == "" {
+func (s Set) comparison(e *ast.Expr) (column *ast.Expr, operator string, value *ast.Expr, ok bool) {
+	if e.Kind != ast.Infix || mirrors[e.Name] == "" {
 		return nil, "", nil, false
 	}
 	for side, operator := range []string{e.Name, mirrors[e.Name]} {
 		column := e.Args[side]
 		i := s.schema.Index(column.Name)
 		// Around a change of the clocks, local times do not map to instants in order.
-		if column.Kind != sqlast.Column || i < 0 || !s.schema[i].Type.Keeps(row.StatMin) ||
+		if column.Kind != ast.Column || i < 0 || !s.schema[i].Type.Keeps(row.StatMin) ||
 			(s.zoned && s.schema[i].Type.Temporal() && !zoneless(e.Args[1-side])) {
 			continue
 		}
@@ -81,26 +81,26 @@ func (s Set) comparison(e *sqlast.Expr) (column *sqlast.Expr, operator string, v
 }
 
 // zoneless reports whether a time column is compared with e as it is, and not as an instant.
-func zoneless(e *sqlast.Expr) bool {
-	return e.Kind == sqlast.String || e.Is(sqlast.Cast, "TIMESTAMP", "DATE")
+func zoneless(e *ast.Expr) bool {
+	return e.Kind == ast.String || e.Is(ast.Cast, "TIMESTAMP", "DATE")
 }
 
-func decideRange(column *sqlast.Expr, operator string, value *sqlast.Expr) Decision {
-	low := func(operator string) *sqlast.Expr { return sqlast.Op(operator, stat(column, row.StatMin), value) }
-	high := func(operator string) *sqlast.Expr { return sqlast.Op(operator, stat(column, row.StatMax), value) }
-	every, some := sqlast.Op("AND", low(operator), high(operator)), sqlast.Op("OR", low(operator), high(operator))
+func decideRange(column *ast.Expr, operator string, value *ast.Expr) Decision {
+	low := func(operator string) *ast.Expr { return ast.Op(operator, stat(column, row.StatMin), value) }
+	high := func(operator string) *ast.Expr { return ast.Op(operator, stat(column, row.StatMax), value) }
+	every, some := ast.Op("AND", low(operator), high(operator)), ast.Op("OR", low(operator), high(operator))
 	switch operator {
 	case "=":
-		some = sqlast.Op("AND", low("<="), high(">="))
+		some = ast.Op("AND", low("<="), high(">="))
 	case "<>":
-		every = sqlast.Op("OR", low(">"), high("<"))
+		every = ast.Op("OR", low(">"), high("<"))
 	}
-	return Decision{All: sqlast.Op("AND", full(column), surely(every)), None: sqlast.Not(surely(some))}
+	return Decision{All: ast.Op("AND", full(column), surely(every)), None: ast.Not(surely(some))}
 }
 
 // full is true for a cell with no NULL in the column.
-func full(column *sqlast.Expr) *sqlast.Expr {
-	return sqlast.Op("=", stat(column, row.StatCount), sqlast.Col(RowsColumn))
+func full(column *ast.Expr) *ast.Expr {
+	return ast.Op("=", stat(column, row.StatCount), ast.Col(RowsColumn))
 }
 
-func surely(e *sqlast.Expr) *sqlast.Expr { return sqlast.Fn("coalesce", e, sqlast.False) }
+func surely(e *ast.Expr) *ast.Expr { return ast.Fn("coalesce", e, ast.False) }

@@ -9,7 +9,7 @@ import (
 
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // Census is how a QCS divides a table.
@@ -26,16 +26,16 @@ func (s Set) Census(ctx context.Context, db *engine.DB, from string) (Census, er
 	var keys []string
 	items := []string{"count(*)", "1"}
 	for i, f := range s.Keys() {
-		keys = append(keys, engine.Ident(f.Name))
+		keys = append(keys, ast.Ident(f.Name))
 		// Hashed, so that NULL counts.
 		items = append(items, "count(DISTINCT hash("+keys[i]+"))")
 		items[1] = "count(DISTINCT hash(" + strings.Join(keys, ", ") + "))"
 	}
 	times := slices.DeleteFunc(slices.Clone(s.schema), func(f row.Field) bool { return !f.Type.Temporal() })
 	for _, f := range times {
-		items = append(items, fmt.Sprintf("coalesce(epoch(max(%[1]s)) - epoch(min(%[1]s)), 0)::DOUBLE", engine.Ident(f.Name)))
+		items = append(items, fmt.Sprintf("coalesce(epoch(max(%[1]s)) - epoch(min(%[1]s)), 0)::DOUBLE", ast.Ident(f.Name)))
 	}
-	rows := fmt.Sprintf("(SELECT %s, 0::UBIGINT AS _priority FROM %s)", engine.Idents(s.schema.Names()), from)
+	rows := fmt.Sprintf("(SELECT %s, 0::UBIGINT AS _priority FROM %s)", ast.Idents(s.schema.Names()), from)
 	b, err := db.Query(ctx, "SELECT "+strings.Join(items, ", ")+" FROM "+s.Keyed(rows))
 	if err != nil {
 		return Census{}, err
@@ -86,14 +86,14 @@ func (s Set) Coarser(c Census, budget int64) []string {
 }
 
 // wider returns the finest buckets of e's time column that have under half as many values, or else no expression.
-func (s Set) wider(e *sqlast.Expr, c Census, values int64) (string, int64) {
+func (s Set) wider(e *ast.Expr, c Census, values int64) (string, int64) {
 	g, ok := s.grainGiven(e)
 	if !ok {
 		g, ok = s.on(e, units["second"], 1)
 	}
 	for _, unit := range coarseUnits {
 		if buckets := int64(c.Spans[g.column]/unit.length) + 1; ok && 2*buckets <= values {
-			return fmt.Sprintf("date_trunc('%s', %s)", unit.name, sqlast.Col(g.column).Plain()), buckets
+			return fmt.Sprintf("date_trunc('%s', %s)", unit.name, ast.Col(g.column).Plain()), buckets
 		}
 	}
 	return "", 1
@@ -124,9 +124,9 @@ func (s Set) Growing(ctx context.Context, db *engine.DB) ([]string, error) {
 		if f.Type.Temporal() {
 			value = "make_date(year::INTEGER, 6, 15)"
 		}
-		items = append(items, fmt.Sprintf("TRY_CAST(%s AS %s) AS %s", value, f.Type, engine.Ident(f.Name)))
+		items = append(items, fmt.Sprintf("TRY_CAST(%s AS %s) AS %s", value, f.Type, ast.Ident(f.Name)))
 	}
-	b, err := db.Query(ctx, "SELECT "+engine.Idents(s.Keys().Names())+" FROM "+s.Keyed("(SELECT "+strings.Join(items, ", ")+` FROM (VALUES (2400), (2800)) AS "#years"(year))`))
+	b, err := db.Query(ctx, "SELECT "+ast.Idents(s.Keys().Names())+" FROM "+s.Keyed("(SELECT "+strings.Join(items, ", ")+` FROM (VALUES (2400), (2800)) AS "#years"(year))`))
 	if err != nil {
 		return nil, err
 	}

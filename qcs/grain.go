@@ -5,7 +5,7 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // grain is a way to cut one time column into buckets, of so many seconds or so many months.
@@ -47,20 +47,20 @@ func (g grain) within(coarse grain) bool {
 }
 
 // grainGiven returns the grain of an expression that has a different value for each bucket.
-func (s Set) grainGiven(e *sqlast.Expr) (grain, bool) {
+func (s Set) grainGiven(e *ast.Expr) (grain, bool) {
 	switch {
-	case e.Is(sqlast.Cast, "DATE"):
+	case e.Is(ast.Cast, "DATE"):
 		return s.on(e.Args[0], units["day"], 1)
-	case e.Is(sqlast.Call, "date_trunc") && len(e.Args) == 2 && e.Args[0].Kind == sqlast.String:
+	case e.Is(ast.Call, "date_trunc") && len(e.Args) == 2 && e.Args[0].Kind == ast.String:
 		return s.on(e.Args[1], units[strings.TrimSuffix(e.Args[0].Name, "s")], 1)
-	case e.Is(sqlast.Call, "time_bucket") && len(e.Args) == 2:
+	case e.Is(ast.Call, "time_bucket") && len(e.Args) == 2:
 		unit, count := interval(e.Args[0])
 		return s.on(e.Args[1], unit, count)
-	case e.Is(sqlast.Infix, "*") && wholeNumber(e.Args[1]) > 0 && e.Args[0].Is(sqlast.Call, "floor"):
+	case e.Is(ast.Infix, "*") && wholeNumber(e.Args[1]) > 0 && e.Args[0].Is(ast.Call, "floor"):
 		return s.grainGiven(e.Args[0])
-	case e.Is(sqlast.Call, "floor") && len(e.Args) == 1 && e.Args[0].Is(sqlast.Infix, "/"):
+	case e.Is(ast.Call, "floor") && len(e.Args) == 1 && e.Args[0].Is(ast.Infix, "/"):
 		// floor(epoch(t) / 3600), as Grafana groups by time.
-		if epoch := e.Args[0].Args[0]; epoch.Is(sqlast.Call, "epoch") && len(epoch.Args) == 1 {
+		if epoch := e.Args[0].Args[0]; epoch.Is(ast.Call, "epoch") && len(epoch.Args) == 1 {
 			return s.on(epoch.Args[0], grain{seconds: 1, fromEpoch: true}, wholeNumber(e.Args[0].Args[1]))
 		}
 	}
@@ -68,29 +68,29 @@ func (s Set) grainGiven(e *sqlast.Expr) (grain, bool) {
 }
 
 // grainNeeded returns a grain within whose buckets the expression cannot change.
-func (s Set) grainNeeded(e *sqlast.Expr) (grain, bool) {
+func (s Set) grainNeeded(e *ast.Expr) (grain, bool) {
 	switch {
-	case e.Kind == sqlast.Call && len(e.Args) == 1 && partUnits[e.Name] != "":
+	case e.Kind == ast.Call && len(e.Args) == 1 && partUnits[e.Name] != "":
 		return s.on(e.Args[0], units[partUnits[e.Name]], 1)
-	case e.Is(sqlast.Call, "strftime") && len(e.Args) == 2 && e.Args[1].Kind == sqlast.String:
+	case e.Is(ast.Call, "strftime") && len(e.Args) == 2 && e.Args[1].Kind == ast.String:
 		return s.on(e.Args[0], formatUnit(e.Args[1].Name), 1)
 	}
 	return s.grainGiven(e)
 }
 
 // on returns count units of e, if e is a time column.
-func (s Set) on(e *sqlast.Expr, unit grain, count int64) (grain, bool) {
+func (s Set) on(e *ast.Expr, unit grain, count int64) (grain, bool) {
 	i := s.schema.Index(e.Name)
-	if e.Kind != sqlast.Column || i < 0 || !s.schema[i].Type.Temporal() || unit == (grain{}) || count <= 0 {
+	if e.Kind != ast.Column || i < 0 || !s.schema[i].Type.Temporal() || unit == (grain{}) || count <= 0 {
 		return grain{}, false
 	}
 	return grain{column: e.Name, seconds: unit.seconds * count, months: unit.months * count, fromEpoch: unit.fromEpoch}, true
 }
 
-func wholeNumber(e *sqlast.Expr) int64 {
+func wholeNumber(e *ast.Expr) int64 {
 	// Grafana writes 30 days as 2.592e+06.
 	n, err := strconv.ParseFloat(e.Name, 64)
-	if e.Kind != sqlast.Number || err != nil || n != float64(int32(n)) {
+	if e.Kind != ast.Number || err != nil || n != float64(int32(n)) {
 		return 0
 	}
 	return int64(n)
@@ -99,19 +99,19 @@ func wholeNumber(e *sqlast.Expr) int64 {
 var intervalText = regexp.MustCompile(`^\s*(\d{1,9})\s*([a-z]+?)s?\s*$`)
 
 // interval reads '5 minutes', INTERVAL '5 minutes' and INTERVAL 5 MINUTE, which is parsed as to_minutes(5).
-func interval(e *sqlast.Expr) (unit grain, count int64) {
-	if e.Is(sqlast.Cast, "INTERVAL") {
+func interval(e *ast.Expr) (unit grain, count int64) {
+	if e.Is(ast.Cast, "INTERVAL") {
 		e = e.Args[0]
 	}
-	if match := intervalText.FindStringSubmatch(strings.ToLower(e.Name)); e.Kind == sqlast.String && match != nil {
-		return units[match[2]], wholeNumber(&sqlast.Expr{Kind: sqlast.Number, Name: match[1]})
+	if match := intervalText.FindStringSubmatch(strings.ToLower(e.Name)); e.Kind == ast.String && match != nil {
+		return units[match[2]], wholeNumber(&ast.Expr{Kind: ast.Number, Name: match[1]})
 	}
 	name, ok := strings.CutPrefix(e.Name, "to_")
-	if e.Kind != sqlast.Call || !ok || len(e.Args) != 1 {
+	if e.Kind != ast.Call || !ok || len(e.Args) != 1 {
 		return grain{}, 0
 	}
 	e = e.Args[0]
-	for e.Is(sqlast.Cast, "DOUBLE", "INTEGER", "BIGINT") || (e.Is(sqlast.Call, "trunc") && len(e.Args) == 1) {
+	for e.Is(ast.Cast, "DOUBLE", "INTEGER", "BIGINT") || (e.Is(ast.Call, "trunc") && len(e.Args) == 1) {
 		e = e.Args[0]
 	}
 	return units[strings.TrimSuffix(name, "s")], wholeNumber(e)

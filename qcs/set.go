@@ -14,9 +14,10 @@ import (
 	"strings"
 
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/eval"
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/sql/eval"
+	"github.com/stratad/stratad/internal/sql/parse"
 )
 
 // Set is a checked QCS. The empty one has a single stratum.
@@ -28,7 +29,7 @@ type Set struct {
 }
 
 type key struct {
-	sqlast.RowExpr
+	parse.RowExpr
 	// opaque keeps a key from standing in for any expression of a query.
 	opaque bool
 }
@@ -37,7 +38,7 @@ type key struct {
 func Compile(ctx context.Context, db *engine.DB, schema row.Schema, expressions []string) (Set, error) {
 	s := Set{schema: schema}
 	for _, text := range expressions {
-		e, err := sqlast.ParseRowExpr(ctx, db, schema, text)
+		e, err := parse.ParseRowExpr(ctx, db, schema, text)
 		switch {
 		case err != nil:
 			return Set{}, fmt.Errorf("in %q: %w", text, err)
@@ -56,7 +57,7 @@ func (s Set) Len() int { return len(s.keys) }
 func (s Set) Names() []string {
 	names := make([]string, len(s.keys))
 	for i, k := range s.keys {
-		if names[i] = k.SQL; k.Expr.Find(func(e *sqlast.Expr) bool { return e.Kind == sqlast.Unknown }) == nil {
+		if names[i] = k.SQL; k.Expr.Find(func(e *ast.Expr) bool { return e.Kind == ast.Unknown }) == nil {
 			names[i] = k.Expr.String()
 		}
 	}
@@ -83,8 +84,8 @@ const FailedColumn = "#failed"
 func (s Set) Keyed(from string) string {
 	items, computed, failed := []string{"*"}, []string(nil), "false"
 	for i, f := range s.Keys() {
-		name, value := engine.Ident(f.Name), s.keys[i].SQL
-		if s.keys[i].Expr.Kind != sqlast.Column {
+		name, value := ast.Ident(f.Name), s.keys[i].SQL
+		if s.keys[i].Expr.Kind != ast.Column {
 			computed = append(computed, name+" := "+value)
 			value, failed = `"#try".`+name, `"#try" IS NULL`
 		}
@@ -96,7 +97,7 @@ func (s Set) Keyed(from string) string {
 		from = fmt.Sprintf(`(SELECT *, CASE WHEN _priority <> 18446744073709551615 THEN TRY(struct_pack(%s)) END AS "#try" FROM %s)`,
 			strings.Join(computed, ", "), from)
 	}
-	return fmt.Sprintf("(SELECT %s, %s AS %s FROM %s)", strings.Join(items, ", "), failed, engine.Ident(FailedColumn), from)
+	return fmt.Sprintf("(SELECT %s, %s AS %s FROM %s)", strings.Join(items, ", "), failed, ast.Ident(FailedColumn), from)
 }
 
 // Evaluate returns the key columns of a batch whose schema starts as Prioritised,
@@ -107,7 +108,7 @@ func (s Set) Evaluate(ctx context.Context, db *engine.DB, b *row.Batch) (keys []
 	}
 	names := []string{FailedColumn}
 	for i, f := range s.Keys() {
-		if s.keys[i].Expr.Kind != sqlast.Column {
+		if s.keys[i].Expr.Kind != ast.Column {
 			names = append(names, f.Name)
 		}
 	}
@@ -115,13 +116,13 @@ func (s Set) Evaluate(ctx context.Context, db *engine.DB, b *row.Batch) (keys []
 	if len(names) > 1 {
 		in := engine.NewInput(s.schema.Prioritised(), b)
 		defer in.Release()
-		if computed, err = db.Query(ctx, "SELECT "+engine.Idents(names)+" FROM "+s.Keyed(in.SQL())); err != nil {
+		if computed, err = db.Query(ctx, "SELECT "+ast.Idents(names)+" FROM "+s.Keyed(in.SQL())); err != nil {
 			return nil, nil, err
 		}
 		failed = row.Values[bool](&computed.Columns[0])
 	}
 	for i, f := range s.Keys() {
-		if e := s.keys[i].Expr; e.Kind == sqlast.Column {
+		if e := s.keys[i].Expr; e.Kind == ast.Column {
 			keys = append(keys, b.Columns[s.schema.Index(e.Name)])
 		} else {
 			keys = append(keys, *computed.Column(f.Name))
@@ -133,11 +134,11 @@ func (s Set) Evaluate(ctx context.Context, db *engine.DB, b *row.Batch) (keys []
 // evaluateInGo returns nil where the evaluator declines, as it does for a batch in which any row fails.
 func (s Set) evaluateInGo(ctx context.Context, db *engine.DB, b *row.Batch) (keys []row.Column) {
 	for _, k := range s.keys {
-		if k.Expr.Kind == sqlast.Column {
+		if k.Expr.Kind == ast.Column {
 			keys = append(keys, b.Columns[s.schema.Index(k.Expr.Name)])
 			continue
 		}
-		values := eval.New(ctx, db).Project(eval.Rows{Schema: s.schema, Batches: []*row.Batch{b}}, nil, []*sqlast.Expr{k.Expr})
+		values := eval.New(ctx, db).Project(eval.Rows{Schema: s.schema, Batches: []*row.Batch{b}}, nil, []*ast.Expr{k.Expr})
 		if values == nil || k.AsText || values.Columns[0].Type != k.Type {
 			return nil
 		}
@@ -155,7 +156,7 @@ func (s Set) Zoned() Set {
 	s.zoned = true
 	return s.hide(func(k key) bool {
 		_, ofTime := s.grainNeeded(k.Expr)
-		return k.Expr.Kind != sqlast.Column && !ofTime
+		return k.Expr.Kind != ast.Column && !ofTime
 	})
 }
 

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/stratad/stratad/internal/access"
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/catalog"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/row"
 )
 

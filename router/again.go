@@ -4,15 +4,15 @@ import (
 	"context"
 	"errors"
 
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/sql/parse"
 )
 
 var errOvertaken = errors.New("a delete or a reload came while the query ran; try again")
 
 // query answers from one state of the tables. A delete or a reload seldom comes
 // during a query, so nothing is locked unless one has: then the query runs again.
-func (s *Session) query(ctx context.Context, statement *sqlast.Statement) (*answer.Answer, error) {
+func (s *Session) query(ctx context.Context, statement *parse.Statement) (*answer.Answer, error) {
 	catalog := s.router.options.Catalog
 	listing := catalog.Listing()
 	a, err := s.queryOnce(ctx, statement)

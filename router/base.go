@@ -5,12 +5,12 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/catalog"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/rollup"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/parse"
+	"github.com/stratad/stratad/internal/synopsis/rollup"
 )
 
 // fromBase runs the query as it was written, over the base tables, views and stored rows that it names.
@@ -32,7 +32,7 @@ func (r *run) fromBase(ctx context.Context, reason string) (*answer.Answer, erro
 	case r.Shows:
 		return nil, answer.CannotAnswer.Fail("SHOW cannot be part of a query of a table; send it on its own")
 	}
-	relations := make([]sqlast.Relation, len(r.entries))
+	relations := make([]parse.Relation, len(r.entries))
 	for i, e := range r.entries {
 		switch {
 		case e.Schema == catalog.MainSchema:

@@ -6,15 +6,16 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/stratad/stratad/internal/catalog"
 	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/sql/parse"
 )
 
 // boundQuery is a query whose names are resolved and whose columns are known. It never changes.
 type boundQuery struct {
-	*sqlast.Query
+	*parse.Query
 	// entries is by index in Tables.
 	entries []*catalog.Entry
 	// hidden lists the hidden columns that the query names.
@@ -30,7 +31,7 @@ type boundKey struct {
 // maxCachedLength keeps the cache of bound queries small.
 const maxCachedLength = 8 << 10
 
-func (r *Router) bind(ctx context.Context, statement *sqlast.Statement, listing *catalog.Listing) (*boundQuery, error) {
+func (r *Router) bind(ctx context.Context, statement *parse.Statement, listing *catalog.Listing) (*boundQuery, error) {
 	key := boundKey{statement.Source, listing}
 	if q, ok := r.bound.Get(key); ok {
 		return q, nil
@@ -52,7 +53,7 @@ func (r *Router) bind(ctx context.Context, statement *sqlast.Statement, listing 
 }
 
 // resolve parses a query and finds the tables that it names.
-func (r *Router) resolve(ctx context.Context, statement *sqlast.Statement, listing *catalog.Listing) (*boundQuery, error) {
+func (r *Router) resolve(ctx context.Context, statement *parse.Statement, listing *catalog.Listing) (*boundQuery, error) {
 	parsed, err := statement.Parse(ctx, r.options.Compute)
 	if err != nil {
 		return nil, err
@@ -73,7 +74,7 @@ func (r *Router) resolve(ctx context.Context, statement *sqlast.Statement, listi
 	return q, nil
 }
 
-func unknownTable(statement *sqlast.Statement, t sqlast.Table, listing *catalog.Listing) error {
+func unknownTable(statement *parse.Statement, t parse.Table, listing *catalog.Listing) error {
 	var known []string
 	for _, e := range listing.Entries {
 		if (len(t.Path) == 1) == (e.Schema == catalog.MainSchema) {
@@ -81,12 +82,12 @@ func unknownTable(statement *sqlast.Statement, t sqlast.Table, listing *catalog.
 		}
 	}
 	name := strings.Join(t.Path, ".")
-	return statement.Mistake(sqlast.UnknownTable, t.From, fmt.Sprintf("no table %q; %s", name, sqlast.Suggest(name, known)))
+	return statement.Mistake(parse.UnknownTable, t.From, fmt.Sprintf("no table %q; %s", name, ast.Suggest(name, known)))
 }
 
 // overEmptyTables returns the query as the catalog's engine can bind it.
 func (q *boundQuery) overEmptyTables() string {
-	relations := make([]sqlast.Relation, len(q.entries))
+	relations := make([]parse.Relation, len(q.entries))
 	for i, e := range q.entries {
 		switch path := q.Tables[i].Path; {
 		case e.Schema == catalog.MainSchema && q.hidden != nil:
@@ -94,7 +95,7 @@ func (q *boundQuery) overEmptyTables() string {
 			for _, name := range q.hidden {
 				items += fmt.Sprintf(", CAST(NULL AS %s) AS %s", row.Hidden[row.Hidden.Index(name)].Type, name)
 			}
-			relations[i] = sqlast.Relation{SQL: "(SELECT " + items + " FROM " + e.SQL() + ")", Hide: q.hidden}
+			relations[i] = parse.Relation{SQL: "(SELECT " + items + " FROM " + e.SQL() + ")", Hide: q.hidden}
 		case len(path) > 1 && !strings.EqualFold(path[0], e.Schema):
 			relations[i].SQL = e.SQL()
 		}

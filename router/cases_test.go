@@ -4,8 +4,8 @@ import (
 	"testing"
 
 	"github.com/stratad/stratad/config"
-	"github.com/stratad/stratad/internal/querygen"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/testutil/querygen"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )

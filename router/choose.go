@@ -8,10 +8,10 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/estimate"
-	"github.com/stratad/stratad/internal/sample"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/query/estimate"
 	"github.com/stratad/stratad/internal/synopsis"
+	"github.com/stratad/stratad/internal/synopsis/sample"
 	"github.com/stratad/stratad/qcs"
 )
 

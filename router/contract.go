@@ -8,12 +8,13 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/estimate"
-	"github.com/stratad/stratad/internal/plan"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/query/contract"
+	"github.com/stratad/stratad/internal/query/estimate"
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/sql/plan"
 )
 
 // mostRows is the share of the matching rows that the most_rows behaviour wants in groups that meet the contract.
@@ -84,11 +85,11 @@ func (r *run) enforce(ctx context.Context, result *estimate.Result, route answer
 	switch behavior := r.contract.Behavior; {
 	case r.Clause != nil && r.contract.Exact() && (e.judged != nil || !e.Complete):
 		return nil, errors.New("the contract allows no error")
-	case m.why == nil, behavior == sqlast.DoNothing, behavior == sqlast.LocalOmit:
-	case behavior == sqlast.Strict && (r.Clause != nil || !r.target.Synopsis) && !r.Explain:
+	case m.why == nil, behavior == contract.DoNothing, behavior == contract.LocalOmit:
+	case behavior == contract.Strict && (r.Clause != nil || !r.target.Synopsis) && !r.Explain:
 		return nil, answer.ContractMissed.Fail("on %s, %v; allow more error, or use BEHAVIOR 'run_on_full_table'", route.Name, m.why)
-	case behavior == sqlast.Strict, r.target.Synopsis, behavior == sqlast.MostRows && m.share >= mostRows:
-	case behavior == sqlast.PartialRunOnBaseTable && m.meeting != nil:
+	case behavior == contract.Strict, r.target.Synopsis, behavior == contract.MostRows && m.share >= mostRows:
+	case behavior == contract.PartialRunOnBaseTable && m.meeting != nil:
 		route.Kind, route.Reason = answer.Mixed, fmt.Sprintf("%s; %v, and come from the base table", route.Reason, m.why)
 		return r.mixed(ctx, e, m.meeting, route)
 	default:
@@ -116,7 +117,7 @@ func (r *run) mixed(ctx context.Context, e *estimated, keep []int32, route answe
 	defer kept.Release()
 	same := make([]string, len(r.aggregation.Groups))
 	for i, group := range r.aggregation.Groups {
-		same[i] = sqlast.Op("IS NOT DISTINCT FROM", group, sqlast.Col(plan.GroupColumn(i))).SQL()
+		same[i] = ast.Op("IS NOT DISTINCT FROM", group, ast.Col(plan.GroupColumn(i))).SQL()
 	}
 	table := r.target.Table
 	others := fmt.Sprintf("(FROM (FROM %s WHERE %s) ANTI JOIN %s ON %s)",
@@ -141,8 +142,8 @@ func (e *estimated) numbered() *row.Batch {
 
 var numberOutput = engine.Output{Type: row.Int32.Type()}
 
-func (e *estimated) numberedOutputs() []*sqlast.Expr {
-	return append(slices.Clip(e.outputs), sqlast.Col(numberColumn))
+func (e *estimated) numberedOutputs() []*ast.Expr {
+	return append(slices.Clip(e.outputs), ast.Col(numberColumn))
 }
 
 // addBounds trades the last column of an answer to numberedOutputs for the bounds.
@@ -158,7 +159,7 @@ func (e *estimated) addBounds(a *answer.Answer) {
 			if !numbers.IsNull(i) {
 				in = intervals[numbers.Int64(i)]
 			}
-			if e.contract.Behavior == sqlast.LocalOmit && !e.meets(in) {
+			if e.contract.Behavior == contract.LocalOmit && !e.meets(in) {
 				in = estimate.Interval{Certainty: estimate.Unbounded}
 			}
 			a.Bounds[column] = append(a.Bounds[column], in)

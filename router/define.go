@@ -3,12 +3,12 @@ package router
 import (
 	"context"
 
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/ddl"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/sql/ddl"
+	"github.com/stratad/stratad/internal/sql/parse"
 )
 
-func (s *Session) create(ctx context.Context, statement *sqlast.Statement) (*answer.Answer, error) {
+func (s *Session) create(ctx context.Context, statement *parse.Statement) (*answer.Answer, error) {
 	create, err := ddl.ParseCreate(statement)
 	if create == nil {
 		return nil, err
@@ -16,7 +16,7 @@ func (s *Session) create(ctx context.Context, statement *sqlast.Statement) (*ans
 	return answer.Done("CREATE SAMPLE TABLE"), s.router.options.Definer.CreateSample(ctx, create)
 }
 
-func (s *Session) drop(ctx context.Context, statement *sqlast.Statement) (*answer.Answer, error) {
+func (s *Session) drop(ctx context.Context, statement *parse.Statement) (*answer.Answer, error) {
 	drop, err := ddl.ParseDrop(statement)
 	if drop != nil {
 		return answer.Done("DROP SAMPLE TABLE"), s.router.options.Definer.DropSample(ctx, drop)

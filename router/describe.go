@@ -4,15 +4,15 @@ import (
 	"context"
 	"strings"
 
-	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/pgcatalog"
-	"github.com/stratad/stratad/internal/sqlast"
+	pgcatalog "github.com/stratad/stratad/internal/pg/catalog"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/sql/parse"
 )
 
 // Describe returns the columns that a statement would give, or nil if it gives no rows. It runs no query.
 func (s *Session) Describe(ctx context.Context, sql string) ([]engine.Output, error) {
-	statement, err := sqlast.Scan(sql)
+	statement, err := parse.Scan(sql)
 	if err != nil {
 		return nil, err
 	}
@@ -20,7 +20,7 @@ func (s *Session) Describe(ctx context.Context, sql string) ([]engine.Output, er
 		if a, _ := s.show(ctx, statement); a != nil {
 			return a.Columns, nil
 		}
-	} else if first.Kind == sqlast.Word && commands[strings.ToLower(first.Value)] != nil {
+	} else if first.Kind == parse.Word && commands[strings.ToLower(first.Value)] != nil {
 		return nil, nil
 	}
 	if q, err := s.catalogQuery(ctx, statement); err != nil {
@@ -40,7 +40,7 @@ func (s *Session) Describe(ctx context.Context, sql string) ([]engine.Output, er
 
 // Parameters returns the type that each parameter of a query, such as $name, is asked to have by its place.
 func (s *Session) Parameters(ctx context.Context, sql string) (map[string]engine.Output, error) {
-	statement, err := sqlast.Scan(sql)
+	statement, err := parse.Scan(sql)
 	if err != nil {
 		return nil, err
 	}
@@ -57,12 +57,12 @@ func (s *Session) Parameters(ctx context.Context, sql string) (map[string]engine
 }
 
 // catalogQuery returns nil unless the statement asks about the tables or the session as one asks PostgreSQL.
-func (s *Session) catalogQuery(ctx context.Context, statement *sqlast.Statement) (*pgcatalog.Query, error) {
+func (s *Session) catalogQuery(ctx context.Context, statement *parse.Statement) (*pgcatalog.Query, error) {
 	return s.router.options.PostgresCatalog.Read(ctx, statement, s.router.options.Catalog.Listing(), s.Settings)
 }
 
 // anyQuery answers from PostgreSQL's catalog or from the tables.
-func (s *Session) anyQuery(ctx context.Context, statement *sqlast.Statement) (*answer.Answer, error) {
+func (s *Session) anyQuery(ctx context.Context, statement *parse.Statement) (*answer.Answer, error) {
 	switch q, err := s.catalogQuery(ctx, statement); {
 	case err != nil:
 		return nil, err

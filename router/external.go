@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"github.com/stratad/stratad/basetable"
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/catalog"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/query/catalog"
 )
 
 // admittedAfresh runs a query. If that finds an external table changed, it runs once more on the table as it now is.

@@ -4,16 +4,16 @@ import (
 	"context"
 	"slices"
 
-	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/eval"
-	"github.com/stratad/stratad/internal/plan"
+	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/sql/eval"
+	"github.com/stratad/stratad/internal/sql/plan"
 )
 
 // finishGroups is finish for groups that are in memory. It does without the engine where it can.
-func (r *run) finishGroups(ctx context.Context, groups *row.Batch, steps []plan.Step, outputs []*sqlast.Expr, route answer.Route, extra ...engine.Output) (*answer.Answer, error) {
+func (r *run) finishGroups(ctx context.Context, groups *row.Batch, steps []plan.Step, outputs []*ast.Expr, route answer.Route, extra ...engine.Output) (*answer.Answer, error) {
 	db := r.router.options.Compute
 	rows := eval.New(ctx, db).Finish(groups, steps, outputs)
 	if rows == nil || !slices.EqualFunc(r.outputs, rows.Schema[:len(r.outputs)], func(o engine.Output, f row.Field) bool { return o.Type == f.Type }) {

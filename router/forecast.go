@@ -6,12 +6,13 @@ import (
 	"strings"
 
 	"github.com/dustin/go-humanize"
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/catalog"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/plan"
-	"github.com/stratad/stratad/internal/sample"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/query/catalog"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/sql/parse"
+	"github.com/stratad/stratad/internal/sql/plan"
+	"github.com/stratad/stratad/internal/synopsis/sample"
 )
 
 // What DuckDB's hash table takes, roughly: for a group, for each of its keys and
@@ -42,7 +43,7 @@ func (r *run) expectGroups(ctx context.Context, listing *catalog.Listing) (forec
 	}
 	perGroup, perRow := int64(groupBytes+partBytes*(len(a.Groups)+len(a.Aggregates))), int64(0)
 	for _, call := range a.Aggregates {
-		if call.Is(sqlast.Call, holistic...) {
+		if call.Is(ast.Call, holistic...) {
 			perRow += valueBytes
 		}
 	}
@@ -63,14 +64,14 @@ func (r *run) expectGroups(ctx context.Context, listing *catalog.Listing) (forec
 }
 
 // listedGroups has the totals or a rollup list the query's groups. It returns -1 if none can.
-func (r *run) listedGroups(ctx context.Context, listing *catalog.Listing, filter *sqlast.Expr) (int64, answer.Route) {
+func (r *run) listedGroups(ctx context.Context, listing *catalog.Listing, filter *ast.Expr) (int64, answer.Route) {
 	// One row is left of the last group, so that a count of any size is within the result's limits.
 	a := &plan.Aggregation{
-		Table: r.aggregation.Table, Filter: filter, Groups: r.aggregation.Groups, Aggregates: []*sqlast.Expr{sqlast.Fn("count_star")},
-		Steps:   []plan.Step{{Limit: &sqlast.Expr{Kind: sqlast.Number, Name: "1"}}},
-		Outputs: []*sqlast.Expr{{Kind: sqlast.Keyword, Name: "count(*) OVER ()"}},
+		Table: r.aggregation.Table, Filter: filter, Groups: r.aggregation.Groups, Aggregates: []*ast.Expr{ast.Fn("count_star")},
+		Steps:   []plan.Step{{Limit: &ast.Expr{Kind: ast.Number, Name: "1"}}},
+		Outputs: []*ast.Expr{{Kind: ast.Keyword, Name: "count(*) OVER ()"}},
 	}
-	statement, err := sqlast.Scan("SELECT count(*) FROM " + r.target.SQL())
+	statement, err := parse.Scan("SELECT count(*) FROM " + r.target.SQL())
 	if err != nil {
 		return -1, answer.Route{}
 	}
@@ -108,8 +109,8 @@ func (r *run) guessGroups(ctx context.Context) (groups, rows int64, ok bool) {
 	in := engine.NewInput(largest.Definition.StoredSchema(), largest.Stored()...)
 	defer in.Release()
 	sizes := plan.GroupSQL(in.SQL(), r.aggregation.Filter, r.aggregation.Groups,
-		[]*sqlast.Expr{sqlast.Fn("count_star"), sqlast.Fn("sum", sqlast.Col("_sample_factor"))})
-	guess, err := r.router.options.Compute.Query(ctx, strings.NewReplacer("SEEN", engine.Ident(plan.AggregateColumn(0)), "WEIGHT", engine.Ident(plan.AggregateColumn(1))).Replace(
+		[]*ast.Expr{ast.Fn("count_star"), ast.Fn("sum", ast.Col("_sample_factor"))})
+	guess, err := r.router.options.Compute.Query(ctx, strings.NewReplacer("SEEN", ast.Ident(plan.AggregateColumn(0)), "WEIGHT", ast.Ident(plan.AggregateColumn(1))).Replace(
 		"SELECT sum(SEEN) * count(*) / (sum(SEEN) - count_if(SEEN = 1) * (1 - sum(SEEN) / sum(WEIGHT))), sum(WEIGHT) FROM ")+sizes)
 	if err != nil {
 		return 0, 0, false

@@ -4,8 +4,8 @@ import (
 	"flag"
 	"testing"
 
-	"github.com/stratad/stratad/internal/testbed"
-	"github.com/stratad/stratad/internal/testbed/trials"
+	"github.com/stratad/stratad/internal/testutil/testbed"
+	"github.com/stratad/stratad/internal/testutil/testbed/trials"
 )
 
 var (

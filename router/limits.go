@@ -9,11 +9,11 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/stratad/stratad/config"
-	"github.com/stratad/stratad/internal/admit"
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/catalog"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/query/admit"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/query/catalog"
+	"github.com/stratad/stratad/internal/query/contract"
 )
 
 const remedies = "filter first, group more coarsely, or use a rollup"
@@ -48,7 +48,7 @@ func (l *limiter) timed(ctx context.Context) (context.Context, context.CancelFun
 // flightKey is all that an answer depends on. With the batches in it, sharing never makes an answer older.
 type flightKey struct {
 	sql, zone, batches string
-	contract           sqlast.Contract
+	contract           contract.Contract
 	listing            *catalog.Listing
 }
 

@@ -8,8 +8,8 @@ import (
 	"sync"
 	"testing"
 
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stratad/stratad/router"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"

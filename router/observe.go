@@ -3,7 +3,7 @@ package router
 import (
 	"time"
 
-	"github.com/stratad/stratad/internal/answer"
+	"github.com/stratad/stratad/internal/query/answer"
 )
 
 // observe starts a statement's event. The returned function completes it and tells the observers.

@@ -3,17 +3,17 @@ package router
 import (
 	"context"
 
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/catalog"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/query/catalog"
+	"github.com/stratad/stratad/internal/sql/parse"
 	"github.com/stratad/stratad/internal/synopsis"
 )
 
 // Rehearse finds the route that a query would take, without reading the base table or telling the observers.
 // If with is not nil, it stands in for the snapshot of the table that it is of.
 func (r *Router) Rehearse(ctx context.Context, q answer.Question, with *synopsis.Snapshot) (*answer.Event, error) {
-	statement, err := sqlast.Scan("EXPLAIN " + q.SQL)
+	statement, err := parse.Scan("EXPLAIN " + q.SQL)
 	if err != nil {
 		return nil, err
 	}

@@ -6,9 +6,9 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/rollup"
+	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/synopsis"
+	"github.com/stratad/stratad/internal/synopsis/rollup"
 )
 
 func kindOf(def synopsis.Definition) answer.Kind {

@@ -7,12 +7,13 @@ import (
 	"slices"
 	"time"
 
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/catalog"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/plan"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/query/catalog"
+	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/parse"
+	"github.com/stratad/stratad/internal/sql/plan"
 	"github.com/stratad/stratad/internal/synopsis"
 )
 
@@ -21,7 +22,7 @@ type run struct {
 	*boundQuery
 	session  *Session
 	router   *Router
-	contract sqlast.Contract
+	contract contract.Contract
 	zoned    bool
 	// snapshots holds each table as of one batch, for every route.
 	snapshots map[*catalog.Table]*synopsis.Snapshot
@@ -46,7 +47,7 @@ type candidate struct {
 	try func(context.Context) (*answer.Answer, error)
 }
 
-func (s *Session) queryOnce(ctx context.Context, statement *sqlast.Statement) (*answer.Answer, error) {
+func (s *Session) queryOnce(ctx context.Context, statement *parse.Statement) (*answer.Answer, error) {
 	ctx, cancel := s.router.limiter.timed(ctx)
 	defer cancel()
 	listing := s.router.options.Catalog.Listing()

@@ -15,12 +15,13 @@ import (
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/stratad/stratad/config"
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/catalog"
-	"github.com/stratad/stratad/internal/ddl"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/pgcatalog"
-	"github.com/stratad/stratad/internal/sqlast"
+	pgcatalog "github.com/stratad/stratad/internal/pg/catalog"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/query/catalog"
+	"github.com/stratad/stratad/internal/query/contract"
+	"github.com/stratad/stratad/internal/sql/ddl"
+	"github.com/stratad/stratad/internal/sql/parse"
 	"github.com/stratad/stratad/internal/synopsis"
 	"github.com/stratad/stratad/reservoir"
 	"go.uber.org/zap"
@@ -35,7 +36,7 @@ type Options struct {
 	// They are apart so that a long scan cannot take the threads or the memory of a quick answer.
 	Compute, Base *engine.DB
 	// Contract is the one that a session starts with.
-	Contract sqlast.Contract
+	Contract contract.Contract
 	Limits   config.Engine
 	Log      *zap.Logger
 	// Observers see every statement, with its answer or its failure.
@@ -70,7 +71,7 @@ type Session struct {
 
 	event    *answer.Event // of the statement that is running
 	router   *Router
-	contract sqlast.Contract
+	contract contract.Contract
 	// zone is empty for UTC.
 	zone    string
 	timeout time.Duration
@@ -87,7 +88,7 @@ func (r *Router) Session() *Session {
 }
 
 // command runs a statement that may be other than a query. It returns nil and no error if it is a query after all.
-type command func(*Session, context.Context, *sqlast.Statement) (*answer.Answer, error)
+type command func(*Session, context.Context, *parse.Statement) (*answer.Answer, error)
 
 // commands is by first word. One is for admins unless readerCommands lists it.
 var commands = map[string]command{
@@ -107,12 +108,12 @@ func (s *Session) Execute(ctx context.Context, sql string) (a *answer.Answer, er
 		}
 	}()
 	started := time.Now()
-	statement, err := sqlast.Scan(sql)
+	statement, err := parse.Scan(sql)
 	if err != nil {
 		return nil, err
 	}
 	ctx = engine.WithZone(ctx, s.zone)
-	if first := statement.Cursor().Peek(); first.Kind == sqlast.Word && commands[strings.ToLower(first.Value)] != nil {
+	if first := statement.Cursor().Peek(); first.Kind == parse.Word && commands[strings.ToLower(first.Value)] != nil {
 		if err := s.mayRun(strings.ToLower(first.Value)); err != nil {
 			return nil, err
 		}

@@ -3,7 +3,7 @@ package router_test
 import (
 	"testing"
 
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 )
 
 func TestScripts(t *testing.T) { testbed.Scripts(t, "testdata") }

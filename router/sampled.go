@@ -7,14 +7,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/catalog"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/parse"
 )
 
 func (r *run) hasSampleClause() bool {
-	return slices.ContainsFunc(r.Tables, func(t sqlast.Table) bool { return t.Sample != nil })
+	return slices.ContainsFunc(r.Tables, func(t parse.Table) bool { return t.Sample != nil })
 }
 
 // fromKeys runs a query with SAMPLE as it was written, over the rows whose keys the clause takes.
@@ -43,10 +43,10 @@ func (r *run) fromKeys(ctx context.Context) (*answer.Answer, error) {
 }
 
 // baseRelation returns the rows that one mention of a table stands for.
-func (r *run) baseRelation(table *catalog.Table, sample *sqlast.Sample) sqlast.Relation {
+func (r *run) baseRelation(table *catalog.Table, sample *parse.Sample) parse.Relation {
 	at := r.snapshots[table]
 	if sample == nil || sample.Fraction(at.Rows).IsInt() {
-		return sqlast.Relation{SQL: table.Base.Relation(at.Batch, r.hidden), Hide: r.hidden}
+		return parse.Relation{SQL: table.Base.Relation(at.Batch, r.hidden), Hide: r.hidden}
 	}
 	fraction, hidden, star := sample.Fraction(at.Rows), r.hidden, "*"
 	if !slices.Contains(hidden, row.SampleKeyColumn) {
@@ -61,7 +61,7 @@ func (r *run) baseRelation(table *catalog.Table, sample *sqlast.Sample) sqlast.R
 	if end := keyAt(new(big.Rat).Add(sample.Offset, fraction)); end.IsUint64() {
 		within += fmt.Sprintf(" AND %s < %d::UBIGINT", row.SampleKeyColumn, end)
 	}
-	return sqlast.Relation{SQL: fmt.Sprintf("(SELECT %s FROM %s WHERE %s)", star, table.Base.Relation(at.Batch, hidden), within), Hide: r.hidden}
+	return parse.Relation{SQL: fmt.Sprintf("(SELECT %s FROM %s WHERE %s)", star, table.Base.Relation(at.Batch, hidden), within), Hide: r.hidden}
 }
 
 // keyAt returns the key that has a share of all keys below it, rounded down as ClickHouse does.

@@ -7,12 +7,12 @@ import (
 	"slices"
 	"time"
 
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/catalog"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/plan"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/sql/plan"
 )
 
 // checkScan refuses a query that would take in more rows of the base tables than max_scan_rows.
@@ -47,19 +47,19 @@ func (r *run) peeks() bool {
 	s := r.Select
 	return s.Unknown == "" && s.With == nil && s.From.Query == nil && s.Limit != nil && s.Offset == nil && s.Where == nil &&
 		s.OrderBy == nil && len(s.GroupBy) == 0 && s.Having == nil && !s.GroupAll && !s.Distinct &&
-		!slices.ContainsFunc(s.Items, func(i sqlast.Item) bool { return i.Expr.Kind != sqlast.Star && i.Expr.Kind != sqlast.Column })
+		!slices.ContainsFunc(s.Items, func(i ast.Item) bool { return i.Expr.Kind != ast.Star && i.Expr.Kind != ast.Column })
 }
 
 // rowFilter returns the condition that a query of one table puts on its rows, or nil if none is known.
-func (r *run) rowFilter() *sqlast.Expr {
+func (r *run) rowFilter() *ast.Expr {
 	if len(r.entries) != 1 {
 		return nil
 	}
 	if r.aggregation != nil {
 		return r.aggregation.Filter
 	}
-	counting := &sqlast.Select{
-		Unknown: r.Select.Unknown, With: r.Select.With, From: r.Select.From, Where: r.Select.Where, Items: []sqlast.Item{{Expr: sqlast.Fn("count_star")}},
+	counting := &ast.Select{
+		Unknown: r.Select.Unknown, With: r.Select.With, From: r.Select.From, Where: r.Select.Where, Items: []ast.Item{{Expr: ast.Fn("count_star")}},
 	}
 	a, err := plan.Build(counting, func([]string) (row.Schema, bool) { return r.entries[0].Columns, true }, time.Now())
 	if err != nil {

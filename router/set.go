@@ -6,13 +6,14 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stratad/stratad/internal/answer"
+	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/sql/parse"
 )
 
 // settingName reads the name after the statement's first word.
-func settingName(c *sqlast.Cursor) string {
+func settingName(c *parse.Cursor) string {
 	c.Next()
 	if c.Take("session", "authorization") {
 		return "session_authorization"
@@ -40,7 +41,7 @@ var unknownSetting = answer.Code{Name: answer.NotAllowed.Name, Status: answer.No
 func (s *Session) change(ctx context.Context, name, value string) error {
 	found, ok := settings[name]
 	if !ok {
-		remedy := sqlast.Suggest(name, slices.Sorted(maps.Keys(settings)))
+		remedy := ast.Suggest(name, slices.Sorted(maps.Keys(settings)))
 		if !strings.HasSuffix(remedy, "?") {
 			remedy = "SHOW ALL lists them"
 		}
@@ -59,7 +60,7 @@ func (s *Session) defaults() map[string]string {
 	return s.router.Session().Settings()
 }
 
-func (s *Session) set(ctx context.Context, statement *sqlast.Statement) (*answer.Answer, error) {
+func (s *Session) set(ctx context.Context, statement *parse.Statement) (*answer.Answer, error) {
 	c := statement.Cursor()
 	name := settingName(c)
 	_ = c.Take("=") || c.Take("to")
@@ -67,8 +68,8 @@ func (s *Session) set(ctx context.Context, statement *sqlast.Statement) (*answer
 	for more := true; more; more = c.Take(",") {
 		c.Take("+")
 		value, ok := c.Value()
-		if !ok || (c.Peek().Kind != sqlast.End && !c.Peek().Is(",")) {
-			return nil, statement.Mistake(sqlast.Syntax, value.From, "expected one value, as in SET stratad.error = 0.05")
+		if !ok || (c.Peek().Kind != parse.End && !c.Peek().Is(",")) {
+			return nil, statement.Mistake(parse.Syntax, value.From, "expected one value, as in SET stratad.error = 0.05")
 		}
 		if value.Is("default") || (value.Is("local") && name == "timezone") {
 			value.Value = s.defaults()[name]
@@ -78,7 +79,7 @@ func (s *Session) set(ctx context.Context, statement *sqlast.Statement) (*answer
 	return answer.Done("SET"), s.change(ctx, name, strings.Join(values, ", "))
 }
 
-func (s *Session) reset(ctx context.Context, statement *sqlast.Statement) (*answer.Answer, error) {
+func (s *Session) reset(ctx context.Context, statement *parse.Statement) (*answer.Answer, error) {
 	name := settingName(statement.Cursor())
 	if name == "all" {
 		return answer.Done("RESET"), s.Restore(ctx, s.defaults())
@@ -86,7 +87,7 @@ func (s *Session) reset(ctx context.Context, statement *sqlast.Statement) (*answ
 	return answer.Done("RESET"), s.change(ctx, name, s.defaults()[name])
 }
 
-func (s *Session) show(_ context.Context, statement *sqlast.Statement) (*answer.Answer, error) {
+func (s *Session) show(_ context.Context, statement *parse.Statement) (*answer.Answer, error) {
 	c, text := statement.Cursor(), row.String.Type()
 	name := settingName(c)
 	var rows *row.Batch
@@ -94,7 +95,7 @@ func (s *Session) show(_ context.Context, statement *sqlast.Statement) (*answer.
 	case known:
 		rows = row.NewBatch(row.Schema{{Name: name, Type: text}})
 		rows.Columns[0].AppendString(s.Setting(name))
-	case name == "all" && c.Peek().Kind == sqlast.End:
+	case name == "all" && c.Peek().Kind == parse.End:
 		rows = row.NewBatch(row.Schema{{Name: "name", Type: text}, {Name: "setting", Type: text}})
 		for _, name := range slices.Sorted(maps.Keys(settings)) {
 			rows.Columns[0].AppendString(name)

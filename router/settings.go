@@ -13,8 +13,8 @@ import (
 	"time"
 
 	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sqlast"
 	"github.com/xhit/go-str2duration/v2"
 )
 
@@ -26,10 +26,10 @@ type setting struct {
 
 // settings is by name in lower case. Those after the time zone are what PostgreSQL's clients send or ask for.
 var settings = map[string]setting{
-	"stratad.error":      contractSetting("error", func(c sqlast.Contract) string { return row.FormatFloat(c.Error, 64) }),
-	"stratad.absolute":   contractSetting("absolute", func(c sqlast.Contract) string { return row.FormatFloat(c.Absolute, 64) }),
-	"stratad.confidence": contractSetting("confidence", func(c sqlast.Contract) string { return row.FormatFloat(c.Confidence, 64) }),
-	"stratad.behavior":   contractSetting("behavior", func(c sqlast.Contract) string { return string(c.Behavior) }),
+	"stratad.error":      contractSetting("error", func(c contract.Contract) string { return row.FormatFloat(c.Error, 64) }),
+	"stratad.absolute":   contractSetting("absolute", func(c contract.Contract) string { return row.FormatFloat(c.Absolute, 64) }),
+	"stratad.confidence": contractSetting("confidence", func(c contract.Contract) string { return row.FormatFloat(c.Confidence, 64) }),
+	"stratad.behavior":   contractSetting("behavior", func(c contract.Contract) string { return string(c.Behavior) }),
 	"timezone":           {get: func(s *Session) string { return cmp.Or(s.zone, "UTC") }, set: setZone},
 
 	"statement_timeout":   {get: getTimeout, set: setTimeout},
@@ -53,7 +53,7 @@ var settings = map[string]setting{
 	"is_superuser":          {get: func(s *Session) string { return map[bool]string{true: "on", false: "off"}[s.admin] }, set: setByLogin},
 }
 
-func contractSetting(part string, get func(sqlast.Contract) string) setting {
+func contractSetting(part string, get func(contract.Contract) string) setting {
 	return setting{
 		get: func(s *Session) string { return get(s.contract) },
 		set: func(_ context.Context, s *Session, value string) error { return s.contract.Set(part, value) },

@@ -4,9 +4,9 @@ import (
 	"context"
 
 	lru "github.com/hashicorp/golang-lru/v2"
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/catalog"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/query/catalog"
+	"github.com/stratad/stratad/internal/sql/parse"
 )
 
 // shapes spares the engine's parser and binder a query that differs from an earlier one only in
@@ -18,7 +18,7 @@ type shapes struct {
 }
 
 type template struct {
-	*sqlast.Template
+	*parse.Template
 	bound *boundQuery
 }
 
@@ -30,7 +30,7 @@ func newShapes() shapes {
 }
 
 // bindQuickly is bind, but its result may be good only for the routes short of the base table.
-func (r *Router) bindQuickly(ctx context.Context, statement *sqlast.Statement, listing *catalog.Listing) (*boundQuery, error) {
+func (r *Router) bindQuickly(ctx context.Context, statement *parse.Statement, listing *catalog.Listing) (*boundQuery, error) {
 	if lifted, ok := r.shapes.lifted.Get(statement.Shape(statement.Literals())); ok {
 		if t, ok := r.shapes.templates.Get(boundKey{statement.Shape(lifted), listing}); ok {
 			q := *t.bound

@@ -9,8 +9,8 @@ import (
 	"time"
 
 	"github.com/stratad/stratad/basetable"
-	"github.com/stratad/stratad/internal/catalog"
 	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/row"
 )
 

@@ -3,8 +3,8 @@ package router_test
 import (
 	"testing"
 
-	"github.com/stratad/stratad/internal/estimate"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/query/estimate"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )

@@ -7,7 +7,7 @@ import (
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sample"
+	"github.com/stratad/stratad/internal/synopsis/sample"
 )
 
 func commits(r *trial) {

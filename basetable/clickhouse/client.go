@@ -12,8 +12,8 @@ import (
 	"time"
 
 	ch "github.com/ClickHouse/clickhouse-go/v2"
+	"github.com/stratad/stratad/basetable/clickhouse/chsql"
 	"github.com/stratad/stratad/config"
-	"github.com/stratad/stratad/internal/chsql"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
 )

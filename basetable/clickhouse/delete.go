@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/stratad/stratad/basetable"
-	"github.com/stratad/stratad/internal/fault"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/testutil/fault"
 )
 
 // deleted is a deletion that is committed. Every read leaves its rows out until purge has removed them.

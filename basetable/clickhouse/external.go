@@ -7,8 +7,8 @@ import (
 	"strings"
 
 	"github.com/stratad/stratad/basetable"
+	"github.com/stratad/stratad/basetable/clickhouse/chsql"
 	"github.com/stratad/stratad/config"
-	"github.com/stratad/stratad/internal/chsql"
 	"github.com/stratad/stratad/internal/row"
 )
 

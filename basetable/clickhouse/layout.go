@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stratad/stratad/basetable/clickhouse/chsql"
 	"github.com/stratad/stratad/config"
-	"github.com/stratad/stratad/internal/chsql"
 	"github.com/stratad/stratad/internal/row"
 )
 

@@ -6,8 +6,8 @@ import (
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/config"
-	"github.com/stratad/stratad/internal/fault"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/testutil/fault"
 )
 
 // migrateRows is about how many rows a migration commits at once, and so the most that a new start repeats.

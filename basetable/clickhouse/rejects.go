@@ -6,7 +6,7 @@ import (
 	"strings"
 
 	"github.com/stratad/stratad/basetable"
-	"github.com/stratad/stratad/internal/chsql"
+	"github.com/stratad/stratad/basetable/clickhouse/chsql"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
 )

@@ -18,11 +18,12 @@ import (
 	"sync"
 
 	"github.com/stratad/stratad/basetable"
+	"github.com/stratad/stratad/basetable/clickhouse/chsql"
 	"github.com/stratad/stratad/basetable/duckdb"
 	"github.com/stratad/stratad/config"
-	"github.com/stratad/stratad/internal/chsql"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // Store is the tables of one database.
@@ -69,7 +70,7 @@ func (s *Store) Read(ctx context.Context, sql string, next func(*row.Batch) (*ro
 	tables := map[string]chsql.Table{}
 	s.mu.Lock()
 	for name, t := range s.relations {
-		if strings.Contains(sql, engine.Ident(name)) {
+		if strings.Contains(sql, ast.Ident(name)) {
 			tables[name] = chsql.Table{Schema: t.stored, From: t.path(rowsTable), Where: t.now().counting()}
 		}
 	}

@@ -11,8 +11,9 @@ import (
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/fault"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/testutil/fault"
 )
 
 // Table is a basetable.Table.
@@ -55,7 +56,7 @@ func (t *Table) reader(where string, position func() basetable.Position) basetab
 				conditions = append(conditions, "_batch >= "+fmt.Sprint(d.Since))
 			}
 		}
-		return fmt.Sprintf("(FROM %s WHERE %s)", engine.Ident(t.relation), strings.Join(conditions, " AND "))
+		return fmt.Sprintf("(FROM %s WHERE %s)", ast.Ident(t.relation), strings.Join(conditions, " AND "))
 	}, position)}
 }
 

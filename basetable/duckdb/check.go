@@ -7,14 +7,14 @@ import (
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/config"
-	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // Check implements basetable.Store.
 func (s *Store) Check(ctx context.Context, def config.Table) ([]*basetable.Archive, error) {
 	key := strings.ToLower(def.Name)
-	t := &table{name: engine.Text(key), scanner: scanner{db: s.db, from: "base.data." + engine.Ident(key)}}
+	t := &table{name: ast.Text(key), scanner: scanner{db: s.db, from: "base.data." + ast.Ident(key)}}
 	seed, err := s.db.Query(ctx, "SELECT seed FROM base.stratad.tables WHERE name = "+t.name)
 	if err != nil || seed.Len() == 0 {
 		return nil, err

@@ -6,11 +6,12 @@ import (
 
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // hasValues reports whether any row has a value in a stored column.
 func (t *table) hasValues(ctx context.Context, column string) (bool, error) {
-	found, err := t.db.Query(ctx, fmt.Sprintf("SELECT 1 FROM %s WHERE %s IS NOT NULL LIMIT 1", t.from, engine.Ident(column)))
+	found, err := t.db.Query(ctx, fmt.Sprintf("SELECT 1 FROM %s WHERE %s IS NOT NULL LIMIT 1", t.from, ast.Ident(column)))
 	return err == nil && found.Len() > 0, err
 }
 
@@ -53,7 +54,7 @@ func (t *table) alterColumns(ctx context.Context, c *engine.Conn) error {
 		default:
 			statement += "ALTER TABLE %[1]s ALTER COLUMN %[2]s TYPE %[3]s"
 		}
-		if err := c.Exec(ctx, fmt.Sprintf(statement, t.from, engine.Ident(f.Name), f.Type)); err != nil {
+		if err := c.Exec(ctx, fmt.Sprintf(statement, t.from, ast.Ident(f.Name), f.Type)); err != nil {
 			return err
 		}
 	}

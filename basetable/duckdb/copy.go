@@ -9,6 +9,7 @@ import (
 
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // frame is one step of a copy: a statement, a table's rows, or the end.
@@ -39,8 +40,8 @@ func (s *Store) Export(ctx context.Context, w io.Writer) error {
 		}
 		comments, err := c.Query(ctx, `SELECT schema_name, table_name, column_name, comment FROM duckdb_columns() WHERE database_name = 'base' AND comment IS NOT NULL`)
 		for i := 0; err == nil && i < comments.Len(); i++ {
-			name := func(k int) string { return engine.Ident(comments.Columns[k].Text(i)) }
-			err = out.Encode(frame{Format: formatVersion, SQL: fmt.Sprintf("COMMENT ON COLUMN base.%s.%s.%s IS %s", name(0), name(1), name(2), engine.Text(comments.Columns[3].Text(i)))})
+			name := func(k int) string { return ast.Ident(comments.Columns[k].Text(i)) }
+			err = out.Encode(frame{Format: formatVersion, SQL: fmt.Sprintf("COMMENT ON COLUMN base.%s.%s.%s IS %s", name(0), name(1), name(2), ast.Text(comments.Columns[3].Text(i)))})
 		}
 		return err
 	})
@@ -67,7 +68,7 @@ const importMemory = 1e9
 
 // Import makes a new file of what Export wrote, and returns each table's number of rows.
 func Import(ctx context.Context, path string, r io.Reader) (map[string]int64, error) {
-	db, err := engine.Open(engine.Options{MemoryLimit: importMemory, Setup: []string{"ATTACH " + engine.Text(path) + " AS base"}})
+	db, err := engine.Open(engine.Options{MemoryLimit: importMemory, Setup: []string{"ATTACH " + ast.Text(path) + " AS base"}})
 	if err != nil {
 		return nil, err
 	}

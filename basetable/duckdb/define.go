@@ -9,6 +9,7 @@ import (
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // Table opens a table. It creates the table and any new columns, and refuses a change that would lose data.
@@ -19,7 +20,7 @@ func (s *Store) Table(ctx context.Context, def config.Table) (basetable.Table, e
 	s.writes.RLock()
 	defer s.writes.RUnlock()
 	key := strings.ToLower(def.Name)
-	t := &table{writes: &s.writes, name: engine.Text(key), scanner: scanner{db: s.db, schema: def.Schema(), from: "base.data." + engine.Ident(key), sampleKey: def.SampleKey}}
+	t := &table{writes: &s.writes, name: ast.Text(key), scanner: scanner{db: s.db, schema: def.Schema(), from: "base.data." + ast.Ident(key), sampleKey: def.SampleKey}}
 	err := s.db.Transact(ctx, func(c *engine.Conn) error {
 		stored, err := c.Query(ctx, "SELECT 1 FROM base.stratad.tables WHERE name = "+t.name)
 		switch {
@@ -49,7 +50,7 @@ var compression = map[string]string{
 func (t *table) create(ctx context.Context, c *engine.Conn, seed uint64) error {
 	var columns []string
 	for _, f := range t.schema.Ingested() {
-		columns = append(columns, engine.Ident(f.Name)+" "+f.Type.String()+compression[f.Name])
+		columns = append(columns, ast.Ident(f.Name)+" "+f.Type.String()+compression[f.Name])
 	}
 	return c.Exec(ctx, fmt.Sprintf(`CREATE TABLE %s (%s, _batch BIGINT USING COMPRESSION rle);
 		INSERT INTO base.stratad.tables VALUES (%s, uuid(), %d, 0, 0, 0, 0, now())`, t.from, strings.Join(columns, ", "), t.name, seed))

@@ -6,8 +6,8 @@ import (
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/fault"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/testutil/fault"
 )
 
 // side is the rows on one side of a deletion.

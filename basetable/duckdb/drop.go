@@ -7,11 +7,12 @@ import (
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // Stored returns a table's position without opening it, or the zero one if there is no such table.
 func (s *Store) Stored(ctx context.Context, name string) (basetable.Position, error) {
-	b, err := s.db.Query(ctx, "SELECT "+positionColumns+" FROM base.stratad.tables WHERE name = "+engine.Text(strings.ToLower(name)))
+	b, err := s.db.Query(ctx, "SELECT "+positionColumns+" FROM base.stratad.tables WHERE name = "+ast.Text(strings.ToLower(name)))
 	if err != nil || b.Len() == 0 {
 		return basetable.Position{}, err
 	}
@@ -21,9 +22,9 @@ func (s *Store) Stored(ctx context.Context, name string) (basetable.Position, er
 // Drop removes a table that has moved to another store.
 func (s *Store) Drop(ctx context.Context, name string) error {
 	key := strings.ToLower(name)
-	script := fmt.Sprintf("DROP TABLE base.data.%s; DELETE FROM base.stratad.tables WHERE name = %s", engine.Ident(key), engine.Text(key))
+	script := fmt.Sprintf("DROP TABLE base.data.%s; DELETE FROM base.stratad.tables WHERE name = %s", ast.Ident(key), ast.Text(key))
 	for _, table := range []string{"offsets", "pauses", "archives", "rejects"} {
-		script += fmt.Sprintf("; DELETE FROM base.stratad.%s WHERE table_name = %s", table, engine.Text(key))
+		script += fmt.Sprintf("; DELETE FROM base.stratad.%s WHERE table_name = %s", table, ast.Text(key))
 	}
 	if err := s.db.Transact(ctx, func(c *engine.Conn) error { return c.Exec(ctx, script) }); err != nil {
 		return err

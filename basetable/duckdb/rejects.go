@@ -8,6 +8,7 @@ import (
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 var rejectColumns = row.Schema{
@@ -68,7 +69,7 @@ func (t *table) Rejects(ctx context.Context, after basetable.Reject, maxBytes in
 	b, err := t.db.Query(ctx, fmt.Sprintf(`SELECT %[1]s FROM base.stratad.rejects WHERE table_name = %[2]s AND (%[3]s) IN (
 		SELECT %[3]s FROM base.stratad.rejects WHERE table_name = %[2]s AND (%[3]s) > (%[4]s, %[5]d, %[6]d, %[7]d)
 		QUALIFY sum(size + 1000) OVER (ORDER BY %[3]s) - (size + 1000) < %[8]d) ORDER BY %[3]s`,
-		engine.Idents(rejectColumns.Names()), t.name, rejectKey, engine.Text(after.Topic), after.Epoch, after.Partition, after.Offset, maxBytes))
+		ast.Idents(rejectColumns.Names()), t.name, rejectKey, ast.Text(after.Topic), after.Epoch, after.Partition, after.Offset, maxBytes))
 	if err != nil {
 		return nil, err
 	}

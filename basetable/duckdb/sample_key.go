@@ -7,6 +7,7 @@ import (
 
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // nextSampleKey is the column in which a new key is made.
@@ -19,7 +20,7 @@ const nextSampleKey = "#sample_key"
 // still answers from the column, so it must never be missing or half filled.
 func (t *table) storeSampleKey(ctx context.Context, name string) error {
 	stored, err := t.db.Query(ctx, fmt.Sprintf(`SELECT coalesce(comment, '') FROM duckdb_columns()
-		WHERE database_name = 'base' AND schema_name = 'data' AND table_name = %s AND column_name = '%s'`, engine.Text(name), row.SampleKeyColumn))
+		WHERE database_name = 'base' AND schema_name = 'data' AND table_name = %s AND column_name = '%s'`, ast.Text(name), row.SampleKeyColumn))
 	if err != nil {
 		return err
 	}
@@ -27,7 +28,7 @@ func (t *table) storeSampleKey(ctx context.Context, name string) error {
 	if stored.Len() == 1 {
 		was = stored.Columns[0].Text(0)
 	}
-	sql := strings.NewReplacer("$table", t.from, "$column", row.SampleKeyColumn, "$next", engine.Ident(nextSampleKey), "$key", t.sampleKey, "$text", engine.Text(t.sampleKey)).Replace
+	sql := strings.NewReplacer("$table", t.from, "$column", row.SampleKeyColumn, "$next", ast.Ident(nextSampleKey), "$key", t.sampleKey, "$text", ast.Text(t.sampleKey)).Replace
 	switch {
 	case t.sampleKey == "" && was != "":
 		return t.db.Exec(ctx, sql("COMMENT ON COLUMN $table.$column IS NULL")) // the next opening drops it

@@ -9,6 +9,7 @@ import (
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/qcs"
 )
 
@@ -27,12 +28,12 @@ type scanner struct {
 var computed = map[string]string{row.SampleKeyColumn: "_priority", row.SampleFactorColumn: "1::DOUBLE"}
 
 func (s scanner) Relation(upTo basetable.Batch, hidden []string) string {
-	items := engine.Idents(s.schema.Names())
+	items := ast.Idents(s.schema.Names())
 	for _, name := range hidden {
 		if items += ", "; computed[name] != "" && (name != row.SampleKeyColumn || s.sampleKey == "") {
 			items += computed[name] + " AS "
 		}
-		items += engine.Ident(name)
+		items += ast.Ident(name)
 	}
 	return fmt.Sprintf("(SELECT %s FROM %s WHERE _batch <= %d)", items, s.rows(upTo), upTo)
 }
@@ -43,12 +44,12 @@ func (s scanner) prioritised(upTo basetable.Batch) string {
 
 func (s scanner) Scan(ctx context.Context, after, upTo basetable.Batch, fn func(*row.Batch) error) error {
 	return s.db.Stream(ctx, fmt.Sprintf("SELECT %s FROM %s WHERE _batch > %d AND _batch <= %d",
-		engine.Idents(s.schema.Prioritised().Names()), s.rows(upTo), after, upTo), fn)
+		ast.Idents(s.schema.Prioritised().Names()), s.rows(upTo), after, upTo), fn)
 }
 
 // magnitude leaves out the values that reservoir.Sample leaves out of its squares.
 func magnitude(column string) string {
-	return fmt.Sprintf("(CASE WHEN abs(%[1]s::DOUBLE) <= 1e100 THEN abs(%[1]s::DOUBLE) END)", engine.Ident(column))
+	return fmt.Sprintf("(CASE WHEN abs(%[1]s::DOUBLE) <= 1e100 THEN abs(%[1]s::DOUBLE) END)", ast.Ident(column))
 }
 
 func (s scanner) Skews(ctx context.Context, upTo basetable.Batch, columns []string) ([]float64, error) {
@@ -68,34 +69,34 @@ func (s scanner) Skews(ctx context.Context, upTo basetable.Batch, columns []stri
 }
 
 func (s scanner) Strata(ctx context.Context, upTo basetable.Batch, set qcs.Set, limit int) (*row.Batch, error) {
-	rows, keys := engine.Ident(qcs.RowsColumn), ""
+	rows, keys := ast.Ident(qcs.RowsColumn), ""
 	for _, f := range set.Keys() {
-		keys += ", " + engine.Ident(f.Name)
+		keys += ", " + ast.Ident(f.Name)
 	}
 	return s.db.Query(ctx, fmt.Sprintf("SELECT count(*) AS %[1]s%[2]s FROM %[3]s WHERE NOT %[4]s GROUP BY ALL HAVING count(*) > 0 ORDER BY %[1]s DESC%[2]s LIMIT %[5]d",
-		rows, keys, set.Keyed(s.prioritised(upTo)), engine.Ident(qcs.FailedColumn), limit))
+		rows, keys, set.Keyed(s.prioritised(upTo)), ast.Ident(qcs.FailedColumn), limit))
 }
 
 // placed returns a relation of the rows with their stratum and band.
 func (s scanner) placed(upTo basetable.Batch, cells basetable.Cells, strata *engine.Input) string {
 	// The failure is matched as a key, so that the join stays one of equalities.
-	on := []string{fmt.Sprintf("r.%[1]s = s.%[1]s", engine.Ident(qcs.FailedColumn))}
+	on := []string{fmt.Sprintf("r.%[1]s = s.%[1]s", ast.Ident(qcs.FailedColumn))}
 	for _, f := range cells.QCS.Keys() {
-		on = append(on, fmt.Sprintf("r.%[1]s IS NOT DISTINCT FROM s.%[1]s", engine.Ident(f.Name)))
+		on = append(on, fmt.Sprintf("r.%[1]s IS NOT DISTINCT FROM s.%[1]s", ast.Ident(f.Name)))
 	}
 	return fmt.Sprintf(`(SELECT %s, coalesce(s."#stratum", 0) AS "#stratum", %s AS "#band" FROM %s r LEFT JOIN (SELECT *, false AS %s FROM %s) s ON %s)`,
-		engine.Idents(s.schema.Prioritised().Names()), cells.Bands.SQL(), cells.QCS.Keyed(s.prioritised(upTo)),
-		engine.Ident(qcs.FailedColumn), strata.SQL(), strings.Join(on, " AND "))
+		ast.Idents(s.schema.Prioritised().Names()), cells.Bands.SQL(), cells.QCS.Keyed(s.prioritised(upTo)),
+		ast.Ident(qcs.FailedColumn), strata.SQL(), strings.Join(on, " AND "))
 }
 
 func (s scanner) Count(ctx context.Context, upTo basetable.Batch, cells basetable.Cells, limit int) (*row.Batch, error) {
-	items := []string{"count(*) AS " + engine.Ident(qcs.RowsColumn)}
+	items := []string{"count(*) AS " + ast.Ident(qcs.RowsColumn)}
 	for i, name := range cells.Bands.Measures {
 		items = append(items, fmt.Sprintf(`coalesce(sum(%[1]s * %[1]s), 0) AS "#squares%[2]d"`, magnitude(name), i))
 	}
 	for _, f := range s.schema {
 		for _, stat := range f.Type.Stats() {
-			items = append(items, fmt.Sprintf("%s(r.%s) AS %s", stat, engine.Ident(f.Name), engine.Ident(row.StatName(f.Name, stat))))
+			items = append(items, fmt.Sprintf("%s(r.%s) AS %s", stat, ast.Ident(f.Name), ast.Ident(row.StatName(f.Name, stat))))
 		}
 	}
 	strata := engine.InputOf(cells.Strata)
@@ -112,5 +113,5 @@ func (s scanner) Draw(ctx context.Context, upTo basetable.Batch, cells basetable
 	highest := slices.Max(append([]uint64{0}, row.Values[uint64](quotas.Column(basetable.ThresholdColumn))...))
 	return s.db.Stream(ctx, fmt.Sprintf(`SELECT %s, "#cell" FROM %s JOIN %s USING ("#stratum", "#band") WHERE _priority < %d::UBIGINT AND _priority < "#threshold"
 		QUALIFY row_number() OVER (PARTITION BY "#cell" ORDER BY _priority) <= "#limit" ORDER BY "#cell", _priority`,
-		engine.Idents(s.schema.Prioritised().Names()), s.placed(upTo, cells, strata), wanted.SQL(), highest), fn)
+		ast.Idents(s.schema.Prioritised().Names()), s.placed(upTo, cells, strata), wanted.SQL(), highest), fn)
 }

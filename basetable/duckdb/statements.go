@@ -5,7 +5,7 @@ import (
 	"fmt"
 	"strings"
 
-	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // SampleStatements returns the CREATE SAMPLE TABLE statements that are stored, oldest first.
@@ -25,12 +25,12 @@ func (s *Store) SampleStatements(ctx context.Context) ([]string, error) {
 func (s *Store) AddSample(ctx context.Context, name, statement string) error {
 	s.writes.RLock()
 	defer s.writes.RUnlock()
-	return s.db.Exec(ctx, fmt.Sprintf("INSERT INTO base.stratad.samples VALUES (%s, %s, now())", engine.Text(strings.ToLower(name)), engine.Text(statement)))
+	return s.db.Exec(ctx, fmt.Sprintf("INSERT INTO base.stratad.samples VALUES (%s, %s, now())", ast.Text(strings.ToLower(name)), ast.Text(statement)))
 }
 
 // DropSample forgets a sample's statement.
 func (s *Store) DropSample(ctx context.Context, name string) error {
 	s.writes.RLock()
 	defer s.writes.RUnlock()
-	return s.db.Exec(ctx, "DELETE FROM base.stratad.samples WHERE name = "+engine.Text(strings.ToLower(name)))
+	return s.db.Exec(ctx, "DELETE FROM base.stratad.samples WHERE name = "+ast.Text(strings.ToLower(name)))
 }

@@ -15,6 +15,7 @@ import (
 
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // formatVersion is the newest layout of the file that this code knows.
@@ -54,7 +55,7 @@ func Open(ctx context.Context, path string, options engine.Options) (*Store, err
 		return nil, fmt.Errorf("%s has format %d and this stratad knows up to %d; run a newer stratad", path, version, formatVersion)
 	}
 	// Attached, so that our macros and settings live in memory and stay out of the file.
-	options.Setup = append(options.Setup, "ATTACH "+engine.Text(path)+" AS base")
+	options.Setup = append(options.Setup, "ATTACH "+ast.Text(path)+" AS base")
 	db, err := engine.Open(options)
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)
@@ -76,7 +77,7 @@ func storedVersion(ctx context.Context, path string) (int64, error) {
 	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
 		return 0, nil
 	}
-	db, err := engine.Open(engine.Options{Setup: []string{"ATTACH " + engine.Text(path) + " AS base (READ_ONLY)"}})
+	db, err := engine.Open(engine.Options{Setup: []string{"ATTACH " + ast.Text(path) + " AS base (READ_ONLY)"}})
 	if err != nil {
 		return 0, err
 	}

@@ -8,8 +8,9 @@ import (
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/fault"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/testutil/fault"
 )
 
 type table struct {
@@ -88,7 +89,7 @@ func (t *table) storeOffsets(ctx context.Context, c *engine.Conn, offsets []base
 	}
 	values := make([]string, len(offsets))
 	for i, o := range offsets {
-		values[i] = fmt.Sprintf("(%s, %s, %s, %d, %d, %d, %d)", t.name, engine.Text(o.Topic), engine.Text(o.TopicID), o.Epoch, o.Partition, o.Next, o.Tombstones)
+		values[i] = fmt.Sprintf("(%s, %s, %s, %d, %d, %d, %d)", t.name, ast.Text(o.Topic), ast.Text(o.TopicID), o.Epoch, o.Partition, o.Next, o.Tombstones)
 	}
 	return c.Exec(ctx, `MERGE INTO base.stratad.offsets
 		USING (VALUES `+strings.Join(values, ", ")+`) AS next(table_name, topic, topic_id, epoch, partition, next_offset, tombstones)

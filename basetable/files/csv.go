@@ -15,7 +15,7 @@ import (
 	"github.com/klauspost/compress/gzip"
 	"github.com/klauspost/compress/zstd"
 	"github.com/stratad/stratad/config"
-	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // The header is looked for in this much of a file.
@@ -117,16 +117,16 @@ func (r *reading) csvRows(ctx context.Context, compression string) (string, erro
 		case twice || name == "":
 			name = fmt.Sprintf("#%d", i+1)
 		}
-		columns[i], seen[strings.ToLower(name)] = engine.Text(name)+": 'VARCHAR'", true
+		columns[i], seen[strings.ToLower(name)] = ast.Text(name)+": 'VARCHAR'", true
 	}
 	values := "*"
 	if l.spaced {
-		values = "nullif(nullif(ltrim(COLUMNS(*)), ''), " + engine.Text(c.Null) + `) AS "\0"`
+		values = "nullif(nullif(ltrim(COLUMNS(*)), ''), " + ast.Text(c.Null) + `) AS "\0"`
 	}
 	read := func(header bool) string {
 		return fmt.Sprintf(`read_csv(%s, auto_detect = false, columns = {%s}, header = %t, skip = %d, delim = %s, quote = '"', escape = '"',
 			nullstr = ['', %s], compression = '%s', hive_partitioning = false, buffer_size = 8000000)`,
-			engine.Text(r.name()), strings.Join(columns, ", "), header, l.skip, engine.Text(string(l.delimiter)), engine.Text(c.Null), compression)
+			ast.Text(r.name()), strings.Join(columns, ", "), header, l.skip, ast.Text(string(l.delimiter)), ast.Text(c.Null), compression)
 	}
 	if l.skip > 0 {
 		if err := r.checkSkip(ctx, read(false), l); err != nil {

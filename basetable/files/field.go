@@ -9,7 +9,7 @@ import (
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // field is where one file has a column's values.
@@ -26,7 +26,7 @@ func (r *reading) findField(c config.Column, found []engine.Output) (field, erro
 	}
 	whole := strings.Join(c.Path, ".")
 	if i := named(whole); i >= 0 {
-		raw := `"#file".` + engine.Ident(found[i].Name)
+		raw := `"#file".` + ast.Ident(found[i].Name)
 		value := raw
 		if r.def.Files.DecimalComma && !r.parquet && c.Type.Numeric() {
 			// Swapped, so that a point is refused: it would part thousands.
@@ -35,9 +35,9 @@ func (r *reading) findField(c config.Column, found []engine.Output) (field, erro
 		return field{found[i].Name, raw, convert(value, found[i].Type, c)}, nil
 	}
 	if i := named(c.Path[0]); i >= 0 && found[i].Nested() {
-		raw := `"#file".` + engine.Ident(found[i].Name)
+		raw := `"#file".` + ast.Ident(found[i].Name)
 		for _, name := range c.Path[1:] {
-			raw += "[" + engine.Text(name) + "]"
+			raw += "[" + ast.Text(name) + "]"
 		}
 		// As text, since only the outer type is known here.
 		raw = "CAST(" + raw + " AS VARCHAR)"
@@ -50,7 +50,7 @@ func (r *reading) findField(c config.Column, found []engine.Output) (field, erro
 	for i, o := range found {
 		names[i] = o.Name
 	}
-	return field{}, fmt.Errorf("it has no column %q; %s", whole, sqlast.Suggest(whole, names))
+	return field{}, fmt.Errorf("it has no column %q; %s", whole, ast.Suggest(whole, names))
 }
 
 // partition returns SQL for the value in a folder that is named as Hive names them, such as year=2026.
@@ -67,7 +67,7 @@ func partition(path, column string) (string, bool) {
 		if plain, err := url.PathUnescape(value); err == nil {
 			value = plain
 		}
-		return engine.Text(value), true
+		return ast.Text(value), true
 	}
 	return "", false
 }
@@ -83,7 +83,7 @@ func convert(raw string, from row.Type, c config.Column) string {
 		return raw
 	case c.Strptime != "" && (text || from.Integer()):
 		layout := strings.ReplaceAll(c.Strptime, "%:z", "%z")
-		return fmt.Sprintf("TRY(CAST(strptime(trim(%s::VARCHAR), [%s, %s]) AS %s))", raw, engine.Text(layout), engine.Text(strings.ReplaceAll(layout, ".%f", "")), c.Type)
+		return fmt.Sprintf("TRY(CAST(strptime(trim(%s::VARCHAR), [%s, %s]) AS %s))", raw, ast.Text(layout), ast.Text(strings.ReplaceAll(layout, ".%f", "")), c.Type)
 	case c.Unit != "" && (text || from.Numeric()):
 		return fmt.Sprintf("TRY(CAST(make_timestamp(CAST(floor(CAST(%s AS DECIMAL(26,6)) * %s) AS BIGINT)) AS %s))", raw, microseconds[c.Unit], c.Type)
 	case c.Type.Kind == row.Bool && text:
@@ -110,5 +110,5 @@ func (f field) problem(c config.Column) string {
 		remedy = `write times as 2026-01-05 10:00:00, or give the column its unit or its layout, such as "%d/%m/%Y"`
 	}
 	return fmt.Sprintf(`CASE WHEN (%[2]s) IS NULL AND trim(%[1]s::VARCHAR) <> '' THEN %[3]s || to_json(left(%[1]s::VARCHAR, 60)) || %[4]s END`,
-		f.raw, f.value, engine.Text(c.Name+": "), engine.Text(" is not a value of type "+strings.ToLower(c.Type.String())+"; "+remedy))
+		f.raw, f.value, ast.Text(c.Name+": "), ast.Text(" is not a value of type "+strings.ToLower(c.Type.String())+"; "+remedy))
 }

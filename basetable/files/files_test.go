@@ -6,9 +6,9 @@ import (
 	"path/filepath"
 	"testing"
 
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -32,7 +32,7 @@ rollups: [{name: daily, table: trips, group_by: [day], totals: [fare]}]`, dir+"/
 func (f *folder) write(name string, from, to int) {
 	require.NoError(f.T, f.Oracle.Exec(f.T.Context(), fmt.Sprintf(`COPY (SELECT i AS id, 'a zone with a long name ' || i %% 5 AS zone,
 		nullif(hash(i) %% 100, 0)::DOUBLE AS fare, DATE '2026-01-01' + (i %% 7)::INT AS day FROM range(%d, %d) t(i)) TO %s;
-		CREATE OR REPLACE VIEW trips AS FROM read_parquet(%s)`, from, to, engine.Text(filepath.Join(f.dir, name)), engine.Text(f.dir+"/[a-z]*.parquet"))))
+		CREATE OR REPLACE VIEW trips AS FROM read_parquet(%s)`, from, to, ast.Text(filepath.Join(f.dir, name)), ast.Text(f.dir+"/[a-z]*.parquet"))))
 }
 
 func (f *folder) agrees(kind answer.Kind, sql string) *answer.Answer {
@@ -155,7 +155,7 @@ func TestSQLStaysClosedToFiles(t *testing.T) {
 	f := newFolder(t)
 	f.write("a.parquet", 0, 10)
 	f.Run("refresh")
-	for _, from := range []string{"stratad_source(1, 1)", "read_parquet(" + engine.Text(f.dir+"/a.parquet") + ")"} {
+	for _, from := range []string{"stratad_source(1, 1)", "read_parquet(" + ast.Text(f.dir+"/a.parquet") + ")"} {
 		_, err := f.Router().Session().Execute(t.Context(), "FROM "+from)
 		require.Error(t, err)
 		assert.Equal(t, answer.NotAllowed, answer.Classify(err).Code)

@@ -15,6 +15,7 @@ import (
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // reading is one file while the engine reads it.
@@ -87,7 +88,7 @@ func (r *reading) bind(ctx context.Context) (err error) {
 	}
 	switch cmp.Or(r.def.Format, formats[path.Ext(name)]) {
 	case "parquet":
-		r.from, r.parquet = "read_parquet("+engine.Text(r.name())+", hive_partitioning = false)", true
+		r.from, r.parquet = "read_parquet("+ast.Text(r.name())+", hive_partitioning = false)", true
 		err = r.needFooter(ctx)
 	case "csv":
 		if r.need != nil {
@@ -148,11 +149,11 @@ func (r *reading) needColumns(ctx context.Context, columns []int) error {
 	tests := []string{"false"}
 	for i, f := range r.fields {
 		if f.name != "" && (all || slices.Contains(columns, i)) {
-			tests = append(tests, fmt.Sprintf("starts_with(path_in_schema || ', ', %s)", engine.Text(f.name+", ")))
+			tests = append(tests, fmt.Sprintf("starts_with(path_in_schema || ', ', %s)", ast.Text(f.name+", ")))
 		}
 	}
 	chunks, err := r.db.Query(ctx, fmt.Sprintf(`SELECT least(nullif(dictionary_page_offset, 0), data_page_offset), total_compressed_size
-		FROM parquet_metadata(%s) WHERE %s`, engine.Text(r.name()), strings.Join(tests, " OR ")))
+		FROM parquet_metadata(%s) WHERE %s`, ast.Text(r.name()), strings.Join(tests, " OR ")))
 	if err != nil {
 		return err
 	}
@@ -204,12 +205,12 @@ func (r *reading) stream(ctx context.Context, columns []int, fn func(*row.Batch)
 	var inputs, items []string
 	for i, c := range r.def.Columns {
 		if c.Expr == "" {
-			inputs = append(inputs, r.fields[i].value+" AS "+engine.Ident(c.Name))
+			inputs = append(inputs, r.fields[i].value+" AS "+ast.Ident(c.Name))
 		}
 	}
 	for _, i := range columns {
 		if c := r.def.Columns[i]; c.Expr == "" {
-			items = append(items, engine.Ident(c.Name))
+			items = append(items, ast.Ident(c.Name))
 		} else {
 			items = append(items, fmt.Sprintf("TRY(CAST(%s AS %s))", c.Expr, c.Type))
 		}

@@ -18,7 +18,7 @@ import (
 	"github.com/minio/minio-go/v7/pkg/credentials"
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/config"
-	"github.com/stratad/stratad/internal/disk"
+	"github.com/stratad/stratad/internal/datadir"
 	"golang.org/x/sync/errgroup"
 )
 
@@ -144,7 +144,7 @@ func (s *bucketStore) open(f file) (*handle, error) {
 	h, fetched := &handle{File: temp}, false
 	h.need = func(ctx context.Context, spans []span) error {
 		parts, bytes := requests(spans, f.Size)
-		if err := disk.Check(s.options.TempDir, s.options.MinFree+bytes); err != nil {
+		if err := datadir.CheckSpace(s.options.TempDir, s.options.MinFree+bytes); err != nil {
 			return err
 		}
 		group, ctx := errgroup.WithContext(ctx)

@@ -8,8 +8,8 @@ import (
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
+	"github.com/stratad/stratad/cmd/stratad/internal/backup"
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/backup"
 )
 
 func init() { commands = append(commands, backupCommand) }

@@ -5,7 +5,7 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-	"github.com/stratad/stratad/internal/devbroker"
+	"github.com/stratad/stratad/internal/ingest/devbroker"
 )
 
 func init() { commands = append(commands, brokerCommand) }

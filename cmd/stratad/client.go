@@ -14,8 +14,8 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/stratad/stratad/config"
-	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/api"
+	"github.com/stratad/stratad/internal/query/answer"
 	"golang.org/x/term"
 )
 

@@ -6,7 +6,7 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
-	"github.com/stratad/stratad/internal/demo"
+	"github.com/stratad/stratad/cmd/stratad/internal/demo"
 	"go.uber.org/zap"
 )
 

@@ -6,7 +6,7 @@ import (
 	"fmt"
 
 	"github.com/spf13/cobra"
-	"github.com/stratad/stratad/internal/propose"
+	"github.com/stratad/stratad/cmd/stratad/internal/propose"
 )
 
 func init() { commands = append(commands, initCommand) }

@@ -10,7 +10,7 @@ import (
 	"syscall"
 
 	"github.com/spf13/cobra"
-	"github.com/stratad/stratad/internal/version"
+	"github.com/stratad/stratad/internal/api"
 )
 
 func main() { os.Exit(run()) }
@@ -27,7 +27,7 @@ func run() int {
 	context.AfterFunc(ctx, stop)
 	root := &cobra.Command{
 		Use: "stratad", Short: "Fast approximate SQL, with error bounds, over stratified samples of Kafka topics",
-		Version: version.String(),
+		Version: api.Version(),
 		Example: `  stratad demo
   stratad init --brokers kafka:9092 --topic flights > stratad.yaml
   stratad serve --config stratad.yaml

@@ -11,8 +11,8 @@ import (
 	"github.com/stratad/stratad/basetable/clickhouse"
 	"github.com/stratad/stratad/basetable/duckdb"
 	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/datadir"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/folder"
 )
 
 func init() { commands = append(commands, migrateCommand) }
@@ -40,12 +40,12 @@ func migrate(ctx context.Context, c *config.Config, drop bool) error {
 	if c.ClickHouse.URL == "" {
 		return errors.New("add a clickhouse section to the configuration, and base: clickhouse to each table that is to move")
 	}
-	lock, err := folder.Take(c.DataDir)
+	lock, err := datadir.Take(c.DataDir)
 	if err != nil {
 		return err
 	}
 	defer lock.Close()
-	local, err := duckdb.Open(ctx, filepath.Join(c.DataDir, folder.BaseFile), engine.Options{MemoryLimit: c.Engine.MemoryLimit, Threads: c.Engine.Threads})
+	local, err := duckdb.Open(ctx, filepath.Join(c.DataDir, datadir.BaseFile), engine.Options{MemoryLimit: c.Engine.MemoryLimit, Threads: c.Engine.Threads})
 	if err != nil {
 		return err
 	}

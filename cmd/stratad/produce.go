@@ -9,8 +9,8 @@ import (
 	"github.com/dustin/go-humanize"
 	"github.com/schollz/progressbar/v3"
 	"github.com/spf13/cobra"
+	"github.com/stratad/stratad/cmd/stratad/internal/produce"
 	"github.com/stratad/stratad/config"
-	"github.com/stratad/stratad/internal/produce"
 )
 
 func init() { commands = append(commands, produceCommand) }

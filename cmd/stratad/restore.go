@@ -6,8 +6,8 @@ import (
 	"time"
 
 	"github.com/spf13/cobra"
+	"github.com/stratad/stratad/cmd/stratad/internal/backup"
 	"github.com/stratad/stratad/config"
-	"github.com/stratad/stratad/internal/backup"
 )
 
 func init() { commands = append(commands, restoreCommand) }

@@ -6,10 +6,10 @@ import (
 	"sync"
 
 	"github.com/spf13/cobra"
+	"github.com/stratad/stratad/cmd/stratad/internal/heap"
+	"github.com/stratad/stratad/cmd/stratad/internal/service"
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/daemon"
-	"github.com/stratad/stratad/internal/heap"
-	"github.com/stratad/stratad/internal/service"
 	"go.uber.org/zap"
 )
 

@@ -5,8 +5,8 @@ import (
 	"os"
 
 	"github.com/spf13/cobra"
+	"github.com/stratad/stratad/cmd/stratad/internal/report"
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/report"
 )
 
 func init() { commands = append(commands, statusCommand) }

@@ -4,7 +4,7 @@ import (
 	"encoding/json"
 	"time"
 
-	"github.com/stratad/stratad/internal/answer"
+	"github.com/stratad/stratad/internal/query/answer"
 )
 
 // Query is the body of POST /v1/query.

@@ -11,7 +11,7 @@ import (
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/basetable/clickhouse"
 	"github.com/stratad/stratad/config"
-	"github.com/stratad/stratad/internal/ddl"
+	"github.com/stratad/stratad/internal/sql/ddl"
 	"go.uber.org/zap"
 )
 

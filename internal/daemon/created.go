@@ -7,9 +7,10 @@ import (
 	"strings"
 
 	"github.com/stratad/stratad/config"
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/ddl"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/sql/ddl"
+	"github.com/stratad/stratad/internal/sql/parse"
 	"github.com/stratad/stratad/internal/synopsis"
 	"go.uber.org/zap"
 )
@@ -35,7 +36,7 @@ func (d *Daemon) loadCreated(ctx context.Context) error {
 }
 
 func parseCreated(text string) (created *ddl.Create, err error) {
-	statement, err := sqlast.Scan(text)
+	statement, err := parse.Scan(text)
 	if err == nil {
 		created, err = ddl.ParseCreate(statement)
 	}
@@ -137,7 +138,7 @@ func (d *Daemon) DropSample(ctx context.Context, drop *ddl.Drop) error {
 		for _, c := range *d.created.Load() {
 			names = append(names, c.Name)
 		}
-		return answer.UnknownTable.Fail("SQL has made no sample %q; %s", drop.Name, sqlast.Suggest(drop.Name, names))
+		return answer.UnknownTable.Fail("SQL has made no sample %q; %s", drop.Name, ast.Suggest(drop.Name, names))
 	})
 }
 

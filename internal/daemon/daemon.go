@@ -14,14 +14,14 @@ import (
 	"github.com/stratad/stratad/basetable/duckdb"
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/access"
-	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/catalog"
-	"github.com/stratad/stratad/internal/ddl"
+	"github.com/stratad/stratad/internal/datadir"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/folder"
-	"github.com/stratad/stratad/internal/metrics"
-	"github.com/stratad/stratad/internal/pgcatalog"
+	"github.com/stratad/stratad/internal/observe/metrics"
+	pgcatalog "github.com/stratad/stratad/internal/pg/catalog"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/query/catalog"
+	"github.com/stratad/stratad/internal/sql/ddl"
 	"github.com/stratad/stratad/internal/state"
 	"github.com/stratad/stratad/router"
 	"go.uber.org/zap"
@@ -108,13 +108,13 @@ func (d *Daemon) open(ctx context.Context) error {
 
 func (d *Daemon) openStores(ctx context.Context) (err error) {
 	dir := d.config.DataDir
-	if d.lock, err = folder.Take(dir); err != nil {
+	if d.lock, err = datadir.Take(dir); err != nil {
 		return err
 	}
 	// The engine that reads samples stores nothing, so it needs the smaller part.
 	limits := d.config.Engine
 	computeMemory := limits.MemoryLimit / 4
-	d.store, err = duckdb.Open(ctx, filepath.Join(dir, folder.BaseFile), engine.Options{
+	d.store, err = duckdb.Open(ctx, filepath.Join(dir, datadir.BaseFile), engine.Options{
 		MemoryLimit: limits.MemoryLimit - computeMemory, Threads: limits.Threads,
 		Spill: engine.Spill{Dir: limits.SpillDir, Limit: limits.MaxSpill, MinFree: d.config.Storage.MinFree},
 	})
@@ -129,7 +129,7 @@ func (d *Daemon) openStores(ctx context.Context) (err error) {
 	if d.compute, err = engine.Open(engine.Options{MemoryLimit: computeMemory, Threads: limits.Threads}); err != nil {
 		return err
 	}
-	d.state, err = state.Open(filepath.Join(dir, folder.StateDir), d.config.Storage.MinFree, d.log)
+	d.state, err = state.Open(filepath.Join(dir, datadir.StateDir), d.config.Storage.MinFree, d.log)
 	return err
 }
 

@@ -9,8 +9,8 @@ import (
 	"testing"
 
 	"github.com/stratad/stratad/internal/daemon"
-	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -76,6 +76,6 @@ func TestANewerFormatIsRefusedUntouched(t *testing.T) {
 
 	require.NoError(t, os.RemoveAll(filepath.Join(b.Config.DataDir, "state")))
 	base := filepath.Join(b.Config.DataDir, "base.duckdb")
-	require.NoError(t, b.Oracle.Exec(t.Context(), "ATTACH "+engine.Text(base)+" AS base; UPDATE base.stratad.format SET version = 99; DETACH base"))
+	require.NoError(t, b.Oracle.Exec(t.Context(), "ATTACH "+ast.Text(base)+" AS base; UPDATE base.stratad.format SET version = 99; DETACH base"))
 	refusedUntouched(base)
 }

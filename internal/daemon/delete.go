@@ -9,11 +9,11 @@ import (
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/config"
-	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/sql/parse"
 	"github.com/stratad/stratad/internal/synopsis"
 	"go.uber.org/zap"
 )
@@ -21,7 +21,7 @@ import (
 // Delete removes the rows that meet a condition from a table, its samples and its rollups.
 func (d *Daemon) Delete(ctx context.Context, name string, request api.Delete) (deleted api.Deleted, err error) {
 	err = d.changeTable(ctx, name, func(t *table) error {
-		where, err := sqlast.ParseCondition(ctx, d.compute, t.Config.Schema().Ingested().With(row.Field{Name: row.BatchColumn, Type: row.Int64.Type()}), request.Where, time.Now())
+		where, err := parse.ParseCondition(ctx, d.compute, t.Config.Schema().Ingested().With(row.Field{Name: row.BatchColumn, Type: row.Int64.Type()}), request.Where, time.Now())
 		if err != nil {
 			return answer.InvalidQuery.Fail("cannot delete from %s: %v", t.Config.Name, err)
 		}
@@ -62,7 +62,7 @@ func expired(def config.Table, now time.Time) synopsis.Removal {
 	if schema[schema.Index(def.TimeColumn)].Type.Kind == row.Date {
 		before = before.Truncate(24 * time.Hour) // a date is kept while any of its day is
 	}
-	where := strings.NewReplacer("$time", engine.Ident(def.TimeColumn), "$before", "TIMESTAMP "+engine.Text(before.Format("2006-01-02 15:04:05.999999"))).
+	where := strings.NewReplacer("$time", ast.Ident(def.TimeColumn), "$before", "TIMESTAMP "+ast.Text(before.Format("2006-01-02 15:04:05.999999"))).
 		Replace("$time < $before OR ($time IS NULL AND _kafka_time < $before)")
 	return synopsis.Removal{Where: where, Expiry: &synopsis.Expiry{Now: now, Before: before}}
 }

@@ -8,9 +8,9 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )

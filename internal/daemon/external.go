@@ -11,8 +11,8 @@ import (
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/catalog"
 	"github.com/stratad/stratad/internal/ingest"
+	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/synopsis"
 	"go.uber.org/zap"
 )

@@ -3,11 +3,11 @@ package daemon
 import (
 	"context"
 
-	"github.com/stratad/stratad/internal/advise"
-	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/audit"
-	"github.com/stratad/stratad/internal/querylog"
+	"github.com/stratad/stratad/internal/observe/advise"
+	"github.com/stratad/stratad/internal/observe/audit"
+	"github.com/stratad/stratad/internal/observe/querylog"
+	"github.com/stratad/stratad/internal/query/answer"
 )
 
 // history is what the daemon remembers of its queries.

@@ -9,11 +9,11 @@ import (
 	"time"
 
 	"github.com/robfig/cron/v3"
-	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/sample"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/synopsis"
+	"github.com/stratad/stratad/internal/synopsis/sample"
 	"go.uber.org/zap"
 )
 
@@ -71,7 +71,7 @@ func (d *Daemon) RunJob(ctx context.Context, name string) (api.JobStatus, error)
 			return d.jobStatus(j), err
 		}
 	}
-	return api.JobStatus{}, answer.NotFound.Fail("no job %q; %s", name, sqlast.Suggest(name, names))
+	return api.JobStatus{}, answer.NotFound.Fail("no job %q; %s", name, ast.Suggest(name, names))
 }
 
 func (d *Daemon) run(ctx context.Context, j *job) error {

@@ -4,8 +4,8 @@ import (
 	"context"
 	"strings"
 
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // keepIngesting runs every table's ingest until ctx ends, that of tables which a reload adds too.
@@ -48,7 +48,7 @@ func (d *Daemon) ingestedTable(name string) (*table, error) {
 			return t, nil
 		}
 	}
-	return nil, answer.NotFound.Fail("no table %q; %s", name, sqlast.Suggest(name, names))
+	return nil, answer.NotFound.Fail("no table %q; %s", name, ast.Suggest(name, names))
 }
 
 // exclusively runs one long change at a time: a delete, a replay or a reload.

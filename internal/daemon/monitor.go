@@ -5,11 +5,11 @@ import (
 	"path/filepath"
 	"slices"
 
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/disk"
-	"github.com/stratad/stratad/internal/metrics"
-	"github.com/stratad/stratad/internal/sample"
+	"github.com/stratad/stratad/internal/datadir"
+	"github.com/stratad/stratad/internal/observe/metrics"
+	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/synopsis"
+	"github.com/stratad/stratad/internal/synopsis/sample"
 	"golang.org/x/sys/unix"
 )
 
@@ -18,7 +18,7 @@ func (d *Daemon) Queries() *metrics.Queries { return d.counts }
 
 // Reading returns the status, and the use of the disk.
 func (d *Daemon) Reading() (metrics.Reading, error) {
-	free, err := disk.Free(d.config.DataDir)
+	free, err := datadir.Free(d.config.DataDir)
 	use := metrics.Disk{Used: folderSize(d.config.DataDir), Free: free, MinFree: d.current.Load().Storage.MinFree}
 	return metrics.Reading{Status: d.Status(), Disk: use, MemoryLimit: d.config.Engine.MemoryLimit}, err
 }

@@ -3,9 +3,9 @@ package daemon
 import (
 	"context"
 
-	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/api"
 	"github.com/stratad/stratad/internal/ingest"
+	"github.com/stratad/stratad/internal/query/answer"
 )
 
 // Pause holds a table's ingest until Resume, across restarts too.

@@ -9,9 +9,9 @@ import (
 	"testing"
 
 	"github.com/stratad/stratad/config"
-	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"

@@ -6,9 +6,9 @@ import (
 
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/catalog"
-	"github.com/stratad/stratad/internal/rollup"
+	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/synopsis"
+	"github.com/stratad/stratad/internal/synopsis/rollup"
 )
 
 // overLimit is the state of a rollup that has outgrown its memory limit.

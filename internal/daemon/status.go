@@ -6,10 +6,10 @@ import (
 	"slices"
 
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/audit"
-	"github.com/stratad/stratad/internal/rollup"
-	"github.com/stratad/stratad/internal/sample"
+	"github.com/stratad/stratad/internal/observe/audit"
 	"github.com/stratad/stratad/internal/synopsis"
+	"github.com/stratad/stratad/internal/synopsis/rollup"
+	"github.com/stratad/stratad/internal/synopsis/sample"
 )
 
 // Status says how the tables, synopses and jobs stand.

@@ -6,11 +6,11 @@ import (
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/config"
-	"github.com/stratad/stratad/internal/catalog"
-	"github.com/stratad/stratad/internal/fault"
 	"github.com/stratad/stratad/internal/ingest"
-	"github.com/stratad/stratad/internal/sample"
+	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/synopsis"
+	"github.com/stratad/stratad/internal/synopsis/sample"
+	"github.com/stratad/stratad/internal/testutil/fault"
 	"go.uber.org/zap"
 )
 

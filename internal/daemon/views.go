@@ -6,9 +6,9 @@ import (
 	"time"
 
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/catalog"
 	"github.com/stratad/stratad/internal/ingest"
-	"github.com/stratad/stratad/internal/sample"
+	"github.com/stratad/stratad/internal/query/catalog"
+	"github.com/stratad/stratad/internal/synopsis/sample"
 )
 
 // views returns the relations of the stratad schema.

@@ -8,6 +8,7 @@ import (
 
 	duck "github.com/duckdb/duckdb-go-bindings"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // Conn is a connection, for one goroutine at a time.
@@ -56,7 +57,7 @@ func (c *Conn) begin(ctx context.Context) (end func(), err error) {
 		return nil, err
 	}
 	if zone := Zone(ctx); zone != c.zone {
-		if err := c.exec("SET SESSION TimeZone = " + Text(cmp.Or(zone, "UTC"))); err != nil {
+		if err := c.exec("SET SESSION TimeZone = " + ast.Text(cmp.Or(zone, "UTC"))); err != nil {
 			return nil, err
 		}
 		c.zone = zone

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 func open(t testing.TB) *DB {
@@ -110,7 +111,7 @@ func TestZoneLastsForOneStatement(t *testing.T) {
 }
 
 func TestFilesAreClosed(t *testing.T) {
-	err := open(t).Exec(t.Context(), "COPY (SELECT 1) TO "+Text(filepath.Join(t.TempDir(), "out.csv")))
+	err := open(t).Exec(t.Context(), "COPY (SELECT 1) TO "+ast.Text(filepath.Join(t.TempDir(), "out.csv")))
 	var refusal *Error
 	if !errors.As(err, &refusal) || refusal.Class() != "Permission" {
 		t.Errorf("got %v, want a permission error", err)

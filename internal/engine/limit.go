@@ -9,7 +9,7 @@ import (
 	"path/filepath"
 	"time"
 
-	"github.com/stratad/stratad/internal/disk"
+	"github.com/stratad/stratad/internal/datadir"
 	"github.com/stratad/stratad/internal/row"
 )
 
@@ -95,7 +95,7 @@ func (s Spill) watch(ctx context.Context) (_ context.Context, stop func()) {
 	check = func(before int64) {
 		switch now := s.size(); {
 		case ctx.Err() != nil:
-		case now > before && errors.Is(disk.Check(s.Dir, s.MinFree), disk.ErrFull):
+		case now > before && errors.Is(datadir.CheckSpace(s.Dir, s.MinFree), datadir.ErrFull):
 			cancel(ErrSpillDiskFull)
 		default:
 			time.AfterFunc(spillCheckInterval, func() { check(now) })

@@ -12,7 +12,7 @@ import (
 
 	duck "github.com/duckdb/duckdb-go-bindings"
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sketch"
+	"github.com/stratad/stratad/internal/synopsis/sketch"
 )
 
 // The aggregates are macros over list(), so that their memory counts toward the engine's limit.

@@ -24,6 +24,7 @@ import (
 
 	duck "github.com/duckdb/duckdb-go-bindings"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // Source shows SQL rows that are made while they are read, so that there can be more than fit in memory.
@@ -64,7 +65,7 @@ const (
 
 // SQL returns what stands for a version of the source in a FROM clause.
 func (s *Source) SQL(version int64) string {
-	return fmt.Sprintf("(SELECT * EXCLUDE (%[1]s) FROM stratad_source(%[2]d, %[3]d) WHERE %[1]s)", Ident(presentColumn), s.id, version)
+	return fmt.Sprintf("(SELECT * EXCLUDE (%[1]s) FROM stratad_source(%[2]d, %[3]d) WHERE %[1]s)", ast.Ident(presentColumn), s.id, version)
 }
 
 func (c *Conn) registerSource() error {

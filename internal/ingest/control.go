@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/stratad/stratad/basetable"
-	"github.com/stratad/stratad/internal/disk"
-	"github.com/stratad/stratad/internal/kafka"
+	"github.com/stratad/stratad/internal/datadir"
+	"github.com/stratad/stratad/internal/ingest/kafka"
 	"go.uber.org/zap"
 )
 
@@ -112,7 +112,7 @@ func (in *Ingester) checkDisk() error {
 	if in.DataDir == "" {
 		return nil
 	}
-	if err := disk.Check(in.DataDir, in.Storage.MinFree); err != nil {
+	if err := datadir.CheckSpace(in.DataDir, in.Storage.MinFree); err != nil {
 		return held{fmt.Errorf("%w; ingest then goes on by itself", err)}
 	}
 	return nil

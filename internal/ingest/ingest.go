@@ -19,7 +19,7 @@ import (
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/kafka"
+	"github.com/stratad/stratad/internal/ingest/kafka"
 	"github.com/stratad/stratad/internal/synopsis"
 	"go.uber.org/zap"
 	"golang.org/x/sync/errgroup"

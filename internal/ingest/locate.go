@@ -9,7 +9,7 @@ import (
 	"strings"
 
 	"github.com/stratad/stratad/basetable"
-	"github.com/stratad/stratad/internal/kafka"
+	"github.com/stratad/stratad/internal/ingest/kafka"
 	"github.com/stratad/stratad/internal/row"
 	"go.uber.org/zap"
 	"golang.org/x/sync/errgroup"

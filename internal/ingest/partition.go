@@ -8,8 +8,8 @@ import (
 	"time"
 
 	"github.com/stratad/stratad/basetable"
-	"github.com/stratad/stratad/internal/decode"
-	"github.com/stratad/stratad/internal/kafka"
+	"github.com/stratad/stratad/internal/ingest/decode"
+	"github.com/stratad/stratad/internal/ingest/kafka"
 	"go.uber.org/zap"
 	"golang.org/x/sync/errgroup"
 )

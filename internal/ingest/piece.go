@@ -10,8 +10,8 @@ import (
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/config"
-	"github.com/stratad/stratad/internal/decode"
-	"github.com/stratad/stratad/internal/kafka"
+	"github.com/stratad/stratad/internal/ingest/decode"
+	"github.com/stratad/stratad/internal/ingest/kafka"
 	"github.com/stratad/stratad/internal/row"
 )
 

@@ -7,8 +7,8 @@ import (
 	"slices"
 
 	"github.com/stratad/stratad/basetable"
-	"github.com/stratad/stratad/internal/decode"
-	"github.com/stratad/stratad/internal/kafka"
+	"github.com/stratad/stratad/internal/ingest/decode"
+	"github.com/stratad/stratad/internal/ingest/kafka"
 )
 
 // Replayed says what came of trying the stored rejects again.

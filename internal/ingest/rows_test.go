@@ -15,7 +15,7 @@ import (
 
 	"github.com/hamba/avro/v2"
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/kafkatest"
+	"github.com/stratad/stratad/internal/testutil/kafkatest"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kfake"

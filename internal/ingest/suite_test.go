@@ -6,8 +6,8 @@ import (
 	"testing"
 
 	"github.com/stratad/stratad/config"
-	"github.com/stratad/stratad/internal/devbroker"
-	"github.com/stratad/stratad/internal/kafkatest"
+	"github.com/stratad/stratad/internal/ingest/devbroker"
+	"github.com/stratad/stratad/internal/testutil/kafkatest"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kfake"
 )

@@ -11,8 +11,8 @@ import (
 	"strings"
 
 	"github.com/dgraph-io/badger/v4"
-	"github.com/stratad/stratad/internal/fault"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/testutil/fault"
 )
 
 // ErrNoCheckpoint is returned for a name that has none.

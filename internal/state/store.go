@@ -14,7 +14,7 @@ import (
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/google/renameio/v2"
-	"github.com/stratad/stratad/internal/disk"
+	"github.com/stratad/stratad/internal/datadir"
 	"go.uber.org/zap"
 )
 
@@ -90,7 +90,9 @@ func openBadger(dir string) (*badger.DB, error) {
 }
 
 // reserve must precede a write: Badger maps its files, so a full disk would be a SIGBUS.
-func (s *Store) reserve(bytes int) error { return disk.Check(s.dir, s.minFree.Load()+int64(bytes)) }
+func (s *Store) reserve(bytes int) error {
+	return datadir.CheckSpace(s.dir, s.minFree.Load()+int64(bytes))
+}
 
 // Compact frees the space of replaced checkpoints, and the memory in which Badger maps what it has written.
 func (s *Store) Compact() error {

@@ -9,9 +9,9 @@ import (
 	"time"
 
 	"github.com/stratad/stratad/basetable"
-	"github.com/stratad/stratad/internal/fault"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/state"
+	"github.com/stratad/stratad/internal/testutil/fault"
 	"go.uber.org/zap"
 	"golang.org/x/sync/semaphore"
 )

@@ -7,9 +7,9 @@ import (
 	"time"
 
 	"github.com/go-faster/jx"
-	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/estimate"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/query/estimate"
 	"github.com/stratad/stratad/internal/row"
 )
 

@@ -10,8 +10,8 @@ import (
 	"strings"
 
 	"github.com/stratad/stratad/internal/access"
-	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/api"
+	"github.com/stratad/stratad/internal/query/answer"
 	"go.uber.org/zap"
 )
 

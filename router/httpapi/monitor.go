@@ -4,10 +4,10 @@ import (
 	"io"
 	"net/http"
 
-	"github.com/stratad/stratad/internal/console"
-	"github.com/stratad/stratad/internal/metrics"
-	"github.com/stratad/stratad/internal/sample"
-	"github.com/stratad/stratad/internal/version"
+	"github.com/stratad/stratad/internal/api"
+	"github.com/stratad/stratad/internal/observe/console"
+	"github.com/stratad/stratad/internal/observe/metrics"
+	"github.com/stratad/stratad/internal/synopsis/sample"
 )
 
 // monitored is what probes, metrics and the console ask of the daemon.
@@ -35,7 +35,7 @@ func handleMonitoring(mux *http.ServeMux, d monitored) {
 			return err
 		}
 		return writeJSON(w, http.StatusOK, console.Overview{
-			Status: visibleStatus(request, r.Status), Version: version.String(), Disk: r.Disk, Traffic: d.Queries().Traffic(),
+			Status: visibleStatus(request, r.Status), Version: api.Version(), Disk: r.Disk, Traffic: d.Queries().Traffic(),
 		})
 	})))
 	mux.Handle("GET /console/strata/{sample}", forReaders(handler(func(w http.ResponseWriter, request *http.Request) error {

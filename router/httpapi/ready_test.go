@@ -5,7 +5,7 @@ import (
 	"net/http/httptest"
 	"testing"
 
-	"github.com/stratad/stratad/internal/metrics"
+	"github.com/stratad/stratad/internal/observe/metrics"
 	"github.com/stretchr/testify/assert"
 )
 

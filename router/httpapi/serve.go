@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/stratad/stratad/internal/access"
-	"github.com/stratad/stratad/internal/answer"
+	"github.com/stratad/stratad/internal/query/answer"
 	"go.uber.org/zap"
 )
 

@@ -11,8 +11,8 @@ import (
 	"mime"
 	"net/http"
 
-	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/api"
+	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/router"
 )
 

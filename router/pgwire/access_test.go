@@ -8,7 +8,7 @@ import (
 
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/access"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )

@@ -5,7 +5,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgtype"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/parse"
 )
 
 // membership is IN or NOT IN, which the planner knows, in place of = ANY or <> ALL of an array.
@@ -27,24 +27,24 @@ func (m membership) of(items ...string) string {
 }
 
 // membershipAround returns the span of = ANY (...) or <> ALL (...), if the tokens from first to last are all that its brackets hold.
-func membershipAround(tokens []sqlast.Token, first, last int) (sqlast.Span, membership) {
+func membershipAround(tokens []parse.Token, first, last int) (parse.Span, membership) {
 	if first < 4 || last+1 >= len(tokens) || !tokens[first-1].Is("(") || !tokens[last+1].Is(")") {
-		return sqlast.Span{}, ""
+		return parse.Span{}, ""
 	}
 	switch before, sign, word := tokens[first-4], tokens[first-3], tokens[first-2]; {
 	case word.Is("any") && sign.Is("=") && !slices.ContainsFunc([]string{"<", ">", "!", "="}, before.Is):
-		return sqlast.Span{From: sign.From, To: tokens[last+1].To}, isIn
+		return parse.Span{From: sign.From, To: tokens[last+1].To}, isIn
 	case word.Is("all") && (before.Is("<") && sign.Is(">") || before.Is("!") && sign.Is("=")):
-		return sqlast.Span{From: before.From, To: tokens[last+1].To}, notIn
+		return parse.Span{From: before.From, To: tokens[last+1].To}, notIn
 	}
-	return sqlast.Span{}, ""
+	return parse.Span{}, ""
 }
 
 // withArrayLiterals reads = ANY ('{a,b}') and = ANY ('{1,2}'::int2[]), from drivers that fill parameters in themselves.
-func (c *conn) withArrayLiterals(s *sqlast.Statement) string {
-	var edits []sqlast.Edit
+func (c *conn) withArrayLiterals(s *parse.Statement) string {
+	var edits []parse.Edit
 	for i, t := range s.Tokens {
-		if t.Kind != sqlast.StringToken || s.Source[t.From] != '\'' {
+		if t.Kind != parse.StringToken || s.Source[t.From] != '\'' {
 			continue
 		}
 		oid, last := uint32(pgtype.TextArrayOID), i
@@ -54,9 +54,9 @@ func (c *conn) withArrayLiterals(s *sqlast.Statement) string {
 		if span, member := membershipAround(s.Tokens, i, last); member != "" && oid != 0 {
 			// The engine reports one that is no array.
 			if items, err := c.codec.Elements(oid, pgtype.TextFormatCode, []byte(t.Value)); err == nil {
-				edits = append(edits, sqlast.Edit{Span: span, Text: " " + member.of(items...)})
+				edits = append(edits, parse.Edit{Span: span, Text: " " + member.of(items...)})
 			}
 		}
 	}
-	return sqlast.ApplyEdits(s.Source, edits)
+	return parse.ApplyEdits(s.Source, edits)
 }

@@ -10,8 +10,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/stratad/stratad/internal/access"
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/pgvalue"
+	pgvalue "github.com/stratad/stratad/internal/pg/value"
+	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/router"
 )
 

@@ -9,7 +9,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/stratad/stratad/internal/access"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stratad/stratad/router/pgwire"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"

@@ -6,8 +6,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/jackc/pgx/v5/pgtype"
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/sql/parse"
 )
 
 // The limits on what one connection holds.
@@ -137,7 +137,7 @@ func (c *conn) fields(ctx context.Context, s *statement, sql string) ([]pgproto3
 	if s.empty || connectionCommand(s.word) != nil {
 		return nil, nil
 	}
-	scanned, err := sqlast.Scan(sql)
+	scanned, err := parse.Scan(sql)
 	if err != nil {
 		return nil, s.blame(err)
 	}
@@ -217,7 +217,7 @@ func (c *conn) close(m *pgproto3.Close) {
 	c.backend.Send(&pgproto3.CloseComplete{})
 }
 
-func (c *conn) deallocateCommand(_ context.Context, s *sqlast.Statement) (string, error) {
+func (c *conn) deallocateCommand(_ context.Context, s *parse.Statement) (string, error) {
 	cursor := s.Cursor()
 	cursor.Next()
 	if cursor.Take("prepare"); cursor.Take("all") {

@@ -5,8 +5,8 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgproto3"
-	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/query/answer"
 )
 
 // The codes that only this protocol has.

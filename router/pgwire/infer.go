@@ -7,7 +7,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/pgvalue"
+	pgvalue "github.com/stratad/stratad/internal/pg/value"
 )
 
 // probes are tried in turn where the engine leaves a parameter's type open, as in delay * $1.

@@ -6,13 +6,13 @@ import (
 	"unicode/utf8"
 
 	"github.com/jackc/pgx/v5/pgproto3"
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/sql/parse"
 )
 
 // query serves the simple protocol: it runs each statement of a script until one fails.
 func (c *conn) query(ctx context.Context, script string) error {
-	spans := sqlast.Split(script)
+	spans := parse.Split(script)
 	if spans == nil {
 		c.backend.Send(&pgproto3.EmptyQueryResponse{})
 	}
@@ -43,7 +43,7 @@ func (c *conn) query(ctx context.Context, script string) error {
 
 // run runs one statement, and sends the notice of an approximate answer.
 func (c *conn) run(ctx context.Context, sql string) (*answer.Answer, error) {
-	scanned, err := sqlast.Scan(sql)
+	scanned, err := parse.Scan(sql)
 	if err != nil {
 		return nil, err
 	}
@@ -70,8 +70,8 @@ func (c *conn) run(ctx context.Context, sql string) (*answer.Answer, error) {
 	return a, err
 }
 
-func firstWord(s *sqlast.Statement) string {
-	if first := s.Cursor().Peek(); first.Kind == sqlast.Word {
+func firstWord(s *parse.Statement) string {
+	if first := s.Cursor().Peek(); first.Kind == parse.Word {
 		return strings.ToLower(first.Value)
 	}
 	return ""

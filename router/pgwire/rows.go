@@ -5,9 +5,9 @@ import (
 	"fmt"
 
 	"github.com/jackc/pgx/v5/pgproto3"
-	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/pgvalue"
+	pgvalue "github.com/stratad/stratad/internal/pg/value"
+	"github.com/stratad/stratad/internal/query/answer"
 )
 
 // flushBytes bounds the output that waits in memory.

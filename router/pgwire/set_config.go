@@ -5,10 +5,10 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/sql/parse"
 )
 
 // setConfig is SELECT set_config(name, value, local), which is how a driver gives SET a parameter.
@@ -18,21 +18,21 @@ type setConfig struct {
 }
 
 // readSetConfig returns nil unless that call, of constants, is the whole statement.
-func readSetConfig(s *sqlast.Statement) *setConfig {
+func readSetConfig(s *parse.Statement) *setConfig {
 	c := s.Cursor()
 	if !c.Take("select", "set_config", "(") && !c.Take("select", "pg_catalog", ".", "set_config", "(") {
 		return nil
 	}
 	name, comma, value := c.Next(), c.Next(), c.Next()
 	local, ok := readLastBool(c)
-	if name.Kind != sqlast.StringToken || !comma.Is(",") || value.Kind != sqlast.StringToken || !ok || c.Peek().Kind != sqlast.End {
+	if name.Kind != parse.StringToken || !comma.Is(",") || value.Kind != parse.StringToken || !ok || c.Peek().Kind != parse.End {
 		return nil
 	}
 	return &setConfig{strings.ToLower(name.Value), value.Value, local}
 }
 
 // readLastBool reads a call's last argument: true or false, as written or as a parameter is filled in.
-func readLastBool(c *sqlast.Cursor) (value, ok bool) {
+func readLastBool(c *parse.Cursor) (value, ok bool) {
 	if c.Take(",", "cast", "(") {
 		value, err := strconv.ParseBool(c.Next().Value)
 		return value, err == nil && c.Take("as", "boolean", ")", ")")
@@ -52,7 +52,7 @@ func (call *setConfig) run(ctx context.Context, c *conn) (*answer.Answer, error)
 	if call.local {
 		sql += "LOCAL "
 	}
-	s, err := sqlast.Scan(sql + engine.Ident(call.name) + " = " + engine.Text(call.value))
+	s, err := parse.Scan(sql + ast.Ident(call.name) + " = " + ast.Text(call.value))
 	if err != nil {
 		return nil, err
 	}

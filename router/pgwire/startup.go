@@ -11,7 +11,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/stratad/stratad/internal/access"
-	"github.com/stratad/stratad/internal/answer"
+	"github.com/stratad/stratad/internal/query/answer"
 	"go.uber.org/zap"
 )
 

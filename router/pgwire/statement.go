@@ -10,9 +10,9 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/jackc/pgx/v5/pgtype"
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/pgvalue"
-	"github.com/stratad/stratad/internal/sqlast"
+	pgvalue "github.com/stratad/stratad/internal/pg/value"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/sql/parse"
 )
 
 // statement is a prepared statement: text, with places for values.
@@ -28,7 +28,7 @@ type statement struct {
 
 // place is one mention of a parameter.
 type place struct {
-	sqlast.Span
+	parse.Span
 	// index counts from 0.
 	index int
 	// member is set for = ANY ($1) and <> ALL ($1), all of which the span then covers.
@@ -50,7 +50,7 @@ var clauseValues = map[string]*clauseValue{
 }
 
 func newStatement(source string, declared []pgvalue.OID) (*statement, error) {
-	scanned, err := sqlast.Scan(source)
+	scanned, err := parse.Scan(source)
 	if err != nil {
 		return nil, err
 	}
@@ -58,15 +58,15 @@ func newStatement(source string, declared []pgvalue.OID) (*statement, error) {
 	s := &statement{source: source, word: firstWord(scanned), empty: len(tokens) == 0, types: slices.Clone(declared)}
 	for i := 1; i+1 < len(tokens); i++ {
 		digits := tokens[i+1]
-		if !tokens[i].Is("$") || digits.Kind != sqlast.NumberToken || digits.From != tokens[i].To {
+		if !tokens[i].Is("$") || digits.Kind != parse.NumberToken || digits.From != tokens[i].To {
 			continue
 		}
 		number, err := strconv.Atoi(digits.Value)
 		if err != nil || number < 1 || number > math.MaxUint16 {
-			return nil, scanned.Mistake(sqlast.Syntax, tokens[i].From, "parameters go from $1 to $65535")
+			return nil, scanned.Mistake(parse.Syntax, tokens[i].From, "parameters go from $1 to $65535")
 		}
-		p := place{Span: sqlast.Span{From: tokens[i].From, To: digits.To}, index: number - 1}
-		if tokens[i-1].Kind == sqlast.Word {
+		p := place{Span: parse.Span{From: tokens[i].From, To: digits.To}, index: number - 1}
+		if tokens[i-1].Kind == parse.Word {
 			p.clause = clauseValues[strings.ToLower(tokens[i-1].Value)]
 		}
 		if span, member := membershipAround(tokens, i, i+1); member != "" {
@@ -85,7 +85,7 @@ func (s *statement) fill(text func(place) string) string {
 	var b strings.Builder
 	at := 0
 	for _, p := range s.places {
-		if b.WriteString(s.source[at:p.From] + " " + text(p) + " "); b.Len() > sqlast.MaxLength {
+		if b.WriteString(s.source[at:p.From] + " " + text(p) + " "); b.Len() > parse.MaxLength {
 			return b.String()
 		}
 		at = p.To
@@ -146,8 +146,8 @@ func (c *conn) withValues(s *statement, m *pgproto3.Bind) (sql string, failure e
 		}
 		return literals[key]
 	})
-	if len(sql) > sqlast.MaxLength {
-		return "", answer.TooLarge.Fail("with its parameters the statement is over %d bytes; shorten it", sqlast.MaxLength)
+	if len(sql) > parse.MaxLength {
+		return "", answer.TooLarge.Fail("with its parameters the statement is over %d bytes; shorten it", parse.MaxLength)
 	}
 	return sql, failure
 }

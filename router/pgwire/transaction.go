@@ -6,8 +6,8 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/sqlast"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/sql/parse"
 )
 
 // transaction holds no snapshot and no lock: each query reads the latest batch. Only settings roll back.
@@ -27,7 +27,7 @@ type savepoint struct {
 const maxSavepoints = 1000
 
 // connectionCommand returns what runs a statement that is about the connection, by its first word. That returns the command's tag.
-func connectionCommand(word string) func(*conn, context.Context, *sqlast.Statement) (string, error) {
+func connectionCommand(word string) func(*conn, context.Context, *parse.Statement) (string, error) {
 	switch word {
 	case "begin", "start":
 		return (*conn).begin
@@ -42,7 +42,7 @@ func connectionCommand(word string) func(*conn, context.Context, *sqlast.Stateme
 	case "discard":
 		return (*conn).discard
 	case "copy", "declare", "fetch", "prepare", "execute", "listen":
-		return func(*conn, context.Context, *sqlast.Statement) (string, error) {
+		return func(*conn, context.Context, *parse.Statement) (string, error) {
 			return "", answer.CannotAnswer.Fail("%s is not served: queries are read-only; send one SELECT, with parameters if you like", strings.ToUpper(word))
 		}
 	}
@@ -53,14 +53,14 @@ func endsTransaction(word string) bool {
 	return slices.Contains([]string{"commit", "end", "rollback", "abort"}, word)
 }
 
-func nameOf(t sqlast.Token) string {
-	if t.Kind == sqlast.Word {
+func nameOf(t parse.Token) string {
+	if t.Kind == parse.Word {
 		return strings.ToLower(t.Value)
 	}
 	return t.Value
 }
 
-func (c *conn) begin(_ context.Context, s *sqlast.Statement) (string, error) {
+func (c *conn) begin(_ context.Context, s *parse.Statement) (string, error) {
 	c.warnOfIsolation(s)
 	if c.transaction != nil {
 		c.notice("WARNING", "a transaction has already begun")
@@ -71,13 +71,13 @@ func (c *conn) begin(_ context.Context, s *sqlast.Statement) (string, error) {
 	return "BEGIN", nil
 }
 
-func (c *conn) warnOfIsolation(s *sqlast.Statement) {
-	if slices.ContainsFunc(s.Tokens, func(t sqlast.Token) bool { return t.Is("repeatable") || t.Is("serializable") }) {
+func (c *conn) warnOfIsolation(s *parse.Statement) {
+	if slices.ContainsFunc(s.Tokens, func(t parse.Token) bool { return t.Is("repeatable") || t.Is("serializable") }) {
 		c.notice("WARNING", "transactions are READ COMMITTED: each query reads the latest batch")
 	}
 }
 
-func (c *conn) end(ctx context.Context, s *sqlast.Statement) (string, error) {
+func (c *conn) end(ctx context.Context, s *parse.Statement) (string, error) {
 	cursor := s.Cursor()
 	commit := cursor.Take("commit") || cursor.Take("end")
 	_ = commit || cursor.Take("rollback") || cursor.Take("abort")
@@ -85,7 +85,7 @@ func (c *conn) end(ctx context.Context, s *sqlast.Statement) (string, error) {
 	if !commit && cursor.Take("to") {
 		return "ROLLBACK", c.rollBackTo(ctx, cursor)
 	}
-	if cursor.Peek().Kind != sqlast.End {
+	if cursor.Peek().Kind != parse.End {
 		return "", cursor.Expected("the end of the statement")
 	}
 	t := c.transaction
@@ -102,7 +102,7 @@ func (c *conn) end(ctx context.Context, s *sqlast.Statement) (string, error) {
 }
 
 // findSavepoint returns the index of the latest one that has the name which comes next.
-func (c *conn) findSavepoint(cursor *sqlast.Cursor) (int, error) {
+func (c *conn) findSavepoint(cursor *parse.Cursor) (int, error) {
 	if c.transaction == nil {
 		return 0, noTransaction.Fail("savepoints need a transaction; send BEGIN")
 	}
@@ -116,7 +116,7 @@ func (c *conn) findSavepoint(cursor *sqlast.Cursor) (int, error) {
 	return 0, unknownSavepoint.Fail("no savepoint %q", name)
 }
 
-func (c *conn) rollBackTo(ctx context.Context, cursor *sqlast.Cursor) error {
+func (c *conn) rollBackTo(ctx context.Context, cursor *parse.Cursor) error {
 	i, err := c.findSavepoint(cursor)
 	if err != nil {
 		return err
@@ -126,7 +126,7 @@ func (c *conn) rollBackTo(ctx context.Context, cursor *sqlast.Cursor) error {
 	return c.session.Restore(ctx, t.savepoints[i].settings)
 }
 
-func (c *conn) savepoint(_ context.Context, s *sqlast.Statement) (string, error) {
+func (c *conn) savepoint(_ context.Context, s *parse.Statement) (string, error) {
 	cursor, t := s.Cursor(), c.transaction
 	if cursor.Take("release") || t == nil {
 		i, err := c.findSavepoint(cursor)
@@ -148,7 +148,7 @@ func (c *conn) savepoint(_ context.Context, s *sqlast.Statement) (string, error)
 }
 
 // set has the router run SET or RESET, and sees to how long that lasts.
-func (c *conn) set(ctx context.Context, s *sqlast.Statement) (string, error) {
+func (c *conn) set(ctx context.Context, s *parse.Statement) (string, error) {
 	if s.Cursor().Take("set", "transaction") || s.Cursor().Take("set", "session", "characteristics") {
 		c.warnOfIsolation(s)
 		return "SET", nil
@@ -178,7 +178,7 @@ func (c *conn) set(ctx context.Context, s *sqlast.Statement) (string, error) {
 }
 
 // discard is what a pool sends before it lends the connection again.
-func (c *conn) discard(ctx context.Context, s *sqlast.Statement) (string, error) {
+func (c *conn) discard(ctx context.Context, s *parse.Statement) (string, error) {
 	if !s.Cursor().Take("discard", "all") {
 		return "DISCARD", nil
 	}

@@ -7,8 +7,7 @@ import (
 	"fmt"
 	"time"
 
-	"github.com/stratad/stratad/internal/devbroker"
-	"github.com/stratad/stratad/internal/produce"
+	"github.com/stratad/stratad/internal/ingest/devbroker"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kfake"
@@ -53,7 +52,8 @@ func (s *suite) messages(w work) (lots [][][]byte) {
 	}
 	db := s.openDuck()
 	defer db.Close()
-	require.NoError(s, db.Stream(s.Context(), produce.Messages(w.source(s.rows/10)), func(b *row.Batch) error {
+	asJSON := "SELECT CAST(to_json(r) AS VARCHAR) FROM " + w.source(s.rows/10) + " AS r"
+	require.NoError(s, db.Stream(s.Context(), asJSON, func(b *row.Batch) error {
 		for i := range b.Len() {
 			if lots == nil || len(lots[len(lots)-1]) == lotMessages {
 				lots = append(lots, make([][]byte, 0, lotMessages))

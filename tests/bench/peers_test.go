@@ -15,7 +15,8 @@ import (
 
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/require"
 )
 
@@ -38,7 +39,7 @@ func (s *suite) tenfold() string {
 
 func (s *suite) duckDB() *duckPeer {
 	if s.duck == nil {
-		attach := func(dir string) string { return "ATTACH " + engine.Text(filepath.Join(dir, "peer.duckdb")) }
+		attach := func(dir string) string { return "ATTACH " + ast.Text(filepath.Join(dir, "peer.duckdb")) }
 		create := "CREATE TABLE peer.flights AS " + s.tenfold()
 		dir := s.prepared("duckdb", create, func(dir string) { s.openDuck(attach(dir), create, "CHECKPOINT peer").Close() })
 		s.duck = &duckPeer{s, s.openDuck(attach(dir), "RESET GLOBAL scheduler_process_partial")}
@@ -111,12 +112,12 @@ func (s *suite) chdb() *clickHousePeer {
 		w := s.flights()
 		dir := s.prepared("clickhouse", w.clickHouse+s.tenfold(), func(dir string) {
 			file := filepath.Join(s.TempDir(), "flights.parquet")
-			s.duckDB().query("COPY peer.flights TO " + engine.Text(file))
+			s.duckDB().query("COPY peer.flights TO " + ast.Text(file))
 			p := s.openClickHouse(dir)
 			defer p.close()
 			for _, sql := range []string{
 				"CREATE DATABASE peer", "CREATE TABLE peer.flights " + w.clickHouse,
-				fmt.Sprintf("INSERT INTO peer.flights SELECT * FROM file(%s)", engine.Text(file)),
+				fmt.Sprintf("INSERT INTO peer.flights SELECT * FROM file(%s)", ast.Text(file)),
 				"CREATE TABLE peer.sampled ENGINE MergeTree ORDER BY key SAMPLE BY key AS SELECT *, intHash32(rowNumberInAllBlocks()) AS key FROM peer.flights",
 				"OPTIMIZE TABLE peer.flights FINAL", "OPTIMIZE TABLE peer.sampled FINAL",
 			} {
@@ -146,11 +147,11 @@ func (s *suite) insertRate(w work, rows int64) float64 {
 	file, db := filepath.Join(s.TempDir(), "rows.jsonl"), s.openDuck()
 	defer os.Remove(file)
 	defer db.Close()
-	require.NoError(s, db.Exec(s.Context(), "COPY "+w.source(rows)+" TO "+engine.Text(file)))
+	require.NoError(s, db.Exec(s.Context(), "COPY "+w.source(rows)+" TO "+ast.Text(file)))
 	p := s.openClickHouse(s.TempDir())
 	defer p.close()
 	p.run("TSV", "CREATE TABLE inserted "+w.clickHouse)
-	took := p.run("TSV", fmt.Sprintf("INSERT INTO inserted FROM INFILE %s FORMAT JSONEachRow", engine.Text(file))).CPU
+	took := p.run("TSV", fmt.Sprintf("INSERT INTO inserted FROM INFILE %s FORMAT JSONEachRow", ast.Text(file))).CPU
 	require.Equal(s, fmt.Sprintln(rows), p.run("TSV", "SELECT count() FROM inserted").Text)
 	return float64(rows) / took.Seconds()
 }

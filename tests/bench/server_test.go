@@ -15,8 +15,8 @@ import (
 
 	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/devbroker"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/ingest/devbroker"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/require"
 )
 

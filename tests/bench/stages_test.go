@@ -18,8 +18,7 @@ import (
 	"github.com/google/pprof/profile"
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/daemon"
-	"github.com/stratad/stratad/internal/heap"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/require"
 )
 
@@ -38,13 +37,13 @@ var (
 	shared  = []stage{stageOf("DuckDB's own threads", `^runtime\._ExternalCode`), stageOf("collect garbage", `^runtime\.(gcBgMarkWorker|bgsweep|bgscavenge)`)}
 
 	rowStages = append([]stage{
-		stageOf("fetch", `internal/kafka\.|segmentio/kafka-go`), stageOf("decode", `internal/decode\.`), stageOf("priority and batching", `internal/ingest\.`),
-		stageOf("commit", `basetable/duckdb\..*Commit`), stageOf("fold samples", `internal/sample\..*(Fold|View)$`), stageOf("fold rollups", `internal/rollup\..*(Fold|View)$`),
+		stageOf("fetch", `internal/ingest/kafka\.|segmentio/kafka-go`), stageOf("decode", `internal/ingest/decode\.`), stageOf("priority and batching", `internal/ingest\.`),
+		stageOf("commit", `basetable/duckdb\..*Commit`), stageOf("fold samples", `internal/synopsis/sample\..*(Fold|View)$`), stageOf("fold rollups", `internal/synopsis/rollup\..*(Fold|View)$`),
 		stageOf("refill", `internal/(sample|rollup)\..*(Build|Refill)$`), stageOf("checkpoint", `Checkpoint$|dgraph-io/badger`),
 	}, shared...)
 	queryStages = append([]stage{
 		stageOf("parse and bind", `router\.\(\*Router\)\.bind$|sqlast\.Scan$`), stageOf("plan and route", `stratad/router\.\(\*Session\)`),
-		stageOf("evaluate", `internal/eval\.|engine\.\(\*DB\)\.Query$`), stageOf("estimate and merge", `internal/(estimate|rollup)\.`), stageOf("protocol", `router/pgwire\.`),
+		stageOf("evaluate", `internal/sql/eval\.|engine\.\(\*DB\)\.Query$`), stageOf("estimate and merge", `internal/(estimate|rollup)\.`), stageOf("protocol", `router/pgwire\.`),
 	}, shared...)
 )
 
@@ -108,7 +107,6 @@ func (s *suite) inProcess(w work, f *feed, dataDir string, use func(d *daemon.Da
 	dir := testbed.Dir(s)
 	c, err := config.Parse(filepath.Join(dir, "stratad.yaml"), []byte(strings.Replace(configuration(w, f, dataDir, ""), "$HTTP", "127.0.0.1:0", 1)))
 	require.NoError(s, err)
-	heap.Bound(c.Engine.MemoryLimit / 8)
 	d, err := daemon.Open(s.Context(), c, testbed.Log(s))
 	require.NoError(s, err)
 	ctx, stop := context.WithCancel(s.Context())

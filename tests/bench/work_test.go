@@ -8,8 +8,8 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 )
 
 // work is a table with its rows and its synopses.
@@ -25,7 +25,7 @@ type work struct {
 const flightsInFile = 3_000_000
 
 func (s *suite) flights() work {
-	file := engine.Text(testbed.DataFile(s, "flights.parquet"))
+	file := ast.Text(testbed.DataFile(s, "flights.parquet"))
 	return work{
 		name: "flights", columns: "{date: timestamp, delay: int, distance: int, origin: string, destination: string}",
 		clickHouse: "(date DateTime('UTC'), delay Int32, distance Int32, origin LowCardinality(String), destination LowCardinality(String)) ENGINE MergeTree ORDER BY date",

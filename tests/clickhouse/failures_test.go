@@ -10,7 +10,7 @@ import (
 	"testing"
 
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )

@@ -11,9 +11,9 @@ import (
 	"time"
 
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/devbroker"
-	"github.com/stratad/stratad/internal/testbed"
-	"github.com/stratad/stratad/internal/testbed/trials"
+	"github.com/stratad/stratad/internal/ingest/devbroker"
+	"github.com/stratad/stratad/internal/testutil/testbed"
+	"github.com/stratad/stratad/internal/testutil/testbed/trials"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kfake"

@@ -17,7 +17,7 @@ import (
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )

@@ -5,7 +5,7 @@ package clickhouse_test
 import (
 	"testing"
 
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )

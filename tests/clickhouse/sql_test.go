@@ -8,10 +8,10 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/querygen"
-	"github.com/stratad/stratad/internal/testbed"
-	"github.com/stratad/stratad/internal/testbed/trials"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/testutil/querygen"
+	"github.com/stratad/stratad/internal/testutil/testbed"
+	"github.com/stratad/stratad/internal/testutil/testbed/trials"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )

@@ -11,10 +11,10 @@ import (
 	"time"
 
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/devbroker"
+	"github.com/stratad/stratad/internal/ingest/devbroker"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/state"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"go.uber.org/zap"

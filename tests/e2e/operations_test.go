@@ -8,7 +8,7 @@ import (
 	"time"
 
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sync/errgroup"

@@ -11,11 +11,12 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/devbroker"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/ingest/devbroker"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -58,7 +59,7 @@ var panels = []struct {
 	{"SELECT country, count(DISTINCT user_id) FROM requests WHERE %s GROUP BY 1 ORDER BY 1", 5 * 0.01625},
 }
 
-func timestamp(t time.Time) string { return "TIMESTAMP " + engine.Text(t.Format(time.DateTime)) }
+func timestamp(t time.Time) string { return "TIMESTAMP " + ast.Text(t.Format(time.DateTime)) }
 
 type asked struct {
 	sql       string
@@ -105,7 +106,7 @@ func TestFiftyClientsNeedNoFullScan(t *testing.T) {
 	t.Cleanup(oracle.Close)
 	d, now := testbed.NewProcess(t, fmt.Sprintf(configuration, broker.ListenAddrs()[0])), time.Now().UTC()
 	file := filepath.Join(d.Dir, "requests.parquet")
-	require.NoError(t, oracle.Exec(t.Context(), fmt.Sprintf(traffic, timestamp(now), rows, engine.Text(file))))
+	require.NoError(t, oracle.Exec(t.Context(), fmt.Sprintf(traffic, timestamp(now), rows, ast.Text(file))))
 	_, stderr, exit := testbed.Command(t, "produce", "--brokers", broker.ListenAddrs()[0], "--topic", "requests", file)
 	require.Zero(t, exit, stderr)
 	d.Start()

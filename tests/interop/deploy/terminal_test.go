@@ -12,7 +12,7 @@ import (
 	"testing"
 	"time"
 
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )

@@ -12,8 +12,8 @@ import (
 	"testing"
 
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/disk"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/datadir"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"golang.org/x/sys/unix"
@@ -39,7 +39,7 @@ func TestAFullDisk(t *testing.T) {
 	leave := func(bytes int64) {
 		require.NoError(t, ballast.Truncate(0))
 		testbed.Await(t, "the disk to fill", func() bool {
-			free, err := disk.Free(data)
+			free, err := datadir.Free(data)
 			require.NoError(t, err)
 			return unix.Fallocate(int(ballast.Fd()), 0, 0, free-bytes) == nil // the daemon may write meanwhile
 		})

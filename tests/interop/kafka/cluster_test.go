@@ -14,8 +14,8 @@ import (
 	"syscall"
 	"testing"
 
-	"github.com/stratad/stratad/internal/kafkatest"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/testutil/kafkatest"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kadm"
 	"github.com/twmb/franz-go/pkg/kgo"

@@ -7,7 +7,7 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stratad/stratad/internal/kafkatest"
+	"github.com/stratad/stratad/internal/testutil/kafkatest"
 	"github.com/stretchr/testify/assert"
 )
 

@@ -29,7 +29,8 @@ import (
 	"time"
 
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -56,7 +57,7 @@ func writeData(t *testing.T) string {
 	require.NoError(t, err)
 	defer db.Close()
 	for _, name := range []string{"flights.parquet", "flights.csv", "flights.jsonl"} {
-		require.NoError(t, db.Exec(t.Context(), fmt.Sprintf("COPY (%s) TO %s", flights, engine.Text(filepath.Join(dir, name)))))
+		require.NoError(t, db.Exec(t.Context(), fmt.Sprintf("COPY (%s) TO %s", flights, ast.Text(filepath.Join(dir, name)))))
 	}
 	return dir
 }

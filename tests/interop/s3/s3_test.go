@@ -10,10 +10,11 @@ import (
 	"testing"
 
 	"github.com/minio/minio-go/v7"
-	"github.com/stratad/stratad/internal/answer"
 	"github.com/stratad/stratad/internal/api"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -32,7 +33,7 @@ func rows(from, to int) string {
 // put stores rows as an object, in the format that its key tells, and returns its size.
 func (s *store) put(t *testing.T, db *engine.DB, key, rows string) int64 {
 	path := filepath.Join(t.TempDir(), filepath.Base(key))
-	require.NoError(t, db.Exec(t.Context(), fmt.Sprintf("COPY (%s) TO %s", rows, engine.Text(path))))
+	require.NoError(t, db.Exec(t.Context(), fmt.Sprintf("COPY (%s) TO %s", rows, ast.Text(path))))
 	info, err := s.FPutObject(t.Context(), bucket, key, path, minio.PutObjectOptions{})
 	require.NoError(t, err)
 	return info.Size

@@ -12,8 +12,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -64,7 +64,7 @@ const aggregatesQuery = `SELECT town, count(), uniqExact(price), countIf(large),
 
 func TestSampleTakesTheRowsThatClickHouseTakes(t *testing.T) {
 	var tables, setUp, queries []string
-	path := engine.Text(testbed.Dir(t) + "/paid.parquet")
+	path := ast.Text(testbed.Dir(t) + "/paid.parquet")
 	for i, key := range keys {
 		tables = append(tables, fmt.Sprintf(`{name: paid%[1]d, topic: paid%[1]d, sample_key: %s, columns: {id: bigint, price: int, date: date, sold: timestamp,
   thousands: "decimal(12,3)", share: double, large: boolean, property_type: string, town: string, district: string, county: string}}`, i, key.ours))
@@ -78,7 +78,7 @@ func TestSampleTakesTheRowsThatClickHouseTakes(t *testing.T) {
 	bed := testbed.New(t, "tables: ["+strings.Join(tables, ", ")+"]")
 	require.NoError(t, bed.Oracle.Exec(t.Context(), fmt.Sprintf(`COPY (SELECT row_number() OVER () AS id, price::INT AS price, date::DATE AS date,
 		date + to_seconds(id * 7919 %% 86400) AS sold, (price / 1000)::DECIMAL(12,3) AS thousands, id / 7 AS share, price > 250000 AS large,
-		property_type, town, district, county FROM read_parquet(%s)) TO %s`, engine.Text(testbed.DataFile(t, "price_paid.parquet")), path)))
+		property_type, town, district, county FROM read_parquet(%s)) TO %s`, ast.Text(testbed.DataFile(t, "price_paid.parquet")), path)))
 	for i := range keys {
 		bed.Load(fmt.Sprint("paid", i), "FROM read_parquet("+path+")")
 	}

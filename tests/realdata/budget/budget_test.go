@@ -5,10 +5,10 @@ package budget_test
 import (
 	"testing"
 
-	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 )
 
 func TestTheBudgetHoldsOnTheFlights(t *testing.T) {
-	testbed.HoldsBudget(t, "read_parquet("+engine.Text(testbed.DataFile(t, "flights.parquet"))+")", 1<<16)
+	testbed.HoldsBudget(t, "read_parquet("+ast.Text(testbed.DataFile(t, "flights.parquet"))+")", 1<<16)
 }

@@ -7,8 +7,8 @@ import (
 	"strings"
 	"testing"
 
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/require"
 )
 

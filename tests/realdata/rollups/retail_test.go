@@ -7,10 +7,10 @@ import (
 	"math"
 	"testing"
 
-	"github.com/stratad/stratad/internal/answer"
-	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/estimate"
-	"github.com/stratad/stratad/internal/testbed"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/query/estimate"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
@@ -65,7 +65,7 @@ func checkDistinct(t *testing.T, values []testbed.Paired, least float64) {
 
 func TestRetail(t *testing.T) {
 	bed := testbed.New(t, retail)
-	bed.Load("retail", "SELECT invoice_no, invoice_date, customer_id, country, amount FROM "+engine.Text(testbed.DataFile(t, "retail.parquet")))
+	bed.Load("retail", "SELECT invoice_no, invoice_date, customer_id, country, amount FROM "+ast.Text(testbed.DataFile(t, "retail.parquet")))
 	const byCountryAndMonth = "SELECT country, date_trunc('month', invoice_date), %s FROM retail GROUP BY ALL"
 	status := bed.Status().Rollups[0]
 	t.Logf("%d groups in %d bytes, %.1f times smaller", status.Groups, status.Bytes, status.TimesSmaller)

@@ -1,0 +1,142 @@
+package propose
+
+import (
+	"fmt"
+	"regexp"
+	"strconv"
+	"strings"
+
+	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/sql/ast"
+)
+
+// page is the configuration to print.
+type page struct {
+	Options
+	Source, Table string
+	Avro          bool
+	RowsPath      []string
+	Columns       []column
+	TimeColumn    string
+	// Sampled is true once the QCS and the measures are chosen.
+	Sampled  bool
+	Strata   int64
+	Measures []string
+}
+
+var (
+	sqlName = ast.Name
+
+	bareWord    = regexp.MustCompile(`^[A-Za-z_][\w.-]*$`)
+	specialWord = regexp.MustCompile(`(?i)^(null|true|false|yes|no|on|off|y|n)$`)
+)
+
+// scalar keeps any text as text. Go's escapes are all YAML's too.
+func scalar(text string) string {
+	if bareWord.MatchString(text) && !specialWord.MatchString(text) {
+		return text
+	}
+	return strconv.Quote(text)
+}
+
+func list(texts []string) string {
+	items := make([]string, len(texts))
+	for i, text := range texts {
+		items[i] = scalar(text)
+	}
+	return "[" + strings.Join(items, ", ") + "]"
+}
+
+func path(names []string) string {
+	if dotted := strings.Join(names, "."); strings.Count(dotted, ".") == len(names)-1 && dotted[0] != '$' {
+		return scalar(dotted)
+	}
+	return list(names)
+}
+
+// mapping takes keys and values in turn, and leaves out the empty values.
+func mapping(pairs ...string) (entries []string) {
+	for i := 0; i < len(pairs); i += 2 {
+		if pairs[i+1] != "" {
+			entries = append(entries, pairs[i]+": "+scalar(pairs[i+1]))
+		}
+	}
+	return entries
+}
+
+func flow(entries []string) string { return "{" + strings.Join(entries, ", ") + "}" }
+
+func tlsEntries(c config.ClientTLS) []string {
+	return mapping("ca_file", c.CAFile, "cert_file", c.CertFile, "key_file", c.KeyFile, "server_name", c.ServerName)
+}
+
+func kafkaLines(k config.Kafka) []string {
+	lines := []string{"brokers: " + list(k.Brokers)}
+	if k.Group != "stratad" {
+		lines = append(lines, mapping("group", k.Group)...)
+	}
+	if k.TLS != nil {
+		lines = append(lines, "tls: "+flow(tlsEntries(*k.TLS)))
+	}
+	if s := k.SASL; s.Mechanism != "" {
+		lines = append(lines, "sasl: "+flow(mapping("mechanism", s.Mechanism, "username", s.Username, "password_file", s.Password.File, "password_env", s.Password.Env)))
+	}
+	if r := k.Registry; r.URL != "" {
+		entries := mapping("url", r.URL, "username", r.Username, "password_file", r.Password.File, "password_env", r.Password.Env, "token_file", r.Token.File, "token_env", r.Token.Env)
+		if tls := tlsEntries(r.TLS); tls != nil {
+			entries = append(entries, "tls: "+flow(tls))
+		}
+		lines = append(lines, "schema_registry: "+flow(entries))
+	}
+	return lines
+}
+
+func (c column) line() string {
+	entries := mapping("type", c.Type, "unit", c.Unit, "layout", c.Layout)
+	if c.Path != nil {
+		entries = append(entries, "path: "+path(c.Path))
+	}
+	if len(entries) == 1 {
+		return scalar(c.Name) + ": " + c.Type
+	}
+	return scalar(c.Name) + ": " + flow(entries)
+}
+
+const contract = `router:
+  # Plain aggregate SQL is approximate. An estimate is given if the groups that hold 90% of the rows
+  # are within 10% at 95% confidence; otherwise the query runs exactly. For exact answers, end a
+  # query with WITH ERROR 0, or set error to 0 here.
+  error: 0.1
+  confidence: 0.95
+  behavior: most_rows
+`
+
+func (p *page) text() string {
+	var b strings.Builder
+	fmt.Fprintf(&b, "# Proposed by stratad init from %s.\ndata_dir: data\nkafka:\n  %s\n%s", strings.Trim(strconv.Quote(p.Source), `"`), strings.Join(kafkaLines(p.Kafka), "\n  "), contract)
+	fmt.Fprintf(&b, "tables:\n  - name: %s\n    topic: %s\n", scalar(p.Table), scalar(p.Topic))
+	if p.Avro {
+		b.WriteString("    format: avro\n")
+	}
+	if p.RowsPath != nil {
+		fmt.Fprintf(&b, "    rows_path: %s\n", path(p.RowsPath))
+	}
+	b.WriteString("    columns:\n")
+	for _, c := range p.Columns {
+		fmt.Fprintf(&b, "      %s\n", c.line())
+	}
+	if p.TimeColumn != "" {
+		fmt.Fprintf(&b, "    time_column: %s\n    # retention: 90d\n", scalar(p.TimeColumn))
+	}
+	if p.Sampled {
+		fmt.Fprintf(&b, "samples:\n  - name: %s_sample\n    table: %s\n", p.Table, scalar(p.Table))
+		fmt.Fprintf(&b, "    # What queries group and filter by most. Strata seen: %d.\n    qcs: %s\n    fraction: %v\n", p.Strata, list(p.QCS), fraction)
+		fmt.Fprintf(&b, "    # What they sum and average, the most skewed first.\n    measures: %s\n", list(p.Measures))
+	}
+	return b.String()
+}
+
+// parse checks the page as if it lay in a folder with a short path.
+func (p *page) parse() (*config.Config, error) {
+	return config.Parse("/init/stratad.yaml", []byte(p.text()))
+}

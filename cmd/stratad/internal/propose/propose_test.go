@@ -1,0 +1,128 @@
+package propose_test
+
+import (
+	"encoding/json"
+	"fmt"
+	"math/big"
+	"net/http"
+	"net/http/httptest"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+	"time"
+
+	"github.com/hamba/avro/v2"
+	"github.com/stratad/stratad/cmd/stratad/internal/produce"
+	"github.com/stratad/stratad/cmd/stratad/internal/propose"
+	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/ingest/devbroker"
+	"github.com/stratad/stratad/internal/testutil/kafkatest"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func newRig(t *testing.T) (*kafkatest.Rig, propose.Options) {
+	t.Parallel()
+	broker, err := devbroker.Start("127.0.0.1:0")
+	require.NoError(t, err)
+	t.Cleanup(broker.Close)
+	r := kafkatest.NewRig(t, broker.ListenAddrs()[0])
+	r.Create(2)
+	return r, propose.Options{Kafka: config.Kafka{Brokers: broker.ListenAddrs()}, Topic: r.Topic}
+}
+
+// serve runs the proposal as it is printed, but for a free port.
+func serve(r *kafkatest.Rig, p propose.Proposal) {
+	r.Config = r.Parse(p.YAML)
+	r.Config.Router.HTTP = "127.0.0.1:0"
+	r.Serve()
+}
+
+func TestAFileWorksAsPrinted(t *testing.T) {
+	r, options := newRig(t)
+	text := "Orders\n\nOrder ID;when;due;group;zip;price;units;_offset;a: #b.c\n"
+	for i := range 600 {
+		text += fmt.Sprintf("%d;%d.01.2026 10:00;2099-01-01;g%d;0%d;%d,25;%d;1;\"x\ny\"\n", i, 1+i%28, i%7, i, 1+i*i*i/1000, 1+i%2)
+	}
+	path := filepath.Join(r.Dir, "2026 orders.csv")
+	require.NoError(t, os.WriteFile(path, []byte(text), 0o600))
+	p, err := propose.FromFile(t.Context(), path, options)
+	require.NoError(t, err)
+	assert.Empty(t, p.Warnings)
+	for _, line := range []string{
+		`"Order ID": bigint`, "when: timestamp", "due: date", "zip: string", "price: decimal(18,2)", "field_offset: {type: bigint, path: _offset}",
+		"time_column: when", `qcs: ["\"group\""]`, "measures: [price, units]", "error: 0.1", "behavior: most_rows",
+	} {
+		assert.Contains(t, p.YAML, " "+line+"\n")
+	}
+	file, err := produce.ReadFile(t.Context(), path)
+	require.NoError(t, err)
+	producer, err := produce.Open(options.Kafka, r.Topic)
+	require.NoError(t, err)
+	require.NoError(t, producer.SendFile(t.Context(), file, func(int) {}))
+	require.NoError(t, producer.Close())
+	serve(r, p)
+	r.Expect(600, 0)
+	assert.Equal(t, "1.25|00|2026-01-28 10:00:00|x\ny", r.Values(`SELECT min(price), min(zip), max("when"), min("a: #b.c") FROM `+r.Topic))
+
+	p, err = propose.FromFile(t.Context(), path, propose.Options{QCS: []string{"zip", `"group"`}})
+	require.NoError(t, err)
+	assert.Contains(t, p.YAML, "topic: t_2026_orders")
+	assert.Contains(t, strings.Join(p.Warnings, "\n"), `is too fine: it has at least 600 strata for a sample of 600 rows; try ["group"]`)
+}
+
+func TestATopicWorksAsPrinted(t *testing.T) {
+	r, options := newRig(t)
+	_, err := propose.FromTopic(t.Context(), options)
+	require.ErrorContains(t, err, "has no rows")
+	for i := range 40 {
+		r.Send(int32(i%2), fmt.Sprintf(`{"schema":{},"payload":{"op":"c","before":null,"after":
+			{"id":%d,"created_at":1767607200123,"shop":{"city":"c%d"},"tags":[1],"total":%d,"day":"01/02/2026","seen":"13/02/2026","ok":true}}}`, i, i%3, i))
+	}
+	r.Send(0, "{bad")
+	p, err := propose.FromTopic(t.Context(), options)
+	require.NoError(t, err)
+	for _, line := range []string{
+		"rows_path: payload.after", "created_at: {type: timestamp, unit: ms}", "shop_city: {type: string, path: shop.city}", "tags: string",
+		"day: string", `seen: {type: date, layout: "%d/%m/%Y"}`, "ok: boolean", "qcs: [shop_city]", "measures: [total]",
+	} {
+		assert.Contains(t, p.YAML, " "+line+"\n")
+	}
+	require.Len(t, p.Warnings, 2)
+	assert.Contains(t, p.Warnings[0], "does not tell the day from the month")
+	assert.Contains(t, p.Warnings[1], `"{bad" will be rejected`)
+	serve(r, p)
+	r.Expect(40, 1)
+}
+
+func TestAnAvroTopicWorksAsPrinted(t *testing.T) {
+	r, options := newRig(t)
+	const schema = `{"type":"record","name":"sale","fields":[
+		{"name":"at","type":{"type":"long","logicalType":"timestamp-millis"}},
+		{"name":"price","type":{"type":"bytes","logicalType":"decimal","precision":20,"scale":2}},
+		{"name":"city","type":["null","string"]}]}`
+	registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+		assert.NoError(t, json.NewEncoder(w).Encode(map[string]string{"schema": schema}))
+	}))
+	t.Cleanup(registry.Close)
+	for i := range 40 {
+		value, err := avro.Marshal(avro.MustParse(schema), map[string]any{
+			"at": time.Date(2020, 1, 1+i, 0, 0, 0, 0, time.UTC), "price": big.NewRat(900719925474099300+int64(i), 100), "city": fmt.Sprint("c", i%3),
+		})
+		require.NoError(t, err)
+		r.Send(int32(i%2), "\x00\x00\x00\x00\x01"+string(value))
+	}
+	_, err := propose.FromTopic(t.Context(), options)
+	require.ErrorContains(t, err, "kafka.schema_registry")
+	options.Kafka.Registry.URL = registry.URL
+	p, err := propose.FromTopic(t.Context(), options)
+	require.NoError(t, err)
+	assert.Empty(t, p.Warnings)
+	for _, line := range []string{"format: avro", "at: timestamp", "price: decimal(38,2)", "qcs: [city]"} {
+		assert.Contains(t, p.YAML, " "+line+"\n")
+	}
+	serve(r, p)
+	r.Expect(40, 0)
+	assert.Equal(t, "9007199254740993.39|2020-01-01 00:00:00", r.Values(`SELECT max(price), min("at") FROM `+r.Topic))
+}

@@ -1,0 +1,122 @@
+package propose
+
+import (
+	"bytes"
+	"fmt"
+	"regexp"
+	"slices"
+
+	"github.com/stratad/stratad/cmd/stratad/internal/produce"
+	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/ingest/decode"
+	"github.com/stratad/stratad/internal/row"
+)
+
+// reading is a column's type, and how it is written.
+type reading struct{ Type, Unit, Layout string }
+
+// candidate is a reading that has fitted every value so far.
+type candidate struct {
+	reading
+	def config.Column
+	// plausible is nil if any value that the decoder takes will do.
+	plausible func(text []byte) bool
+}
+
+// values finds the first of the candidates that fits all of a field's values.
+type values struct {
+	candidates []*candidate
+	scratch    row.Column
+	// count leaves out the empty ones, and numbers counts those that are numbers.
+	count, numbers int64
+	// places is what every value has after its point, or -1.
+	places, longest int
+	// first is the first value, and odd the first that is not a number.
+	first, odd string
+}
+
+var timeName = regexp.MustCompile(`(?i:(^|[^a-z])(ts|time|timestamp|date|datetime|epoch|at|created|updated)($|[^a-z]))|[a-z](At|Time|Timestamp|Date|Ts)$`)
+
+var plainNumber = regexp.MustCompile(`^-?\d*\.?\d+$`)
+
+// notCode keeps the leading zero or plus sign of a postcode or a telephone number.
+func notCode(text []byte) bool {
+	return text[0] != '+' && (len(text) == 1 || text[0] != '0' || text[1] == '.')
+}
+
+func whole(text []byte) bool { return notCode(text) && !bytes.ContainsAny(text, ".eE") }
+
+func newValues(name string) *values {
+	v := &values{}
+	add := func(r reading, t row.Type, plausible func([]byte) bool) {
+		c := &candidate{reading: r, def: config.Column{Type: t, Unit: r.Unit}, plausible: plausible}
+		if r.Layout != "" {
+			c.def.Layout, _ = config.TimeLayout(r.Layout) // a faulty one would fail the final check
+		}
+		v.candidates = append(v.candidates, c)
+	}
+	add(reading{Type: "boolean"}, row.Bool.Type(), func(text []byte) bool { return len(text) >= len("true") })
+	if timeName.MatchString(name) {
+		// The number of digits tells the unit, for the years 2001 to 2096.
+		for i, unit := range []string{"s", "ms", "us", "ns"} {
+			add(reading{Type: "timestamp", Unit: unit}, row.Timestamp.Type(), func(text []byte) bool {
+				digits, _, _ := bytes.Cut(text, []byte("."))
+				return len(digits) == 10+3*i && text[0] >= '1' && text[0] <= '3' && bytes.IndexByte(text, '-') < 0
+			})
+		}
+	}
+	add(reading{Type: "bigint"}, row.Int64.Type(), whole)
+	add(reading{Type: "decimal(38,0)"}, row.Type{Kind: row.Decimal, Precision: 38}, whole)
+	// A longer run of digits is a code, which a double would spoil.
+	add(reading{Type: "double"}, row.Float64.Type(), func(text []byte) bool { return notCode(text) && (len(text) < 38 || !whole(text)) })
+	for _, layout := range append([]string{""}, produce.DateLayouts()...) {
+		add(reading{Type: "date", Layout: layout}, row.Date.Type(), func(text []byte) bool { return bytes.IndexByte(text, ':') < 0 })
+		add(reading{Type: "timestamp", Layout: layout}, row.Timestamp.Type(), nil)
+	}
+	return v
+}
+
+func (v *values) see(text []byte) {
+	if len(text) == 0 {
+		return
+	}
+	_, fraction, _ := bytes.Cut(text, []byte("."))
+	if v.count++; v.count == 1 {
+		v.places, v.first = len(fraction), string(text)
+	}
+	if v.longest = max(v.longest, len(text)); len(fraction) != v.places || len(text) > 36 || bytes.ContainsAny(fraction, "eE") {
+		v.places = -1
+	}
+	if len(bytes.Trim(text, "0123456789")) == 0 || (len(text) < 25 && plainNumber.Match(text)) {
+		v.numbers++
+	} else if v.odd == "" {
+		v.odd = string(text)
+	}
+	v.candidates = slices.DeleteFunc(v.candidates, func(c *candidate) bool {
+		return (c.plausible != nil && !c.plausible(text)) || !decode.Fits(&c.def, text, &v.scratch)
+	})
+}
+
+func (v *values) best(name string, warn func(string, ...any)) reading {
+	if v.count == 0 || len(v.candidates) == 0 {
+		if v.odd != "" && 2*v.numbers > v.count {
+			warn("%s is a string, because it has %.40q among its numbers; make it a number to have such rows rejected", name, v.odd)
+		}
+		return reading{Type: "string"}
+	}
+	best := v.candidates[0].reading
+	switch other := slices.IndexFunc(v.candidates, func(c *candidate) bool { return c.Layout != best.Layout }); {
+	case best.Layout != "" && other >= 0 && v.candidates[other].Layout[:2] != best.Layout[:2]:
+		warn("%s is a string, because %q does not tell the day from the month; write {type: %s, layout: %q} or {type: %[3]s, layout: %[5]q}",
+			name, v.first, best.Type, best.Layout, v.candidates[other].Layout)
+		return reading{Type: "string"}
+	case best.Type == "double" && v.places >= 2 && v.places <= 9 && v.count >= 20:
+		// Only an amount is written to a fixed number of places.
+		precision := 18
+		if v.longest > precision-2 {
+			precision = 38
+		}
+		return reading{Type: fmt.Sprintf("decimal(%d,%d)", precision, v.places)}
+	}
+	return best
+}

@@ -1,0 +1,148 @@
+// Package audit checks the intervals that samples have given, against the base table as of the same batch.
+//
+// It judges the very values that clients were shown, so whatever a contract, HAVING
+// or LIMIT does to their coverage is in its findings.
+package audit
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"hash/crc32"
+	"math"
+	"math/rand/v2"
+	"slices"
+	"sync"
+	"time"
+
+	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/query/catalog"
+	"github.com/stratad/stratad/internal/state"
+	"github.com/stratad/stratad/internal/synopsis"
+)
+
+const (
+	// maxWaiting is for each sample, so that a busy one cannot crowd out the rest.
+	maxWaiting  = 100
+	maxFindings = 10_000
+)
+
+// Auditor is safe for concurrent use.
+type Auditor struct {
+	findings *state.Journal[Finding]
+	// seen holds the answers that were offered. One given again would be counted twice, and tell nothing new.
+	seen *lru.Cache[answerKey, struct{}]
+
+	mu      sync.Mutex
+	waiting map[sampleKey]*queue
+}
+
+// sampleKey tells a sample from an earlier one of its name.
+type sampleKey struct {
+	name       string
+	definition uint32
+}
+
+func keyOf(def synopsis.Definition) sampleKey {
+	return sampleKey{def.Name(), crc32.ChecksumIEEE([]byte(def.Fingerprint()))}
+}
+
+type answerKey struct {
+	// The definition is the keeper's own, so it is cheap to compare.
+	sample     synopsis.Definition
+	sql        uint32
+	zone       string
+	batch      int64
+	confidence float64
+}
+
+// queue is a uniform choice among the answers that one sample has given since the last run.
+type queue struct {
+	offered int
+	claims  []*claim
+}
+
+// Open reads the findings that the store holds.
+func Open(store *state.Store) (*Auditor, error) {
+	findings, err := state.OpenJournal[Finding](store, "audits", maxFindings)
+	seen, _ := lru.New[answerKey, struct{}](4096) // fails only for a size below 1
+	return &Auditor{findings: findings, seen: seen, waiting: map[sampleKey]*queue{}}, err
+}
+
+// Offer keeps, by chance, an answer that a sample gave. id is the statement's in the query log.
+func (a *Auditor) Offer(e *answer.Event, id int64, listing *catalog.Listing) {
+	if e.Aggregation == nil || e.Answer == nil || e.Answer.Exact || (e.Answer.Route.Kind != answer.Sample && e.Answer.Route.Kind != answer.Mixed) {
+		return
+	}
+	entry := listing.Find([]string{e.Table})
+	if entry == nil || entry.Table == nil {
+		return
+	}
+	m, ok := entry.Table.Keeper.Snapshot().Member(e.Answer.Route.Name)
+	if !ok {
+		return
+	}
+	key := answerKey{m.Definition, crc32.ChecksumIEEE([]byte(e.SQL)), e.Zone, int64(e.Answer.AsOf.Batch), e.Answer.Confidence}
+	if again, _ := a.seen.ContainsOrAdd(key, struct{}{}); again {
+		return
+	}
+	if c := newClaim(e, id); c != nil {
+		a.enqueue(keyOf(m.Definition), c)
+	}
+}
+
+func (a *Auditor) enqueue(sample sampleKey, c *claim) {
+	a.mu.Lock()
+	defer a.mu.Unlock()
+	q := a.waiting[sample]
+	if q == nil {
+		q = &queue{}
+		a.waiting[sample] = q
+	}
+	if q.offered++; len(q.claims) < maxWaiting {
+		q.claims = append(q.claims, c)
+	} else if i := rand.IntN(q.offered); i < maxWaiting {
+		q.claims[i] = c
+	}
+}
+
+// Run reruns a share of the answers given since the last run, one at a time, and records a finding for each sample.
+// base is the engine that reads the base tables.
+func (a *Auditor) Run(ctx context.Context, limits config.Audit, listing *catalog.Listing, base *engine.DB) (failures error) {
+	a.mu.Lock()
+	waiting := a.waiting
+	a.waiting = map[sampleKey]*queue{}
+	a.mu.Unlock()
+	for _, t := range listing.Tables {
+		for _, m := range t.Keeper.Snapshot().Members {
+			sample := keyOf(m.Definition)
+			q := waiting[sample]
+			if q == nil {
+				continue
+			}
+			f := Finding{Time: time.Now(), Sample: sample.name, Definition: sample.definition, Table: t.Config.Name}
+			// The latest answers are no likelier to be chosen than the first.
+			rand.Shuffle(len(q.claims), func(i, j int) { q.claims[i], q.claims[j] = q.claims[j], q.claims[i] })
+			generation := t.Keeper.Snapshot().Generation
+			claims := slices.DeleteFunc(q.claims, func(c *claim) bool { return c.asOf.Generation != generation })
+			share := int(math.Ceil(limits.Share * float64(q.offered)))
+			for _, c := range claims[:min(len(claims), share, limits.MaxQueries)] {
+				found, err := c.check(ctx, t, base)
+				if ctx.Err() != nil {
+					return context.Cause(ctx)
+				}
+				if err != nil {
+					failures = errors.Join(failures, fmt.Errorf("query %d: %w", c.id, err))
+				}
+				f.add(c, found)
+			}
+			if f.Queries > 0 {
+				a.findings.Append(func(int64) Finding { return f })
+			}
+		}
+	}
+	return errors.Join(failures, a.findings.Flush())
+}

@@ -1,0 +1,176 @@
+// Package catalog answers the queries with which PostgreSQL's clients look around: those of
+// pg_catalog and information_schema, and functions such as version and current_setting.
+//
+// They pass the same allow-list as any query, and run in an engine of their own that holds only
+// the names and types of the tables. It has no database attached and no files to reach.
+package catalog
+
+import (
+	"context"
+	_ "embed"
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/query/catalog"
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/parse"
+)
+
+var (
+	//go:embed relations.sql
+	relationsSQL string
+	//go:embed functions.sql
+	functionsSQL string
+)
+
+// The limits on the engine, and on one query.
+const (
+	memoryLimit    = 64 << 20
+	maxResultBytes = 16 << 20
+	timeLimit      = 30 * time.Second
+)
+
+// Catalog starts its engine when it is first asked. Its zero value is ready, and it is safe for concurrent use.
+type Catalog struct {
+	mu sync.Mutex
+	db *engine.DB
+	// relations holds the paths that a query may name.
+	relations []string
+	// loaded is what the engine now describes.
+	loaded *catalog.Listing
+}
+
+// Close frees the engine.
+func (c *Catalog) Close() {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.db != nil {
+		c.db.Close()
+	}
+}
+
+func (c *Catalog) open(ctx context.Context) error {
+	db, err := engine.Open(engine.Options{MemoryLimit: memoryLimit, Threads: 1, Setup: []string{storesSQL + typesSQL() + functionsSQL + relationsSQL + "SELECT 1"}})
+	if err != nil {
+		return err
+	}
+	names, err := db.Query(context.WithoutCancel(ctx), `SELECT replace(schema_name || '.' || name, 'main.', '') FROM (
+		SELECT schema_name, table_name AS name FROM duckdb_tables() UNION SELECT schema_name, view_name FROM duckdb_views() WHERE NOT internal
+	) WHERE schema_name <> 'store'`)
+	if err != nil {
+		db.Close()
+		return err
+	}
+	for i := range names.Len() {
+		c.relations = append(c.relations, names.Columns[0].Text(i))
+	}
+	c.db = db
+	return nil
+}
+
+func (c *Catalog) load(ctx context.Context, listing *catalog.Listing) error {
+	c.mu.Lock()
+	defer c.mu.Unlock()
+	if c.db == nil {
+		if err := c.open(ctx); err != nil {
+			return err
+		}
+	}
+	if c.loaded == listing {
+		return nil
+	}
+	err := c.db.Transact(ctx, func(conn *engine.Conn) error { return conn.Exec(ctx, listingSQL(listing)) })
+	if err == nil {
+		c.loaded = listing
+	}
+	return err
+}
+
+// Query is a query of the catalog that has passed the allow-list.
+type Query struct {
+	db  *engine.DB
+	sql string
+}
+
+// Read returns nil and no error for a statement that is not the catalog's to answer.
+func (c *Catalog) Read(ctx context.Context, statement *parse.Statement, listing *catalog.Listing, settings func() map[string]string) (*Query, error) {
+	if !mentionsCatalog(statement.Tokens) {
+		return nil, nil
+	}
+	if err := c.load(ctx, listing); err != nil {
+		return nil, fmt.Errorf("load the catalog: %w", err)
+	}
+	translated, err := parse.Scan(translate(statement, settings()))
+	if err != nil {
+		return nil, err
+	}
+	q, err := translated.Parse(ctx, c.db)
+	if mistake, ok := errors.AsType[*parse.Error](err); ok && translated.Source != statement.Source {
+		mistake.Position = 0 // it counts in the translation
+	}
+	if err != nil {
+		return nil, err
+	}
+	var ours, theirs []string
+	for _, t := range q.Tables {
+		switch name := strings.ToLower(strings.Join(t.Path, ".")); {
+		case listing.Find(t.Path) != nil:
+			theirs = append(theirs, name)
+		case slices.Contains(c.relations, name):
+			ours = append(ours, name)
+		case strings.HasPrefix(name, "pg_") || strings.HasPrefix(name, informationSchema+"."):
+			return nil, answer.UnknownTable.Fail("stratad's catalog has no %s", strings.Replace(name, informationSchema+".", "information_schema.", 1))
+		default:
+			return nil, nil // the router says what is wrong with it
+		}
+	}
+	switch {
+	case q.Shows || q.Explain || (theirs != nil && ours == nil):
+		return nil, nil
+	case theirs != nil:
+		return nil, answer.CannotAnswer.Fail("one query cannot read both PostgreSQL's catalog and %s; send two", theirs[0])
+	}
+	return &Query{c.db, q.Text}, nil
+}
+
+// Describe returns the query's columns.
+func (q *Query) Describe(ctx context.Context) ([]engine.Output, error) {
+	return q.db.Describe(ctx, q.sql)
+}
+
+// Parameters returns the types of the query's parameters.
+func (q *Query) Parameters(ctx context.Context) (map[string]engine.Output, error) {
+	return q.db.Parameters(ctx, q.sql)
+}
+
+// Run answers the query.
+func (q *Query) Run(ctx context.Context) (*answer.Answer, error) {
+	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, answer.Canceled.Fail("a query of the catalog may take %s", timeLimit))
+	defer cancel()
+	outputs, err := q.Describe(ctx)
+	if err != nil {
+		return nil, err
+	}
+	var schema row.Schema
+	for _, o := range outputs {
+		if o.Type.Kind == row.Invalid {
+			o.Type = row.String.Type()
+		}
+		schema = append(schema, row.Field{Name: o.Name, Type: o.Type})
+	}
+	a := answer.Of(row.NewBatch(schema), answer.Route{Kind: answer.Base, Name: "pg_catalog", Reason: "it reads the catalog"})
+	a.Columns = outputs
+	return a, q.db.Stream(ctx, engine.Readable(q.sql, outputs), func(rows *row.Batch) error {
+		if a.Rows.Size()+rows.Size() > maxResultBytes {
+			return fmt.Errorf("%w: over %d bytes", engine.ErrTooLarge, maxResultBytes)
+		}
+		a.Rows.AppendAll(rows)
+		return nil
+	})
+}

@@ -1,0 +1,37 @@
+package answer
+
+import (
+	"time"
+
+	"github.com/stratad/stratad/internal/query/contract"
+	"github.com/stratad/stratad/internal/sql/plan"
+)
+
+// Event is one statement and what came of it.
+type Event struct {
+	SQL string
+	// User is empty where nobody had to log in, and Zone is empty for UTC.
+	User, Zone string
+	Started    time.Time
+	Elapsed    time.Duration
+	// One of Answer and Failure is nil.
+	Answer  *Answer
+	Failure *Failure
+	// ReadsTable is true of a query on a table, sample or rollup. Missed is true if an estimate was set aside for missing the contract.
+	ReadsTable, Missed bool
+
+	// Aggregation is nil unless the statement ran as an aggregation of one table, which Table then names.
+	Aggregation *plan.Aggregation
+	Table       string
+	Contract    contract.Contract
+}
+
+// Observer is told of each statement before its client is, so it must be quick.
+// It may keep the event, but must not change it or what it points to.
+type Observer func(*Event)
+
+// Question is a query with the settings that decide its route.
+type Question struct {
+	SQL, Zone string
+	Contract  contract.Contract
+}

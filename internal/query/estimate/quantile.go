@@ -1,0 +1,102 @@
+package estimate
+
+import (
+	"math"
+	"slices"
+	"sort"
+	"strconv"
+
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/reservoir"
+)
+
+// quantileOf returns the share that a call asks for, if it is a quantile at one constant share.
+func quantileOf(call *ast.Expr) (float64, bool) {
+	switch {
+	case call.Name == "median":
+		return 0.5, len(call.Args) == 1
+	case !slices.Contains(quantiles, call.Name) || len(call.Args) != 2 || call.Args[1].Kind != ast.Number:
+		return 0, false
+	}
+	p, err := strconv.ParseFloat(call.Args[1].Name, 64)
+	return p, err == nil && p >= 0 && p <= 1
+}
+
+// reaching returns the first value at which the weights add up to the given one.
+func (r ranked) reaching(weight float64) rankedValue {
+	const rounding = 1 - 1e-12
+	return r[sort.Search(len(r)-1, func(i int) bool { return r[i].upTo >= weight*rounding })]
+}
+
+// appendQuantile gives the engine's own result where all weights are 1.
+func (l *leaf) appendQuantile(out *row.Column, group int) {
+	p, _ := quantileOf(l.call)
+	r := l.rank(group)
+	weight := r[len(r)-1].upTo
+	if l.call.Name == "quantile_disc" {
+		out.AppendFrom(l.column, int(r.reaching(p*weight).row))
+	} else {
+		position, part := math.Modf(p * (weight - 1))
+		appendBetween(out, l.column, r.reaching(position+1), r.reaching(position+2), part)
+	}
+	if l.ends == nil {
+		l.ends = make([][2]float64, len(l.family))
+	}
+	if l.exact[group] || !l.thick[group] {
+		return
+	}
+	value := out.Float(group)
+	below := l.shareSpread(group, weight, func(y []float64) int { return count(y, func(v float64) bool { return v < value }) })
+	upTo := l.shareSpread(group, weight, func(y []float64) int { return count(y, func(v float64) bool { return v <= value }) })
+	low, high, ok := l.level.ShareInterval(p, below, upTo)
+	l.ends[group] = [2]float64{min(value, r.reaching(low*weight).value), max(value, r.reaching(high*weight).value)}
+	l.thick[group] = ok && l.ends[group][0] < l.ends[group][1]
+}
+
+func appendBetween(out, column *row.Column, low, high rankedValue, part float64) {
+	value := low.value
+	if part > 0 && high.value != low.value {
+		value = low.value*(1-part) + high.value*part
+	}
+	switch out.Type.Kind {
+	case row.Float64:
+		row.Append(out, value)
+	case row.Float32:
+		row.Append(out, float32(value))
+	default:
+		// The engine interpolates a decimal's unscaled digits, and drops the fraction.
+		from, to := column.Int(int(low.row)), column.Int(int(high.row))
+		if from != to && part > 0 {
+			from = row.WideFloat(from.Float()*(1-part) + to.Float()*part)
+		}
+		out.AppendInt(from)
+	}
+}
+
+// shareSpread returns the spread of the estimated share of a group's values that pass a test. passing counts those among some values.
+func (l *leaf) shareSpread(group int, weight float64, passing func([]float64) int) *reservoir.Spread {
+	runs := l.runsOf(group)
+	passed, values := make([]int, len(runs)), make([]int, len(runs))
+	var share float64
+	for i, run := range runs {
+		passed[i], values[i] = passing(l.y[run.from:run.to]), int(run.to-run.from)
+		if l.null != nil {
+			nulls := count(l.null[run.from:run.to], func(null bool) bool { return null })
+			passed[i], values[i] = passed[i]-nulls*passing([]float64{0}), values[i]-nulls // a NULL's y is 0
+		}
+		share += l.view.Cells[run.cell].Weight() / weight * float64(passed[i])
+	}
+	var spread reservoir.Spread
+	in, out := (1-share)/weight, -share/weight
+	for i, run := range runs {
+		l.z = slices.Grow(l.z[:0], values[i])[:values[i]]
+		for k := range l.z {
+			if l.z[k] = out; k < passed[i] {
+				l.z[k] = in
+			}
+		}
+		spread.Add(&l.view.Cells[run.cell], l.z)
+	}
+	return &spread
+}

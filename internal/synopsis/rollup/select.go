@@ -1,0 +1,169 @@
+package rollup
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
+)
+
+// selection is the part of a rollup that a query reads.
+type selection struct {
+	selected bool
+	failure  error
+	// whole lists the groups of which every row passes the filter, outside the edges.
+	whole []int32
+	// edges lists the buckets, of dimension cut, that a condition cuts through. Their rows come from the base table.
+	edges []int32
+	cut   int
+	// edgeRows is the most rows that those can give.
+	edgeRows int64
+}
+
+const (
+	// mostEdges leaves room for a few ranges. More means that the condition is finer than the grain.
+	mostEdges = 8
+	// cheapEdgeRows are read whatever their share of the query's rows.
+	cheapEdgeRows = 1_000_000
+)
+
+// Select finds the groups that the query reads, or why it cannot be answered after all. Only its first call does work.
+func (q *Query) Select(ctx context.Context) error {
+	if !q.selected {
+		q.selected, q.failure = true, q.evaluate(ctx)
+		if q.failure == nil {
+			q.failure = q.selectGroups()
+		}
+	}
+	return q.failure
+}
+
+// Edges returns how many buckets come from the base table.
+func (q *Query) Edges() int { return len(q.edges) }
+
+// EdgeRows returns the most rows that the edges can give.
+func (q *Query) EdgeRows() int64 { return q.edgeRows }
+
+// Heavy reports whether the edges have so many rows that reading them counts as a scan.
+func (q *Query) Heavy() bool { return q.edgeRows > cheapEdgeRows }
+
+// Cost returns the groups and the base table's rows that the query reads.
+func (q *Query) Cost() int64 { return int64(len(q.whole)) + q.edgeRows }
+
+func (q *Query) selectGroups() error {
+	from := q.Outlived
+	if q.scope.Alone {
+		from = 0
+	}
+	if len(q.filter) == 0 {
+		q.whole = row.Sequence(q.Groups)[from:]
+	}
+	for i, t := range q.filter {
+		verdicts, entries := row.Values[verdict](&t.values), q.entries(t)
+		if i > 0 {
+			q.whole = slices.DeleteFunc(q.whole, func(g int32) bool { return verdicts[entries[g]] == none })
+			continue
+		}
+		q.whole = make([]int32, 0, q.Groups-from)
+		for g, entry := range entries[from:] {
+			if verdicts[entry] != none {
+				q.whole = append(q.whole, int32(from+g))
+			}
+		}
+	}
+	if err := q.findEdges(); err != nil || q.edges == nil {
+		return err
+	}
+	var wholeRows int64
+	q.whole = slices.DeleteFunc(q.whole, func(g int32) bool {
+		if slices.Contains(q.edges, q.codes[q.cut][g]) {
+			q.edgeRows += q.rows.at(g)
+			return true
+		}
+		wholeRows += q.rows.at(g)
+		return false
+	})
+	if q.edgeRows > max(cheapEdgeRows, wholeRows) {
+		return fmt.Errorf("most of the rows are in buckets of %s that the filter cuts through", q.set.Names()[q.cut])
+	}
+	return nil
+}
+
+func (q *Query) findEdges() error {
+	conditions := slices.Clone(q.filter)
+	for _, s := range q.sources {
+		conditions = append(conditions, s.conditions...)
+	}
+	for _, t := range conditions {
+		verdicts := row.Values[verdict](&t.values)
+		if !slices.Contains(verdicts, some) {
+			continue
+		}
+		// Any dimension's buckets would do, since all their rows are read again.
+		if q.edges == nil {
+			if q.cut = t.dimension; q.cut == byGroup || !q.dictionaries[q.cut].bucketed() {
+				q.cut = slices.IndexFunc(q.dictionaries, func(d dictionary) bool { return d.bucketed() })
+			}
+		}
+		entries, buckets := q.entries(t), q.codes[q.cut]
+		for _, g := range q.whole {
+			switch {
+			case verdicts[entries[g]] != some || slices.Contains(q.edges, buckets[g]):
+			case q.scope.Alone:
+				return errors.New("the filter cuts through a bucket; put its ends on the edges of " + q.set.Names()[q.cut])
+			case len(q.edges) == mostEdges:
+				return fmt.Errorf("the filter cuts through over %d buckets of %s", mostEdges, q.set.Names()[q.cut])
+			default:
+				q.edges = append(q.edges, buckets[g])
+			}
+		}
+	}
+	return nil
+}
+
+// inEdge returns the condition for a bucket's rows, in a form by which the base table can skip its other blocks.
+func (q *Query) inEdge(bucket int32) *ast.Expr {
+	d := &q.dictionaries[q.cut]
+	column, s := ast.Col(d.time.Name), d.spans.at(bucket)
+	if !s.seen {
+		return &ast.Expr{Kind: ast.Postfix, Name: "IS NULL", Args: []*ast.Expr{column}}
+	}
+	at := func(micros int64) *ast.Expr {
+		return ast.CastTo(ast.Fn("make_timestamp", &ast.Expr{Kind: ast.Number, Name: fmt.Sprint(micros)}), d.time.Type.String())
+	}
+	return ast.And(ast.Op(">=", column, at(s.first)), ast.Op("<=", column, at(s.last)))
+}
+
+// number returns the query's group for each whole group, and for each of the query's groups one of its whole groups.
+func (q *Query) number() (into, firsts []int32) {
+	into = make([]int32, len(q.whole))
+	count := 1
+	for _, t := range q.groups {
+		classOf, classes := q.classes(t)
+		entries := q.entries(t)
+		firsts = firsts[:0]
+		if count*classes <= 4*len(q.whole)+1<<12 {
+			numbers := make([]int32, count*classes) // from 1
+			for i, g := range q.whole {
+				number := &numbers[int(into[i])*classes+int(classOf[entries[g]])]
+				if *number == 0 {
+					firsts = append(firsts, g)
+					*number = int32(len(firsts))
+				}
+				into[i] = *number - 1
+			}
+		} else {
+			newIndex(2).assign([][]int32{slices.Clone(into), gather(nil, classOf, gather(nil, entries, q.whole))}, 0, into)
+			for i, g := range q.whole {
+				if int(into[i]) == len(firsts) {
+					firsts = append(firsts, g)
+				}
+			}
+		}
+		count = len(firsts)
+	}
+	return into, firsts
+}
