@@ -67,7 +67,7 @@ func (r *run) expectGroups(ctx context.Context, listing *catalog.Listing) (forec
 func (r *run) listedGroups(ctx context.Context, listing *catalog.Listing, filter *ast.Expr) (int64, answer.Route) {
 	// One row is left of the last group, so that a count of any size is within the result's limits.
 	a := &plan.Aggregation{
-		Table: r.aggregation.Table, Filter: filter, Groups: r.aggregation.Groups, Aggregates: []*ast.Expr{ast.Fn("count_star")},
+		Block:   plan.Block{Table: r.aggregation.Table, Filter: filter, Groups: r.aggregation.Groups, Aggregates: []*ast.Expr{ast.Fn("count_star")}},
 		Steps:   []plan.Step{{Limit: &ast.Expr{Kind: ast.Number, Name: "1"}}},
 		Outputs: []*ast.Expr{{Kind: ast.Keyword, Name: "count(*) OVER ()"}},
 	}

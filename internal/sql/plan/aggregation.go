@@ -11,15 +11,20 @@ import (
 	"github.com/stratad/stratad/internal/sql/ast"
 )
 
-// Aggregation is a query in two halves. Filter, Groups and Aggregates are of the table's
-// rows. Steps and Outputs are of the groups, whose columns GroupColumn and AggregateColumn name.
-type Aggregation struct {
+// Block is one aggregation of a table's rows, and the unit of routing. Its result has a row for each
+// group, with the columns that GroupColumn and AggregateColumn name.
+type Block struct {
 	Table      []string
 	Filter     *ast.Expr
 	Groups     []*ast.Expr
 	Aggregates []*ast.Expr
-	Steps      []Step
-	Outputs    []*ast.Expr
+}
+
+// Aggregation is a block and the outer query over its groups.
+type Aggregation struct {
+	Block
+	Steps   []Step
+	Outputs []*ast.Expr
 }
 
 // Step filters, orders and cuts the groups, in that order. Any part may be absent.
@@ -58,12 +63,12 @@ func HasAggregate(e *ast.Expr) bool {
 }
 
 // QCS returns the expressions that the query groups and filters rows by.
-func (a *Aggregation) QCS() []*ast.Expr {
+func (a *Block) QCS() []*ast.Expr {
 	return append(slices.Clone(a.Groups), a.Filter.Conjuncts()...)
 }
 
 // Spell writes an expression of the groups as the query's author would know it.
-func (a *Aggregation) Spell(e *ast.Expr) string {
+func (a *Block) Spell(e *ast.Expr) string {
 	return strings.ReplaceAll(e.Replace(func(part *ast.Expr) *ast.Expr {
 		if i, ok := AggregateOf(part); ok {
 			return a.Aggregates[i]

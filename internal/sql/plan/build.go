@@ -88,7 +88,7 @@ func (p *planner) source(from ast.Source, ctes []ast.CTE) *relation {
 		p.fail(strings.Join(from.Path, ".") + " is not a table that has samples")
 	}
 	p.schema = schema
-	r := &relation{Aggregation: Aggregation{Table: from.Path}}
+	r := &relation{Aggregation: Aggregation{Block: Block{Table: from.Path}}}
 	for _, f := range schema {
 		r.columns = append(r.columns, column{f.Name, ast.Col(f.Name)})
 	}
