@@ -5,12 +5,14 @@ import (
 	"errors"
 	"fmt"
 	"strings"
+	"time"
 
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/sql/parse"
+	"github.com/stratad/stratad/internal/sql/plan"
 )
 
 // boundQuery is a query whose names are resolved and whose columns are known. It never changes.
@@ -110,4 +112,16 @@ func withoutText(err error) error {
 		return &engine.Error{Message: message}
 	}
 	return err
+}
+
+// plan returns the query as one aggregation, and the table that it reads. A plan.Unplannable says why there is none.
+func (r *run) plan(_ context.Context, listing *catalog.Listing) (*plan.Aggregation, *catalog.Entry, error) {
+	var target *catalog.Entry
+	a, err := plan.Build(r.Select, func(path []string) (row.Schema, bool) {
+		if target = listing.Find(path); target == nil || target.Schema != catalog.MainSchema {
+			return nil, false
+		}
+		return target.Columns, true
+	}, time.Now())
+	return a, target, err
 }

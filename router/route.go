@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"slices"
-	"time"
 
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/query/answer"
@@ -93,12 +92,10 @@ func (r *run) route(ctx context.Context, listing *catalog.Listing) (*answer.Answ
 		return r.fromKeys(ctx)
 	}
 	var why error
-	r.aggregation, why = plan.Build(r.Select, func(path []string) (row.Schema, bool) {
-		if r.target = listing.Find(path); r.target == nil || r.target.Schema != catalog.MainSchema {
-			return nil, false
-		}
-		return r.target.Columns, true
-	}, time.Now())
+	r.aggregation, r.target, why = r.plan(ctx, listing)
+	if why != nil && !errors.As(why, new(plan.Unplannable)) {
+		return nil, why
+	}
 	if why == nil {
 		a, err := r.tryCandidates(ctx)
 		if a != nil || ctx.Err() != nil || errors.As(err, new(*answer.Failure)) {
