@@ -40,11 +40,15 @@ var settings = map[string]setting{
 	"lock_timeout":                        kept("lock_timeout", "0", `.+`, strings.Clone),
 	"idle_in_transaction_session_timeout": kept("idle_in_transaction_session_timeout", "0", `.+`, strings.Clone),
 	"default_transaction_read_only":       kept("default_transaction_read_only", "off", `on|off|true|false`, strings.ToLower),
+	"search_path":                         kept("search_path", "public", searchPath, strings.Clone),
 	"jit":                                 fixed("off", `on|false|true`),
 
 	"client_encoding": fixed("UTF8", `utf-8|'utf-8'|unicode|sql_ascii`), "server_encoding": fixed("UTF8", ""),
 	"datestyle": fixed("ISO, MDY", `iso(, *(mdy|dmy|ymd))?`), "intervalstyle": fixed("postgres", ""), "bytea_output": fixed("hex", ""),
-	"search_path": fixed("public", `(("?\$user"?|pg_catalog), *)*public`), "standard_conforming_strings": fixed("on", "true"),
+	"standard_conforming_strings": fixed("on", "true"), "row_security": fixed("on", "off|true|false"),
+	// Text sorts by its bytes.
+	"lc_collate": fixed("C", ""), "lc_ctype": fixed("C.UTF-8", ""), "lc_messages": fixed("C", `en_US\.UTF-?8`),
+	"lc_monetary": fixed("C", ""), "lc_numeric": fixed("C", ""), "lc_time": fixed("C", ""),
 	"server_version": fixed("15.0", ""), "server_version_num": fixed("150000", ""), "integer_datetimes": fixed("on", ""),
 	"transaction_isolation": fixed("read committed", ""), "default_transaction_isolation": fixed("read committed", ""),
 	"transaction_read_only": fixed("off", "on"), "in_hot_standby": fixed("off", ""),
@@ -52,6 +56,9 @@ var settings = map[string]setting{
 	"session_authorization": {get: func(s *Session) string { return s.User }, set: setByLogin},
 	"is_superuser":          {get: func(s *Session) string { return map[bool]string{true: "on", false: "off"}[s.admin] }, set: setByLogin},
 }
+
+// searchPath allows the schemas that change no name's meaning. A bare name is always looked for in public.
+const searchPath = `((\$user|"\$user"|"?pg_catalog"?|"?public"?|pg_temp)(, *|$))*`
 
 func contractSetting(part string, get func(contract.Contract) string) setting {
 	return setting{

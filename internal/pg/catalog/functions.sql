@@ -44,6 +44,14 @@ CREATE MACRO pg_get_indexdef(id) AS no_text(), (id, n, pretty) AS no_text();
 CREATE MACRO pg_get_constraintdef(id) AS no_text(), (id, pretty) AS no_text();
 CREATE MACRO pg_get_viewdef(id) AS no_text(), (id, pretty) AS no_text();
 CREATE MACRO pg_get_serial_sequence(relation, attribute) AS no_text();
+CREATE MACRO pg_get_partkeydef(id) AS no_text();
+CREATE MACRO pg_get_triggerdef(id) AS no_text(), (id, pretty) AS no_text();
+CREATE MACRO pg_get_ruledef(id) AS no_text(), (id, pretty) AS no_text();
+CREATE MACRO pg_get_functiondef(id) AS no_text();
+CREATE MACRO pg_get_function_identity_arguments(id) AS no_text();
+CREATE MACRO pg_tablespace_location(id) AS '';
+CREATE MACRO pg_indexes_size(id) AS CAST(0 AS BIGINT);
+CREATE MACRO pg_stat_get_numscans(id) AS CAST(NULL AS BIGINT);
 CREATE MACRO pg_get_statisticsobjdef_columns(id) AS no_text();
 CREATE MACRO pg_get_function_result(id) AS no_text();
 CREATE MACRO pg_get_function_arguments(id) AS no_text();
@@ -53,3 +61,17 @@ CREATE MACRO pg_table_size(id) AS CAST(NULL AS BIGINT);
 CREATE MACRO pg_relation_size(id) AS CAST(NULL AS BIGINT);
 CREATE MACRO pg_total_relation_size(id) AS CAST(NULL AS BIGINT);
 CREATE MACRO pg_relation_is_publishable(id) AS false;
+
+-- Pools call this to clean a connection. No lock can be taken.
+CREATE MACRO pg_advisory_unlock_all() AS '';
+CREATE MACRO pg_is_wal_replay_paused() AS false;
+
+CREATE VIEW pg_get_keywords AS SELECT keyword_name AS word, keyword_category AS catdesc,
+  CASE keyword_category WHEN 'reserved' THEN 'R' WHEN 'type_function' THEN 'T' WHEN 'column_name' THEN 'C' ELSE 'U' END
+    AS catcode
+FROM duckdb_keywords();
+CREATE VIEW pg_timezone_names AS SELECT name, abbrev, utc_offset, is_dst FROM system.main.pg_timezone_names();
+
+-- This is only ever given the columns of an index.
+CREATE SCHEMA standard;
+CREATE MACRO standard._pg_expandarray(items) AS {'x': items[1], 'n': 1};

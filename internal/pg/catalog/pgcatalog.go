@@ -23,8 +23,12 @@ import (
 )
 
 var (
-	//go:embed relations.sql
-	relationsSQL string
+	//go:embed shapes.sql
+	shapesSQL string
+	//go:embed rows.sql
+	rowsSQL string
+	//go:embed types.sql
+	typesSQL string
 	//go:embed functions.sql
 	functionsSQL string
 )
@@ -55,23 +59,46 @@ func (c *Catalog) Close() {
 	}
 }
 
+// viewsSQL gives a script that makes each relation from its shape and its rows.
+const viewsSQL = `SELECT string_agg(format('CREATE VIEW {}.{} AS FROM shape.{}{};',
+	if(table_name LIKE 'pg\_%' ESCAPE '\', 'main', 'standard'), table_name, table_name,
+	coalesce(' UNION ALL BY NAME FROM filled.' || view_name, '')), '') AS script
+FROM duckdb_tables() t LEFT JOIN duckdb_views() v ON view_name = table_name AND v.schema_name = 'filled'
+WHERE t.schema_name = 'shape'`
+
+const namesSQL = `SELECT replace(schema_name || '.' || view_name, 'main.', '') AS name
+FROM duckdb_views() WHERE NOT internal AND schema_name IN ('main', 'standard')`
+
 func (c *Catalog) open(ctx context.Context) error {
-	db, err := engine.Open(engine.Options{MemoryLimit: memoryLimit, Threads: 1, Setup: []string{storesSQL + typesSQL() + functionsSQL + relationsSQL + "SELECT 1"}})
+	setup := storesSQL + typesSQL + functionsSQL + shapesSQL + rowsSQL + "SELECT 1"
+	db, err := engine.Open(engine.Options{MemoryLimit: memoryLimit, Threads: 1, Setup: []string{setup}})
 	if err != nil {
 		return err
 	}
-	names, err := db.Query(context.WithoutCancel(ctx), `SELECT replace(schema_name || '.' || name, 'main.', '') FROM (
-		SELECT schema_name, table_name AS name FROM duckdb_tables() UNION SELECT schema_name, view_name FROM duckdb_views() WHERE NOT internal
-	) WHERE schema_name <> 'store'`)
-	if err != nil {
+	if c.relations, err = makeRelations(context.WithoutCancel(ctx), db); err != nil {
 		db.Close()
 		return err
 	}
-	for i := range names.Len() {
-		c.relations = append(c.relations, names.Columns[0].Text(i))
-	}
 	c.db = db
 	return nil
+}
+
+func makeRelations(ctx context.Context, db *engine.DB) (paths []string, err error) {
+	views, err := db.Query(ctx, viewsSQL)
+	if err != nil {
+		return nil, err
+	}
+	if err := db.Exec(ctx, views.Column("script").Text(0)); err != nil {
+		return nil, err
+	}
+	names, err := db.Query(ctx, namesSQL)
+	if err != nil {
+		return nil, err
+	}
+	for i := range names.Len() {
+		paths = append(paths, names.Column("name").Text(i))
+	}
+	return paths, nil
 }
 
 func (c *Catalog) load(ctx context.Context, listing *catalog.Listing) error {

@@ -16,19 +16,10 @@ const storesSQL = `CREATE SCHEMA store;
 CREATE TABLE store.schemas AS FROM (VALUES (11, 'pg_catalog'), (2200, 'public'), (13000, 'information_schema'), (16000, 'stored'), (16001, 'stratad')) s(s_id, s_name);
 CREATE TABLE store.relations (r_id INTEGER, r_schema VARCHAR, r_name VARCHAR, r_kind VARCHAR, r_comment VARCHAR, r_width SMALLINT);
 CREATE TABLE store.columns (c_relation INTEGER, c_number SMALLINT, c_name VARCHAR, c_type INTEGER, c_modifier INTEGER);
-CREATE TABLE store.types (t_id INTEGER, t_array INTEGER, t_name VARCHAR, t_sql VARCHAR, t_size SMALLINT);
 `
 
 // firstRelation is where PostgreSQL starts to number what its users make.
 const firstRelation = 16384
-
-func typesSQL() string {
-	var rows []string
-	for _, t := range pgvalue.Types {
-		rows = append(rows, fmt.Sprintf("(%d, %d, '%s', '%s', %d)", t.OID, t.Array, t.Name, t.SQLName, t.Size))
-	}
-	return "INSERT INTO store.types VALUES " + strings.Join(rows, ", ") + ";\n"
-}
 
 // listingSQL shows base tables as tables, and all else as views.
 func listingSQL(listing *catalog.Listing) string {

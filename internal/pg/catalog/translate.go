@@ -107,6 +107,10 @@ func (t *translation) names(i int) {
 		if !t.at(i+1).IsName() || slices.Contains(afterRelation, t.word(i+1)) {
 			t.texts[i] += " AS pg_settings"
 		}
+	case word == "pg_get_keywords" && call && t.at(i+2).Is(")"):
+		t.texts[i+1], t.texts[i+2] = "", ""
+	case (word == "typreceive" || word == "typsend") && t.at(i+3).Value == "0":
+		t.texts[i+3] = "'-'"
 	case word == "collate" && t.at(i+1).IsName():
 		t.texts[i], t.texts[i+1] = "", ""
 	}
