@@ -8,7 +8,6 @@ package basetable
 
 import (
 	"context"
-	"errors"
 	"time"
 
 	"github.com/stratad/stratad/internal/row"
@@ -39,38 +38,14 @@ type Offset struct {
 	Epoch     int32
 	Partition int32
 	Next      int64
+	// LeaderEpoch is Kafka's, of the offset before Next, or NoLeaderEpoch. By it a log that was cut is noticed.
+	LeaderEpoch int32
 	// Tombstones counts the partition's messages that held no row.
 	Tombstones int64
 }
 
-// Reject is a message that gave no rows.
-type Reject struct {
-	Topic            string
-	Epoch, Partition int32
-	Offset           int64
-	// KafkaTime is in microseconds since 1970.
-	KafkaTime int64
-	Reason    string
-	Message   []byte
-}
-
-// RejectsOf reads a batch whose first columns are the fields of Reject, in order.
-func RejectsOf(b *row.Batch) []Reject {
-	rejects := make([]Reject, b.Len())
-	for i := range rejects {
-		rejects[i] = Reject{
-			Topic: b.Columns[0].Text(i), Epoch: int32(b.Columns[1].Int64(i)), Partition: int32(b.Columns[2].Int64(i)), Offset: b.Columns[3].Int64(i),
-			KafkaTime: b.Columns[4].Int64(i), Reason: b.Columns[5].Text(i), Message: b.Columns[6].Bytes(i),
-		}
-	}
-	return rejects
-}
-
-// MaxRejectBytes is the most that a table's stored rejects take, when Commit.KeepRejects is set.
-const MaxRejectBytes = 256_000_000
-
-// ErrRejectGone is returned for a commit that replays a message which is no longer among the rejects.
-var ErrRejectGone = errors.New("a message to replay is no longer among the rejects")
+// NoLeaderEpoch is Kafka's number for a leader epoch that is not known.
+const NoLeaderEpoch = -1
 
 // Commit is one batch.
 type Commit struct {

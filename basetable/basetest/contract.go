@@ -33,7 +33,10 @@ func commits(r *trial) {
 }
 
 func reject(offset int64) basetable.Reject {
-	return basetable.Reject{Topic: "events", Offset: offset, KafkaTime: 7, Reason: "not JSON", Message: []byte{'{', 0xff, 0}}
+	return basetable.Reject{
+		Topic: "events", Offset: offset, KafkaTime: 7, Reason: "not JSON",
+		Message: []byte{'{', 0xff, 0}, Key: []byte{0xfe}, Headers: []byte{2, 2, 'h', 0},
+	}
 }
 
 func (r *trial) rejects(after basetable.Reject) []basetable.Reject {

@@ -126,12 +126,12 @@ func (l *ledger) match(def config.Table, names, types []string) (declared row.Sc
 }
 
 // create makes the tables of one that is new, adds any new columns, and returns the declared ones in their stored order.
-func (l *ledger) create(ctx context.Context, def config.Table, isNew bool, declared row.Schema) (row.Schema, error) {
+func (l *ledger) create(ctx context.Context, def config.Table, head *record, declared row.Schema) (row.Schema, error) {
 	if declared == nil {
 		declared = def.Schema()
 	}
 	var statements []string
-	if isNew {
+	if head == nil {
 		if err := l.checkCluster(ctx); err != nil {
 			return nil, err
 		}
@@ -142,14 +142,17 @@ func (l *ledger) create(ctx context.Context, def config.Table, isNew bool, decla
 			// Merges keep each epoch's last record.
 			l.define(ledgerTable, chsql.Columns(ledgerColumns, 0), "ReplacingMergeTree", "number", "ORDER BY epoch", firstShard))
 	}
+	if head != nil && head.Format == 1 {
+		statements = append(statements, l.addColumn(rejectsTable, "key String", "message")...)
+		statements = append(statements, l.addColumn(rejectsTable, "headers String", "key")...)
+	}
 	for _, f := range def.Schema() {
 		if declared.Index(f.Name) >= 0 {
 			continue
 		}
-		add := " ADD COLUMN IF NOT EXISTS " + chsql.Columns(row.Schema{f}, 1) + " AFTER " + chsql.Ident(declared[len(declared)-1].Name)
-		if statements, declared = append(statements, "ALTER TABLE "+l.physical(rowsTable)+add), declared.With(f); l.Cluster != "" {
-			statements = append(statements, "ALTER TABLE "+l.path(rowsTable)+l.onCluster()+add)
-		}
+		last := declared[len(declared)-1].Name
+		statements = append(statements, l.addColumn(rowsTable, chsql.Columns(row.Schema{f}, 1), last)...)
+		declared = declared.With(f)
 	}
 	for _, sql := range statements {
 		if err := l.exec(ctx, l.replicas, sql); err != nil {
@@ -157,6 +160,15 @@ func (l *ledger) create(ctx context.Context, def config.Table, isNew bool, decla
 		}
 	}
 	return declared, nil
+}
+
+func (l *ledger) addColumn(suffix, column, after string) []string {
+	add := " ADD COLUMN IF NOT EXISTS " + column + " AFTER " + chsql.Ident(after)
+	statements := []string{"ALTER TABLE " + l.physical(suffix) + add}
+	if l.Cluster != "" {
+		statements = append(statements, "ALTER TABLE "+l.path(suffix)+l.onCluster()+add)
+	}
+	return statements
 }
 
 // checkCluster refuses a cluster in which a query could reach a replica that no write has waited for.

@@ -14,7 +14,7 @@ import (
 )
 
 // formatVersion is the newest layout of tables and records that this code knows.
-const formatVersion = 1
+const formatVersion = 2
 
 // record is all that is known of a table beside its rows. Its fields' names are part of the format.
 type record struct {
@@ -94,6 +94,11 @@ func (l *ledger) head(ctx context.Context) (*record, error) {
 	var head record
 	if err = json.Unmarshal(b.Columns[0].Bytes(0), &head); head.Format > formatVersion {
 		return nil, fmt.Errorf("%s has format %d and this stratad knows up to %d; run a newer stratad", l.path(ledgerTable), head.Format, formatVersion)
+	}
+	if head.Format == 1 {
+		for i := range head.Offsets {
+			head.Offsets[i].LeaderEpoch = basetable.NoLeaderEpoch
+		}
 	}
 	return &head, err
 }

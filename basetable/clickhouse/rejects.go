@@ -3,6 +3,7 @@ package clickhouse
 import (
 	"context"
 	"fmt"
+	"slices"
 	"strings"
 
 	"github.com/stratad/stratad/basetable"
@@ -16,10 +17,13 @@ import (
 var rejectColumns = row.Schema{
 	number("number"), number("start"), number("gone"), number(epochColumn), number(row.BatchColumn), number("rejected_at"),
 	text("topic"), number("epoch"), number("kafka_partition"), number("kafka_offset"), number("kafka_time"), text("reason"), text("message"),
+	text("key"), text("headers"),
 }
 
 // rejectFields are those of basetable.Reject.
 var rejectFields = rejectColumns[6:]
+
+const rejectSize = "length(message) + length(key) + length(headers)"
 
 const rejectKey = "topic, epoch, kafka_partition, kafka_offset"
 
@@ -51,6 +55,8 @@ func (l *ledger) changeRejects(ctx context.Context, r *record, c basetable.Commi
 		b.Column("topic").AppendString(m.Topic)
 		b.Column("reason").AppendString(strings.ToValidUTF8(m.Reason, "?"))
 		b.Column("message").AppendBytes(m.Message)
+		b.Column("key").AppendBytes(m.Key)
+		b.Column("headers").AppendBytes(m.Headers)
 	}
 	if len(c.Replayed) > 0 {
 		keys := make([]string, len(c.Replayed))
@@ -71,7 +77,7 @@ func (l *ledger) changeRejects(ctx context.Context, r *record, c basetable.Commi
 	w := &r.Rejects
 	for _, m := range c.Rejects {
 		add(w.Next, w.Bytes, 0, m)
-		w.Next, w.Bytes = w.Next+1, w.Bytes+int64(len(m.Message))
+		w.Next, w.Bytes = w.Next+1, w.Bytes+m.Size()
 	}
 	if c.KeepRejects > 0 {
 		w.FirstNumber, w.FirstStart = max(w.FirstNumber, w.Next-c.KeepRejects), max(w.FirstStart, w.Bytes-basetable.MaxRejectBytes)
@@ -87,7 +93,7 @@ func (t *Table) Rejects(ctx context.Context, after basetable.Reject, maxBytes in
 	}
 	// Each is counted as at least 1 kB, which also bounds their number.
 	from := fmt.Sprintf("%s AND (%s) > %s ORDER BY %[2]s LIMIT ", t.keptRejects(r), rejectKey, keyOf(after))
-	sizes, err := t.query(ctx, row.Schema{number("length(message) + 1000")}, fmt.Sprint(from, maxBytes/1000+1))
+	sizes, err := t.query(ctx, row.Schema{number(rejectSize + " + 1000")}, fmt.Sprint(from, maxBytes/1000+1))
 	if err != nil {
 		return nil, err
 	}
@@ -99,12 +105,15 @@ func (t *Table) Rejects(ctx context.Context, after basetable.Reject, maxBytes in
 	if err != nil {
 		return nil, err
 	}
+	b.Schema = slices.Clone(b.Schema)
+	b.Schema[b.Schema.Index("kafka_partition")].Name = "partition"
+	b.Schema[b.Schema.Index("kafka_offset")].Name = "offset"
 	return basetable.RejectsOf(b), nil
 }
 
 // viewItems computes the columns of stratad.rejects that are not stored as it shows them.
 var viewItems = map[string]string{
-	"partition": "kafka_partition", "offset": "kafka_offset", "size": "length(message)",
+	"partition": "kafka_partition", "offset": "kafka_offset", "size": rejectSize,
 	"rejected_at": "fromUnixTimestamp64Micro(rejected_at)", "kafka_time": "fromUnixTimestamp64Micro(kafka_time)",
 }
 

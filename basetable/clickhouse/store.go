@@ -136,7 +136,7 @@ func (s *Store) open(ctx context.Context, def config.Table, first record) (*Tabl
 	l := s.ledger(def)
 	head, declared, err := l.inspect(ctx, def)
 	if err == nil {
-		declared, err = l.create(ctx, def, head == nil, declared)
+		declared, err = l.create(ctx, def, head, declared)
 	}
 	if err == nil {
 		first.Seed, first.SampleKey, first.Layout = def.Seed, def.SampleKey, layoutOf(def, s.Cluster)

@@ -14,7 +14,7 @@ import (
 
 // frame is one step of a copy: a statement, a table's rows, or the end.
 type frame struct {
-	Format int
+	Format int64
 	SQL    string
 	Table  string
 	Rows   []byte

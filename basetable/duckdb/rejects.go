@@ -15,6 +15,7 @@ var rejectColumns = row.Schema{
 	{Name: "topic", Type: row.String.Type()}, {Name: "epoch", Type: row.Int32.Type()}, {Name: "partition", Type: row.Int32.Type()},
 	{Name: "offset", Type: row.Int64.Type()}, {Name: "kafka_time", Type: row.Timestamp.Type()},
 	{Name: "reason", Type: row.String.Type()}, {Name: "message", Type: row.Blob.Type()}, {Name: "size", Type: row.Int64.Type()},
+	{Name: "key", Type: row.Blob.Type()}, {Name: "headers", Type: row.Blob.Type()},
 }
 
 // rejectKey tells one message from every other that a table has read.
@@ -23,14 +24,16 @@ const rejectKey = `topic, epoch, partition, "offset"`
 func rejectsInput(rejects []basetable.Reject) *engine.Input {
 	b := row.NewBatch(rejectColumns)
 	for _, r := range rejects {
-		b.Columns[0].AppendString(r.Topic)
-		row.Append(&b.Columns[1], r.Epoch)
-		row.Append(&b.Columns[2], r.Partition)
-		row.Append(&b.Columns[3], r.Offset)
-		row.Append(&b.Columns[4], r.KafkaTime)
-		b.Columns[5].AppendString(strings.ToValidUTF8(r.Reason, "?"))
-		b.Columns[6].AppendBytes(r.Message)
-		row.Append(&b.Columns[7], int64(len(r.Message)))
+		b.Column("topic").AppendString(r.Topic)
+		row.Append(b.Column("epoch"), r.Epoch)
+		row.Append(b.Column("partition"), r.Partition)
+		row.Append(b.Column("offset"), r.Offset)
+		row.Append(b.Column("kafka_time"), r.KafkaTime)
+		b.Column("reason").AppendString(strings.ToValidUTF8(r.Reason, "?"))
+		b.Column("message").AppendBytes(r.Message)
+		row.Append(b.Column("size"), r.Size())
+		b.Column("key").AppendBytes(r.Key)
+		b.Column("headers").AppendBytes(r.Headers)
 	}
 	return engine.InputOf(b)
 }

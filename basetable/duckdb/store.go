@@ -7,8 +7,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"io/fs"
-	"os"
 	"strings"
 	"sync"
 	"time"
@@ -17,24 +15,6 @@ import (
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
 )
-
-// formatVersion is the newest layout of the file that this code knows.
-const formatVersion = 1
-
-const layout = `
-CREATE SCHEMA base.data;
-CREATE SCHEMA base.stratad;
-CREATE TABLE base.stratad.format (version INTEGER NOT NULL);
-CREATE TABLE base.stratad.tables (name VARCHAR NOT NULL, id VARCHAR NOT NULL, seed UBIGINT NOT NULL,
-	generation BIGINT NOT NULL, batch BIGINT NOT NULL, row_count BIGINT NOT NULL, rejected BIGINT NOT NULL, committed_at TIMESTAMP NOT NULL);
-CREATE TABLE base.stratad.samples (name VARCHAR NOT NULL, statement VARCHAR NOT NULL, created_at TIMESTAMP NOT NULL);
-CREATE TABLE base.stratad.offsets (table_name VARCHAR NOT NULL, topic VARCHAR NOT NULL, topic_id VARCHAR NOT NULL,
-	epoch INTEGER NOT NULL, partition INTEGER NOT NULL, next_offset BIGINT NOT NULL, tombstones BIGINT NOT NULL);
-CREATE TABLE base.stratad.pauses (table_name VARCHAR NOT NULL);
-CREATE TABLE base.stratad.archives (table_name VARCHAR NOT NULL, name VARCHAR NOT NULL, key VARCHAR NOT NULL, meta BLOB NOT NULL, content BLOB NOT NULL);
-CREATE TABLE base.stratad.rejects (table_name VARCHAR NOT NULL, topic VARCHAR NOT NULL, partition INTEGER NOT NULL,
-	"offset" BIGINT NOT NULL, rejected_at TIMESTAMP NOT NULL, reason VARCHAR NOT NULL, message BLOB NOT NULL,
-	size BIGINT NOT NULL, kafka_time TIMESTAMP NOT NULL, epoch INTEGER NOT NULL);`
 
 // Store is the file of all the base tables.
 type Store struct {
@@ -60,37 +40,11 @@ func Open(ctx context.Context, path string, options engine.Options) (*Store, err
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)
 	}
-	if version == 0 {
-		err = db.Transact(ctx, func(c *engine.Conn) error {
-			return c.Exec(ctx, fmt.Sprintf("%s INSERT INTO base.stratad.format VALUES (%d)", layout, formatVersion))
-		})
-	}
-	if err != nil {
+	if err := upgrade(ctx, db, version); err != nil {
 		db.Close()
-		return nil, fmt.Errorf("create %s: %w", path, err)
+		return nil, fmt.Errorf("bring %s to format %d: %w", path, formatVersion, err)
 	}
 	return &Store{db: db}, nil
-}
-
-// storedVersion looks without writing, since a newer file must stay untouched. A new file has version 0.
-func storedVersion(ctx context.Context, path string) (int64, error) {
-	if _, err := os.Stat(path); errors.Is(err, fs.ErrNotExist) {
-		return 0, nil
-	}
-	db, err := engine.Open(engine.Options{Setup: []string{"ATTACH " + ast.Text(path) + " AS base (READ_ONLY)"}})
-	if err != nil {
-		return 0, err
-	}
-	defer db.Close()
-	tables, err := db.Query(ctx, "SELECT 1 FROM duckdb_tables() WHERE database_name = 'base'")
-	if err != nil || tables.Len() == 0 {
-		return 0, err
-	}
-	version, err := db.Query(ctx, "SELECT max(version) FROM base.stratad.format")
-	if err != nil {
-		return 0, err
-	}
-	return version.Columns[0].Int64(0), nil
 }
 
 // Engine returns the instance in which the tables' relations can be read.

@@ -39,15 +39,17 @@ func (t *table) Position(ctx context.Context) (basetable.Position, error) {
 }
 
 func (t *table) Offsets(ctx context.Context) ([]basetable.Offset, error) {
-	b, err := t.db.Query(ctx, "SELECT topic, topic_id, epoch, partition, next_offset, tombstones FROM base.stratad.offsets WHERE table_name = "+t.name+" ORDER BY ALL")
+	b, err := t.db.Query(ctx, "FROM base.stratad.offsets WHERE table_name = "+t.name+" ORDER BY ALL")
 	if err != nil {
 		return nil, err
 	}
 	offsets := make([]basetable.Offset, b.Len())
 	for i := range offsets {
+		number := func(name string) int64 { return b.Column(name).Int64(i) }
 		offsets[i] = basetable.Offset{
-			Topic: b.Columns[0].Text(i), TopicID: b.Columns[1].Text(i), Epoch: int32(b.Columns[2].Int64(i)),
-			Partition: int32(b.Columns[3].Int64(i)), Next: b.Columns[4].Int64(i), Tombstones: b.Columns[5].Int64(i),
+			Topic: b.Column("topic").Text(i), TopicID: b.Column("topic_id").Text(i), Epoch: int32(number("epoch")),
+			Partition: int32(number("partition")), Next: number("next_offset"),
+			LeaderEpoch: int32(number("leader_epoch")), Tombstones: number("tombstones"),
 		}
 	}
 	return offsets, nil
@@ -89,11 +91,14 @@ func (t *table) storeOffsets(ctx context.Context, c *engine.Conn, offsets []base
 	}
 	values := make([]string, len(offsets))
 	for i, o := range offsets {
-		values[i] = fmt.Sprintf("(%s, %s, %s, %d, %d, %d, %d)", t.name, ast.Text(o.Topic), ast.Text(o.TopicID), o.Epoch, o.Partition, o.Next, o.Tombstones)
+		values[i] = fmt.Sprintf("(%s, %s, %s, %d, %d, %d, %d, %d)",
+			t.name, ast.Text(o.Topic), ast.Text(o.TopicID), o.Epoch, o.Partition, o.Next, o.Tombstones, o.LeaderEpoch)
 	}
 	return c.Exec(ctx, `MERGE INTO base.stratad.offsets
-		USING (VALUES `+strings.Join(values, ", ")+`) AS next(table_name, topic, topic_id, epoch, partition, next_offset, tombstones)
+		USING (VALUES `+strings.Join(values, ", ")+`)
+			AS next(table_name, topic, topic_id, epoch, partition, next_offset, tombstones, leader_epoch)
 		USING (table_name, topic, partition)
-		WHEN MATCHED THEN UPDATE SET topic_id = next.topic_id, epoch = next.epoch, next_offset = next.next_offset, tombstones = next.tombstones
+		WHEN MATCHED THEN UPDATE SET topic_id = next.topic_id, epoch = next.epoch, next_offset = next.next_offset,
+			tombstones = next.tombstones, leader_epoch = next.leader_epoch
 		WHEN NOT MATCHED THEN INSERT`)
 }

@@ -91,6 +91,12 @@ func TestEveryFormatOpens(t *testing.T) {
 				answers(`SELECT "offset", reason, message::VARCHAR FROM stratad.rejects`, "7 | not JSON | {bad")
 				b.Run("compact")
 			}
+			base, ok := b.Table("visits").Base.(basetable.Table)
+			require.True(t, ok)
+			offsets, err := base.Offsets(t.Context())
+			require.NoError(t, err)
+			assert.EqualValues(t, basetable.NoLeaderEpoch, offsets[0].LeaderEpoch)
+			answers("SELECT size, octet_length(key), octet_length(headers) FROM stratad.rejects", "4 | 0 | 0")
 			b.Load("visits", someVisits(80, 90))
 			answers("SELECT count(*) FROM visits WHERE _offset = id", "59")
 			assert.Empty(t, b.Differences())

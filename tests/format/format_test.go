@@ -119,9 +119,21 @@ func open(t *testing.T, dir string) {
 		assert.Empty(t, b.Differences())
 	}
 	assert.Equal(t, "paused", b.Status().Tables[0].State)
+	takesNewFields(t, b)
 	b.Load("sales", sales(9, 10))
 	b.Expire(time.Date(2001, 1, 11, 0, 0, 0, 0, time.UTC))
 	assert.Equal(t, []string{"1000 | 1999"}, testbed.Lines(b.Ask("SELECT count(*), max(_offset) FROM sales")), "the offsets go on")
 	assert.Equal(t, []string{"2000"}, testbed.Lines(b.Ask("SELECT count(*) FROM daily")))
 	assert.Empty(t, b.Differences())
+}
+
+// takesNewFields checks what version 1 lacks: a reject's key and headers, and the offsets' leader epochs.
+func takesNewFields(t *testing.T, b *testbed.Bed) {
+	assert.Equal(t, []string{"4 | 0 | 0"},
+		testbed.Lines(b.Ask("SELECT size, octet_length(key), octet_length(headers) FROM stratad.rejects")))
+	base, ok := b.Table("sales").Base.(basetable.Table)
+	require.True(t, ok)
+	offsets, err := base.Offsets(t.Context())
+	require.NoError(t, err)
+	assert.EqualValues(t, basetable.NoLeaderEpoch, offsets[0].LeaderEpoch)
 }

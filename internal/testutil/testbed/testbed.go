@@ -136,7 +136,7 @@ func (b *Bed) commit(ctx context.Context, t *catalog.Table, declared *row.Batch)
 	if err != nil {
 		return err
 	}
-	offset := basetable.Offset{Topic: t.Config.Topic}
+	offset := basetable.Offset{Topic: t.Config.Topic, LeaderEpoch: basetable.NoLeaderEpoch}
 	if len(offsets) > 0 {
 		offset = offsets[0]
 	}
