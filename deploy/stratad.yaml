@@ -9,7 +9,7 @@ kafka:
 router:
   # psql -h /run/stratad -p 5433, for members of the group stratad.
   socket: /run/stratad/.s.PGSQL.5433
-  # The console, /metrics and the API. Until there are router.users, every local user is an admin here.
+  # The console, /metrics and the API. Until there are router.users, it admits the same OS users as the socket.
   http: 127.0.0.1:8460
   # Plain aggregate SQL may be off by 10%, at 95% confidence. An error of 0 makes it exact.
   error: 0.1

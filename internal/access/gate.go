@@ -28,8 +28,9 @@ type User struct {
 
 // Policy is the part of the configuration that a gate keeps.
 type Policy struct {
-	// With no Users, whoever can reach a listener is an admin.
-	Users []User
+	// With no Users, whoever can open the Unix socket at the path Socket is an admin, on every listener.
+	Users  []User
+	Socket string
 	// Certificate is nil where TCP is in the clear.
 	Certificate *tls.Certificate
 	// MaxConnections is for each listener.

@@ -28,6 +28,7 @@ func (l *listener) Accept() (net.Conn, error) {
 			return nil, err
 		}
 		c := &conn{Conn: socket, gate: l.gate, release: sync.OnceFunc(func() { l.open.Add(-1) })}
+		c.checkPeer = sync.OnceValue(func() error { return l.gate.checkPeer(socket) })
 		open, limit := int(l.open.Add(1)), l.gate.policy.Load().MaxConnections
 		if open > limit {
 			c.refusal = fmt.Errorf("this listener has its limit of %d connections; close some, or raise router.max_connections", limit)
@@ -44,6 +45,8 @@ type conn struct {
 	gate    *Gate
 	release func()
 	refusal error
+	// checkPeer looks the client up when it is first asked.
+	checkPeer func() error
 }
 
 func (c *conn) Write(p []byte) (int, error) {
@@ -60,11 +63,17 @@ func (c *conn) Close() error {
 
 // OverLimit returns what to tell the client of a connection that Limit took past the limit, and otherwise nil.
 func OverLimit(socket net.Conn) error {
-	if secure, ok := socket.(*tls.Conn); ok {
-		socket = secure.NetConn()
-	}
-	if c, ok := socket.(*conn); ok {
+	if c, ok := limited(socket); ok {
 		return c.refusal
 	}
 	return nil
+}
+
+// limited returns the connection as Limit took it.
+func limited(socket net.Conn) (*conn, bool) {
+	if secure, ok := socket.(*tls.Conn); ok {
+		socket = secure.NetConn()
+	}
+	c, ok := socket.(*conn)
+	return c, ok
 }

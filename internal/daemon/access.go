@@ -9,7 +9,9 @@ import (
 )
 
 func accessPolicy(c config.Router) (access.Policy, error) {
-	policy := access.Policy{Users: c.Users, MaxConnections: c.MaxConnections, IdleTimeout: c.IdleTimeout}
+	policy := access.Policy{
+		Users: c.Users, Socket: c.Socket, MaxConnections: c.MaxConnections, IdleTimeout: c.IdleTimeout,
+	}
 	if c.CertFile != "" {
 		certificate, err := tls.LoadX509KeyPair(c.CertFile, c.KeyFile)
 		if err != nil {

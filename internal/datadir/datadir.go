@@ -20,8 +20,13 @@ const (
 const Access = 0o750
 
 // Take makes the folder if need be, and locks it until the lock is closed or the process ends.
+// Its files are closed to other users, whatever the folder's own mode.
 func Take(dir string) (*flock.Flock, error) {
+	KeepPrivate()
 	if err := os.MkdirAll(dir, Access); err != nil {
+		return nil, err
+	}
+	if err := closeToOthers(dir); err != nil {
 		return nil, err
 	}
 	lock := flock.New(filepath.Join(dir, LockFile))

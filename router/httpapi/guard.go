@@ -18,10 +18,14 @@ import (
 // A route is for admins unless its handler is marked as one of these.
 type (
 	readersRoute struct{ http.Handler }
+	metricsRoute struct{ http.Handler }
 	publicRoute  struct{ http.Handler }
 )
 
 func forReaders(h http.Handler) http.Handler { return readersRoute{h} }
+
+// forScrapers is forReaders, but while there are no users it is open to every OS user. It must show no row's values.
+func forScrapers(h http.Handler) http.Handler { return metricsRoute{h} }
 
 // forAnyone is for probes, which carry no password and may name any host. Such a route must tell nothing of the data.
 func forAnyone(h http.Handler) http.Handler { return publicRoute{h} }
@@ -82,7 +86,13 @@ func guard(routes *http.ServeMux, gate *access.Gate, log *zap.Logger) http.Handl
 		if err != nil {
 			return err
 		}
-		if _, open := route.(readersRoute); !open && !user.Admin {
+		_, scraped := route.(metricsRoute)
+		if user.Hash == (access.Hash{}) && !scraped {
+			if err := access.CheckPeer(socket); err != nil {
+				return answer.NotAllowed.Fail("%v", err)
+			}
+		}
+		if _, open := route.(readersRoute); !open && !scraped && !user.Admin {
 			return answer.NotAllowed.Fail("%s %s is for admins, and %s is a reader", request.Method, request.URL.Path, user.Name)
 		}
 		routes.ServeHTTP(w, request.WithContext(context.WithValue(request.Context(), userKey{}, user)))

@@ -26,7 +26,7 @@ func handleMonitoring(mux *http.ServeMux, d monitored) {
 		}
 		_, _ = io.WriteString(w, "ok\n")
 	})))
-	mux.Handle("GET /metrics", forReaders(metrics.Handler(d.Queries(), d.Reading)))
+	mux.Handle("GET /metrics", forScrapers(metrics.Handler(d.Queries(), d.Reading)))
 	mux.Handle("GET /{$}", forReaders(http.HandlerFunc(console.ServeFile)))
 	mux.Handle("GET /console/{file}", forReaders(http.HandlerFunc(console.ServeFile)))
 	mux.Handle("GET /console/overview", forReaders(handler(func(w http.ResponseWriter, request *http.Request) error {

@@ -107,6 +107,9 @@ func (c *conn) encrypt(ctx context.Context, settings *tls.Config) error {
 
 func (c *conn) logIn(name string) (access.User, error) {
 	if c.server.gate.Open() {
+		if err := access.CheckPeer(c.socket); err != nil {
+			return access.User{}, badLogin.Fail("%v", err)
+		}
 		return access.User{Name: name}, nil
 	}
 	user := c.server.gate.Find(name)

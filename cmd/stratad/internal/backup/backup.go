@@ -48,6 +48,7 @@ func Write(ctx context.Context, dir string, open func(context.Context) (io.ReadC
 		return m, err
 	}
 	defer export.Close()
+	datadir.KeepPrivate()
 	if err := os.MkdirAll(dir, datadir.Access); err != nil {
 		return m, err
 	}
