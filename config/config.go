@@ -1,14 +1,14 @@
 // Package config turns stratad's YAML into validated definitions.
+//
+// It goes in two steps. Read takes the YAML and the daemon's settings, with no SQL engine. Bind has an engine
+// check the expressions of tables, samples and rollups. Load does both, and Locate only the first.
+// Mistakes are gathered and not returned one by one, so that a run of `stratad check` reports them all.
 package config
 
 import (
-	"context"
-	"errors"
 	"os"
 	"path/filepath"
 	"time"
-
-	"github.com/stratad/stratad/internal/engine"
 )
 
 // DefaultHTTP is where the daemon serves HTTP, and its clients look for it, unless told otherwise.
@@ -17,14 +17,9 @@ const DefaultHTTP = "127.0.0.1:8460"
 // Config is a whole configuration, with its defaults filled in and its paths absolute.
 // Later releases add fields to it and to its parts.
 type Config struct {
-	DataDir    string
+	Settings
 	Kafka      Kafka
 	ClickHouse ClickHouse
-	Router     Router
-	Engine     Engine
-	Storage    Storage
-	Schedule   Schedule
-	Audit      Audit
 	Tables     []Table
 	Samples    []Sample
 	Rollups    []Rollup
@@ -32,6 +27,16 @@ type Config struct {
 	Warnings []string
 
 	names map[string]string // as the loader left them
+}
+
+// Settings is the part of a configuration that does not depend on its tables.
+type Settings struct {
+	DataDir  string
+	Router   Router
+	Engine   Engine
+	Storage  Storage
+	Schedule Schedule
+	Audit    Audit
 }
 
 // Storage says how the daemon uses its disk.
@@ -42,60 +47,6 @@ type Storage struct {
 	CommitInterval time.Duration
 	// CheckpointInterval is the least time between two checkpoints of a table's samples.
 	CheckpointInterval time.Duration
-}
-
-// Load reads and checks a file and those that it includes.
-// Its error gives the file, line and remedy of every mistake.
-func Load(path string) (*Config, error) {
-	text, err := os.ReadFile(path)
-	if err != nil {
-		return nil, err
-	}
-	return Parse(path, text)
-}
-
-// Parse is Load for text that stands in for the file at path.
-func Parse(path string, text []byte) (*Config, error) {
-	db, err := engine.Open(engine.Options{Threads: 1})
-	if err != nil {
-		return nil, err
-	}
-	defer db.Close()
-	l := &loader{ctx: context.Background(), db: db, names: map[string]string{}}
-	root := l.document(path, text)
-	if l.mistakes != nil {
-		return nil, errors.Join(l.mistakes...)
-	}
-	c := &Config{DataDir: root.get("data_dir").path("data")}
-	c.Router = readRouter(root.get("router").section(), c.DataDir)
-	c.Engine = readEngine(root.get("engine").section(), c.DataDir)
-	c.Storage = readStorage(root.get("storage").section())
-	c.Schedule = readSchedule(root.get("schedule").section())
-	c.Audit = readAudit(root.get("audit").section())
-	files := append([]*section{root}, l.included(root.get("include"))...)
-	for _, file := range files {
-		for _, item := range file.get("tables").list() {
-			c.Tables = append(c.Tables, readTable(item.section()))
-		}
-	}
-	for _, file := range files {
-		for _, item := range file.get("samples").list() {
-			c.Samples = append(c.Samples, readSample(item.section(), c))
-		}
-		for _, item := range file.get("rollups").list() {
-			c.Rollups = append(c.Rollups, readRollup(item.section(), c))
-		}
-	}
-	c.Kafka = readKafka(root.get("kafka").section(), c.Tables)
-	c.ClickHouse = readClickHouse(root.get("clickhouse"), c.Tables)
-	if len(c.Tables) == 0 {
-		root.get("tables").fail("give at least one table, with a name, a topic and columns")
-	}
-	if err := l.finish(); err != nil {
-		return nil, err
-	}
-	c.Warnings, c.names = l.warnings, l.names
-	return c, nil
 }
 
 func (l *loader) included(patterns value) []*section {

@@ -37,7 +37,9 @@ func TestAQCSThatGrowsWithTimeDrawsAWarning(t *testing.T) {
 		table, qcs string
 		warns      bool
 	}{
-		{forEver, "ts", true}, {forEver, "date_trunc('day', ts)", true}, {forEver, "year(ts)", true}, {forEver, "strftime(ts, '%Y-%m')", true},
+		{forEver, "ts", true}, {forEver, "date_trunc('hour', ts)", true}, {forEver, `ts::date", "x`, true},
+		{forEver, "date_trunc('day', ts)", false}, {forEver, "year(ts)", false}, {forEver, "strftime(ts, '%Y-%m')", false},
+		{forEver, `date_trunc('month', ts)", "x`, false}, {forEver, `year(ts)", "month(ts)", "x`, false},
 		{forEver, "hour(ts)", false}, {forEver, "dayofweek(ts)", false}, {forEver, "ts > '2020-01-01'", false}, {forEver, "x", false},
 		{kept, "date_trunc('day', ts)", false}, {"files: [a.csv]", "year(ts)", false},
 	} {

@@ -66,9 +66,13 @@ func (v value) start() Start {
 	if word := strings.ToLower(text); word == "earliest" || word == "latest" {
 		return Start{Latest: word == "latest"}
 	}
-	for _, layout := range []string{time.RFC3339, time.DateTime, "2006-01-02T15:04:05", time.DateOnly} {
-		if t, err := time.Parse(layout, text); err == nil && t.Unix() >= 0 {
-			return Start{Time: t.UTC()}
+	// With no spaces and no T, the usual spellings differ only in their clock and their zone.
+	bare := strings.NewReplacer("UTC", "Z", "T", "", " ", "").Replace(strings.ToUpper(text))
+	for _, clock := range []string{"15:04:05", "15:04", ""} {
+		for _, zone := range []string{"", "Z07:00", "Z0700", "Z07"} {
+			if t, err := time.Parse(time.DateOnly+clock+zone, bare); err == nil && t.Unix() >= 0 {
+				return Start{Time: t.UTC()}
+			}
 		}
 	}
 	v.fail(fmt.Sprintf("%q is not a start; write earliest, latest, or a time since 1970 such as 2026-01-05T10:00:00Z", text))

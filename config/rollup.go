@@ -93,7 +93,7 @@ func readRollup(s *section, c *Config) Rollup {
 
 // outliving reads a rollup's retention.
 func (v value) outliving(r Rollup, t Table) time.Duration {
-	own, tables := cmp.Or(v.span(t.Retention), Forever), cmp.Or(t.Retention, Forever)
+	own, tables := cmp.Or(v.age(t.Retention), Forever), cmp.Or(t.Retention, Forever)
 	switch {
 	case !v.present():
 		return 0

@@ -24,7 +24,7 @@ type Router struct {
 	SocketMode       fs.FileMode
 	// Contract goes for queries that state none.
 	Contract contract.Contract
-	// With no Users, whoever can connect is an admin.
+	// With no Users, whoever can open Socket is an admin.
 	Users []access.User
 	// CertFile and KeyFile are empty where HTTP and Postgres are in the clear.
 	CertFile, KeyFile string

@@ -84,7 +84,13 @@ func (v value) qcs(t Table) qcs.Set {
 	return set
 }
 
-// warnOfGrowth tells of strata that will pile up for as long as the topic has new rows.
+// No rows are at hand, so growth is judged over so many years, with so many values of the QCS's other expressions.
+const (
+	growthYears  = 15
+	growthOthers = 100
+)
+
+// warnOfGrowth tells of strata that pile up fast enough to pass max_strata.
 func (v value) warnOfGrowth(s Sample, t Table) {
 	if t.Topic == "" || t.Retention > 0 {
 		return
@@ -93,7 +99,14 @@ func (v value) warnOfGrowth(s Sample, t Table) {
 	if err != nil {
 		v.fail(err.Error())
 	}
-	for _, text := range growing {
+	for _, growth := range growing {
+		text, strata := growth.Name, growth.PerYear*growthYears
+		if s.QCS.Len() > len(growing) {
+			strata *= growthOthers
+		}
+		if strata <= int64(s.MaxStrata) {
+			continue
+		}
 		remedy := "use a part of the time that repeats, such as the hour or the day of the week"
 		if i := t.Schema().Index(text); i >= 0 && t.Columns[i].Type.Kind == row.Timestamp {
 			remedy = fmt.Sprintf("use hour(%s); a raw timestamp is too fine in any case, where date_trunc('day', %[1]s) is not", ast.Name(text))

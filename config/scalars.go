@@ -69,9 +69,9 @@ func (v value) duration(fallback, least time.Duration) time.Duration {
 		return fallback
 	}
 	text := v.text("")
-	d, err := str2duration.ParseDuration(strings.ReplaceAll(text, " ", ""))
+	d, err := str2duration.ParseDuration(strings.NewReplacer(" ", "", "min", "m").Replace(text))
 	if err != nil || d < least {
-		v.fail(fmt.Sprintf("%s is out of range; give a time of %s or more with its unit: ms, s, m, h, d or w", text, least))
+		v.fail(fmt.Sprintf("%s is out of range; give a time of %s or more with its unit: ms, s, min, h, d or w", text, least))
 		return fallback
 	}
 	return d

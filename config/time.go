@@ -1,6 +1,8 @@
 package config
 
 import (
+	"fmt"
+	"regexp"
 	"strings"
 	"time"
 )
@@ -24,12 +26,12 @@ func readTimes(s *section, t *Table) {
 			column.fail(f.Name + " is not a timestamp or a date; name a column that is")
 		}
 	}
-	t.Retention = retention.span(0)
+	t.Retention = retention.age(0)
 	if strings.EqualFold(bounds.scalar(), "off") {
 		return
 	}
 	limits := bounds.section()
-	t.TimeBounds = TimeBounds{Past: limits.get("past").span(0), Future: limits.get("future").span(24 * time.Hour)}
+	t.TimeBounds = TimeBounds{Past: limits.get("past").age(0), Future: limits.get("future").span(24 * time.Hour)}
 }
 
 // scalar returns a single value's text, and nothing for any other.
@@ -46,4 +48,15 @@ func (v value) span(fallback time.Duration) time.Duration {
 		return 0
 	}
 	return v.duration(fallback, time.Second)
+}
+
+var minutesOrMonths = regexp.MustCompile(`^\s*([\d.]+)\s*[mM]\s*$`)
+
+// age reads the span past which rows are not kept. People count that in months, which m does not mean.
+func (v value) age(fallback time.Duration) time.Duration {
+	if match := minutesOrMonths.FindStringSubmatch(v.scalar()); match != nil {
+		v.fail(fmt.Sprintf("%s could be minutes or months; write %smin, or give days, such as 180d", match[0], match[1]))
+		return fallback
+	}
+	return v.span(fallback)
 }

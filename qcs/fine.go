@@ -110,31 +110,3 @@ func (s Set) Texts() []string {
 	return texts
 }
 
-// Growing returns the expressions that take new values for as long as time goes on.
-//
-// The calendar repeats every 400 years, weekdays included, so these are the ones that tell two such moments apart.
-// Both are far ahead, where a comparison with a fixed date has settled.
-func (s Set) Growing(ctx context.Context, db *engine.DB) ([]string, error) {
-	if s.Len() == 0 {
-		return nil, nil
-	}
-	items := []string{"0::UBIGINT AS _priority"}
-	for _, f := range s.schema {
-		value := "'1'"
-		if f.Type.Temporal() {
-			value = "make_date(year::INTEGER, 6, 15)"
-		}
-		items = append(items, fmt.Sprintf("TRY_CAST(%s AS %s) AS %s", value, f.Type, ast.Ident(f.Name)))
-	}
-	b, err := db.Query(ctx, "SELECT "+ast.Idents(s.Keys().Names())+" FROM "+s.Keyed("(SELECT "+strings.Join(items, ", ")+` FROM (VALUES (2400), (2800)) AS "#years"(year))`))
-	if err != nil {
-		return nil, err
-	}
-	var growing []string
-	for i, f := range s.Keys() {
-		if key := b.Column(f.Name); key.Text(0) != key.Text(1) {
-			growing = append(growing, s.Names()[i])
-		}
-	}
-	return growing, nil
-}

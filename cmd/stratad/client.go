@@ -64,18 +64,18 @@ func logIn(ctx context.Context, user string) (login api.Login, err error) {
 
 // findDaemon returns the address of this host's daemon, and trusts its own certificate, whatever name that has.
 func findDaemon(configFile string) (address string, settings *tls.Config, err error) {
-	c, err := config.Load(configFile)
+	at, err := config.Locate(configFile)
 	if err != nil {
 		return "", nil, err
 	}
-	address = c.Router.HTTP
+	address = at.HTTP
 	if host, port, _ := net.SplitHostPort(address); host == "" || net.ParseIP(host).IsUnspecified() {
 		address = net.JoinHostPort("localhost", port)
 	}
-	if c.Router.CertFile == "" {
+	if at.CertFile == "" {
 		return address, nil, nil
 	}
-	settings, leaf, err := trust(c.Router.CertFile)
+	settings, leaf, err := trust(at.CertFile)
 	switch {
 	case err != nil:
 	case len(leaf.DNSNames) > 0:

@@ -29,7 +29,7 @@ func TestSIGHUPTakesUpAGoodFileAndOutlivesABadOne(t *testing.T) {
 	outcome, err := s.Reload(s.YAML + "\nsampels: []")
 	require.NoError(t, err)
 	assert.Contains(t, outcome.Error, "unknown key")
-	stdout, _, _ := s.Command("status")
+	stdout, _, _ := testbed.Command(t, "status", "--config", s.ConfigFile)
 	assert.Regexp(t, `was refused: .*stratad.yaml:\d+: sampels`, stdout)
 	s.Check()
 
