@@ -98,7 +98,7 @@ type Reader interface {
 	// qcs.RowsColumn, each measure's sum of squares, and totals as row.Totals exports them.
 	Count(ctx context.Context, upTo Batch, cells Cells, limit int) (*row.Batch, error)
 
-	// Draw gives the rows of lowest priority in each cell, by cell and priority, with the
+	// Draw gives the rows of lowest priority in each cell, in any order, with the
 	// Prioritised schema and then CellColumn. For each cell, quotas has CellColumn, StratumColumn,
 	// BandColumn, a ThresholdColumn that the rows are below, and a LimitColumn on their number.
 	Draw(ctx context.Context, upTo Batch, cells Cells, quotas *row.Batch, fn func(*row.Batch) error) error

@@ -22,6 +22,8 @@ type Engine struct {
 	MaxResultRows int
 	// MaxResultSize is in bytes.
 	MaxResultSize int64
+	// MaxUnreadSize is the bytes of memory for all the answers that clients have yet to read.
+	MaxUnreadSize int64
 	// MaxBaseQueries may scan base tables at once, and MaxQueries others run beside them.
 	// Up to MaxQueued of each kind wait.
 	MaxQueries, MaxBaseQueries, MaxQueued int
@@ -42,6 +44,7 @@ func readEngine(s *section, dataDir string) Engine {
 		QueryTimeout:   s.get("query_timeout").duration(5*time.Minute, time.Millisecond),
 		MaxResultRows:  int(s.get("max_result_rows").integer(1_000_000, 1, math.MaxInt32)),
 		MaxResultSize:  min(s.get("max_result_size").bytes(memory/16, 1e3), math.MaxInt32),
+		MaxUnreadSize:  s.get("max_unread_size").bytes(memory/4, 1e3),
 		MaxQueries:     int(s.get("max_queries").integer(max(4, cores), 1, 10_000)),
 		MaxBaseQueries: int(s.get("max_base_queries").integer(2, 1, 10_000)),
 		MaxQueued:      int(s.get("max_queued").integer(256, 0, 1_000_000)),

@@ -23,11 +23,17 @@ const remedies = "filter first, group more coarsely, or use a rollup"
 type limiter struct {
 	config.Engine
 	quick, base *admit.Lane
+	unread      *admit.Budget
 	flights     admit.Flights[flightKey, outcome]
 }
 
 func newLimiter(limits config.Engine) *limiter {
-	return &limiter{Engine: limits, quick: admit.NewLane(limits.MaxQueries, limits.MaxQueued), base: admit.NewLane(limits.MaxBaseQueries, limits.MaxQueued)}
+	return &limiter{
+		Engine: limits,
+		quick:  admit.NewLane(limits.MaxQueries, limits.MaxQueued),
+		base:   admit.NewLane(limits.MaxBaseQueries, limits.MaxQueued),
+		unread: admit.NewBudget(limits.MaxUnreadSize, stallTime),
+	}
 }
 
 // Load counts the queries of one kind.

@@ -112,7 +112,7 @@ func (s *Session) Execute(ctx context.Context, sql string) (a *answer.Answer, er
 	if err != nil {
 		return nil, err
 	}
-	ctx = engine.WithZone(ctx, s.zone)
+	ctx = engine.WithZone(s.router.Bounded(ctx), s.zone)
 	if first := statement.Cursor().Peek(); first.Kind == parse.Word && commands[strings.ToLower(first.Value)] != nil {
 		if err := s.mayRun(strings.ToLower(first.Value)); err != nil {
 			return nil, err

@@ -105,13 +105,28 @@ func (s scanner) Count(ctx context.Context, upTo basetable.Batch, cells basetabl
 		strings.Join(items, ", "), s.placed(upTo, cells, strata), limit))
 }
 
-func (s scanner) Draw(ctx context.Context, upTo basetable.Batch, cells basetable.Cells, quotas *row.Batch, fn func(*row.Batch) error) error {
+// Draw ranks the priorities alone, and then streams the rows that made the cut.
+// The engine cannot rank or sort wide rows in bounded memory.
+func (s scanner) Draw(
+	ctx context.Context, upTo basetable.Batch, cells basetable.Cells, quotas *row.Batch, fn func(*row.Batch) error,
+) error {
 	strata, wanted := engine.InputOf(cells.Strata), engine.InputOf(quotas)
 	defer strata.Release()
 	defer wanted.Release()
+	placed := s.placed(upTo, cells, strata)
 	// A base that is sorted by priority need read nothing past the highest threshold.
 	highest := slices.Max(append([]uint64{0}, row.Values[uint64](quotas.Column(basetable.ThresholdColumn))...))
-	return s.db.Stream(ctx, fmt.Sprintf(`SELECT %s, "#cell" FROM %s JOIN %s USING ("#stratum", "#band") WHERE _priority < %d::UBIGINT AND _priority < "#threshold"
-		QUALIFY row_number() OVER (PARTITION BY "#cell" ORDER BY _priority) <= "#limit" ORDER BY "#cell", _priority`,
-		ast.Idents(s.schema.Prioritised().Names()), s.placed(upTo, cells, strata), wanted.SQL(), highest), fn)
+	lasts, err := s.db.Query(ctx, fmt.Sprintf(`SELECT "#cell", "#stratum", "#band", max(_priority) AS "#last" FROM (
+		SELECT "#cell", "#stratum", "#band", _priority FROM %s JOIN %s USING ("#stratum", "#band")
+		WHERE _priority < %d::UBIGINT AND _priority < "#threshold"
+		QUALIFY row_number() OVER (PARTITION BY "#cell" ORDER BY _priority) <= "#limit") GROUP BY 1, 2, 3`,
+		placed, wanted.SQL(), highest))
+	if err != nil || lasts.Len() == 0 {
+		return err
+	}
+	cuts := engine.InputOf(lasts)
+	defer cuts.Release()
+	return s.db.Stream(ctx, fmt.Sprintf(`SELECT %s, "#cell" FROM %s JOIN %s USING ("#stratum", "#band")
+		WHERE _priority < %d::UBIGINT AND _priority <= "#last"`,
+		ast.Idents(s.schema.Prioritised().Names()), placed, cuts.SQL(), highest), fn)
 }

@@ -22,6 +22,16 @@ type Conn struct {
 // Error is a failure that DuckDB reported.
 type Error struct{ Message string }
 
+// maxMessageBytes cuts short a message that quotes a huge value.
+const maxMessageBytes = 16 << 10
+
+func newError(message string) *Error {
+	if len(message) > maxMessageBytes {
+		message = strings.ToValidUTF8(message[:maxMessageBytes], "") + "..."
+	}
+	return &Error{message}
+}
+
 func (e *Error) Error() string { return e.Message }
 
 // Class returns DuckDB's name for the kind of failure, such as "Binder" or "Conversion".
@@ -75,7 +85,9 @@ func (c *Conn) begin(ctx context.Context) (end func(), err error) {
 			}
 		}
 	})
+	leave := enterStatement(workingMemory(ctx))
 	return func() {
+		leave()
 		if close(ended); !unwatch() {
 			<-stopped
 		}
@@ -104,7 +116,7 @@ func (c *Conn) exec(sql string) error {
 	var result duck.Result
 	defer duck.DestroyResult(&result)
 	if duck.Query(c.handle, sql, &result) == duck.StateError {
-		return &Error{duck.ResultError(&result)}
+		return newError(duck.ResultError(&result))
 	}
 	return nil
 }
@@ -112,7 +124,7 @@ func (c *Conn) exec(sql string) error {
 // Query runs one statement and returns its rows, up to the context's ResultLimit.
 func (c *Conn) Query(ctx context.Context, sql string) (*row.Batch, error) {
 	execute := duck.ExecutePrepared
-	if ctx.Value(limitKey{}) != nil {
+	if ctx.Value(limitKey{}) != nil || workingMemory(ctx) > 0 {
 		// Otherwise DuckDB would hold the whole result before we saw its size.
 		execute = duck.ExecutePreparedStreaming
 	}
@@ -144,7 +156,7 @@ func inPieces(fn func(*row.Batch) error, read func(nextBatch) (*row.Batch, error
 	return fn(last)
 }
 
-// read calls next after each chunk, for the batch to go on with.
+// read calls next after each few rows, for the batch to go on with.
 func (c *Conn) read(ctx context.Context, sql string, execute func(duck.PreparedStatement, *duck.Result) duck.State,
 	next func(*row.Batch) (*row.Batch, error),
 ) (batch *row.Batch, err error) {
@@ -152,20 +164,19 @@ func (c *Conn) read(ctx context.Context, sql string, execute func(duck.PreparedS
 		var result duck.Result
 		defer duck.DestroyResult(&result)
 		if execute(statement, &result) == duck.StateError {
-			return &Error{duck.ResultError(&result)}
+			return newError(duck.ResultError(&result))
 		}
 		schema, err := resultSchema(&result)
 		if err != nil {
 			return err
 		}
-		for batch = row.NewBatch(schema); readChunk(result, batch); {
-			if batch, err = next(batch); err != nil {
-				c.abandoned = true
-				return err
-			}
+		batch, err = readResult(result, schema, resultLimit(ctx).Bytes, next)
+		if err != nil {
+			c.abandoned = true
+			return err
 		}
 		if message := duck.ResultError(&result); message != "" {
-			return &Error{message}
+			return newError(message)
 		}
 		return nil
 	})
@@ -181,7 +192,7 @@ func (c *Conn) prepared(ctx context.Context, sql string, use func(duck.PreparedS
 	var statement duck.PreparedStatement
 	defer duck.DestroyPrepare(&statement)
 	if duck.Prepare(c.handle, sql, &statement) == duck.StateError {
-		return failure(ctx, &Error{duck.PrepareError(statement)})
+		return failure(ctx, newError(duck.PrepareError(statement)))
 	}
 	return failure(ctx, use(statement))
 }

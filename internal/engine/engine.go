@@ -35,6 +35,8 @@ type DB struct {
 	options Options
 	remote  Remote
 	busy    sync.WaitGroup
+	// forgetMemory is nil until the instance's memory is counted.
+	forgetMemory func()
 
 	mu     sync.Mutex
 	idle   []*Conn
@@ -79,7 +81,13 @@ func Open(o Options) (*DB, error) {
 	if duck.OpenExt("", &db.handle, config, &message) == duck.StateError {
 		return nil, errors.New(message)
 	}
-	if err := db.With(func(c *Conn) error { return c.setUp(o) }); err != nil {
+	err := db.With(func(c *Conn) (err error) {
+		if db.forgetMemory, err = c.watchMemory(); err != nil {
+			return err
+		}
+		return c.setUp(o)
+	})
+	if err != nil {
 		db.Close()
 		return nil, err
 	}
@@ -112,6 +120,10 @@ func (db *DB) Close() {
 		duck.Disconnect(&c.handle)
 	}
 	db.idle = nil
+	if db.forgetMemory != nil {
+		db.forgetMemory()
+		db.forgetMemory = nil
+	}
 	duck.Close(&db.handle)
 }
 

@@ -1,6 +1,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -25,18 +26,22 @@ type ResultLimit struct{ Rows, Bytes int }
 
 type limitKey struct{}
 
-// WithResultLimit sets the limit for the statements that run under the returned context. The default is 1 GiB.
+// WithResultLimit sets the limit for the statements that run under the returned context.
+// The default is 1 GiB, or their working memory if that is less.
 func WithResultLimit(ctx context.Context, limit ResultLimit) context.Context {
 	return context.WithValue(ctx, limitKey{}, limit)
 }
 
+func resultLimit(ctx context.Context) ResultLimit {
+	if limit, ok := ctx.Value(limitKey{}).(ResultLimit); ok {
+		return limit
+	}
+	return ResultLimit{Rows: math.MaxInt32, Bytes: int(min(cmp.Or(workingMemory(ctx), 1<<30), 1<<30))}
+}
+
 // CheckResult fails for a result that is past the context's limit.
 func CheckResult(ctx context.Context, b *row.Batch) error {
-	limit, ok := ctx.Value(limitKey{}).(ResultLimit)
-	if !ok {
-		limit = ResultLimit{Rows: math.MaxInt32, Bytes: 1 << 30}
-	}
-	switch {
+	switch limit := resultLimit(ctx); {
 	case b.Len() > limit.Rows:
 		return ErrTooManyRows
 	case b.Size() > limit.Bytes:

@@ -49,7 +49,7 @@ func stratadSipHash(info, in, out unsafe.Pointer) {
 			duck.ScalarFunctionSetError(duck.FunctionInfo{Ptr: info}, "sipHash64 takes text, numbers, booleans, dates and timestamps; cast the argument to one")
 			return
 		}
-		readVector(vector, n, &values)
+		vectorOf(vector, n, values.Type).appendTo(&values, 0, n)
 		// ClickHouse's narrowest decimal has four bytes.
 		widen := values.Type.Kind == row.Decimal && values.Type.Width() == 2
 		var scratch [16]byte

@@ -155,7 +155,7 @@ func (f *sketchFunction) call(argument duck.Vector, n int) (out row.Column, err 
 	if values.Type.Kind == row.Invalid {
 		return out, errors.New("hll_accumulate takes text, numbers, booleans, dates and timestamps; cast the argument to one")
 	}
-	readVector(argument, count, &values)
+	vectorOf(argument, count, values.Type).appendTo(&values, 0, count)
 	if f.apply == nil {
 		return row.Of(f.result.Type(), new(sketch.HLL).Items(&values)), nil
 	}

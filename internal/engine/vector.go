@@ -42,52 +42,6 @@ func validityOf(vector duck.Vector, n int) validity {
 
 func (v validity) null(i int) bool { return v != nil && v[i/64]>>(i%64)&1 == 0 }
 
-// readChunk appends the result's next chunk to batch, or reports that there is none.
-func readChunk(result duck.Result, batch *row.Batch) bool {
-	chunk := duck.FetchChunk(result)
-	if chunk.Ptr == nil {
-		return false
-	}
-	defer duck.DestroyDataChunk(&chunk)
-	n := int(duck.DataChunkGetSize(chunk))
-	for i := range batch.Columns {
-		readVector(duck.DataChunkGetVector(chunk, duck.IdxT(i)), n, &batch.Columns[i])
-	}
-	return true
-}
-
-func readVector(vector duck.Vector, n int, c *row.Column) {
-	valid, data, width := validityOf(vector, n), duck.VectorGetData(vector), c.Type.Width()
-	if had := c.Len(); had > 0 && cap(c.Data)-len(c.Data) < n*width {
-		c.Grow(had + n) // append alone grows large slices by only a quarter
-	}
-	if width == 0 {
-		values := unsafe.Slice((*duckString)(data), n)
-		for i := range values {
-			if valid.null(i) {
-				c.AppendNull()
-			} else {
-				c.AppendBytes(values[i].bytes())
-			}
-		}
-		return
-	}
-	from := c.Len()
-	c.Data = append(c.Data, unsafe.Slice((*byte)(data), n*width)...)
-	if c.Nulls != nil {
-		c.Nulls = append(c.Nulls, make([]bool, n)...)
-	}
-	for i := 0; valid != nil && i < n; i++ {
-		if valid.null(i) {
-			if c.Nulls == nil {
-				c.Nulls = make([]bool, from+n)
-			}
-			c.Nulls[from+i] = true
-			clear(c.Bytes(from + i))
-		}
-	}
-}
-
 // writeVector copies n values of c, starting at from, to the vector's positions starting at to.
 func writeVector(vector duck.Vector, to int, c *row.Column, from, n int) {
 	data := duck.VectorGetData(vector)

@@ -8,10 +8,34 @@ import (
 
 	"github.com/go-faster/jx"
 	"github.com/stratad/stratad/internal/api"
+	"github.com/stratad/stratad/internal/query/admit"
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/query/estimate"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/router"
 )
+
+// sendAnswer writes an answer, which counts as unread meanwhile.
+func sendAnswer(w http.ResponseWriter, r *router.Router, a *answer.Answer) error {
+	// With no deadline to set, the writer is no socket and cannot stall.
+	hold, err := r.Hold(a, func() { _ = http.NewResponseController(w).SetWriteDeadline(time.Now()) })
+	if err != nil {
+		return err
+	}
+	defer hold.Release()
+	return writeAnswer(progressWriter{w, hold}, a)
+}
+
+// progressWriter notes each write that the client has taken.
+type progressWriter struct {
+	http.ResponseWriter
+	hold *admit.Hold
+}
+
+func (w progressWriter) Write(p []byte) (int, error) {
+	defer w.hold.Progress()
+	return w.ResponseWriter.Write(p)
+}
 
 // writeAnswer streams an answer in the shape of api.Answer.
 func writeAnswer(w http.ResponseWriter, a *answer.Answer) error {

@@ -40,7 +40,7 @@ func Handler(r *router.Router, d Daemon) *http.ServeMux {
 		if err != nil {
 			return err
 		}
-		return writeAnswer(w, a)
+		return sendAnswer(w, r, a)
 	})))
 	mux.Handle("GET /v1/status", forReaders(handler(func(w http.ResponseWriter, request *http.Request) error {
 		return writeJSON(w, http.StatusOK, visibleStatus(request, d.Status()))

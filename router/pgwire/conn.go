@@ -54,8 +54,9 @@ func newConn(s *server, socket net.Conn) *conn {
 
 // serve returns why the connection ended, and tells the client if it may not know.
 func (c *conn) serve(ctx context.Context) error {
-	ctx, done := context.WithCancel(ctx)
+	ctx, done := context.WithCancel(c.server.router.Bounded(ctx))
 	defer done()
+	defer c.closePortals()
 	err := c.start(ctx)
 	if err == nil {
 		err = c.converse(ctx)
@@ -178,7 +179,7 @@ func (c *conn) ready() {
 	switch {
 	case c.transaction == nil:
 		status = 'I'
-		clear(c.portals)
+		c.closePortals()
 	case c.transaction.failed:
 		status = 'E'
 	}

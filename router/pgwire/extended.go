@@ -3,9 +3,11 @@ package pgwire
 import (
 	"context"
 	"slices"
+	"time"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/jackc/pgx/v5/pgtype"
+	"github.com/stratad/stratad/internal/query/admit"
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/sql/parse"
 )
@@ -25,7 +27,30 @@ type portal struct {
 	// fields is how the client takes the rows to be. It is nil until they are described or there.
 	fields []pgproto3.FieldDescription
 	answer *answer.Answer
+	hold   *admit.Hold
 	sent   int
+}
+
+// take gives a portal its answer, which counts as unread until the portal closes.
+func (c *conn) take(p *portal, a *answer.Answer) (err error) {
+	// A deadline ends a write that is under way, which closing a TLS connection would wait for.
+	if p.hold, err = c.server.router.Hold(a, func() { _ = c.socket.SetDeadline(time.Now()) }); err == nil {
+		p.answer = a
+	}
+	return err
+}
+
+func (c *conn) closePortal(name string) {
+	if p := c.portals[name]; p != nil {
+		p.hold.Release()
+		delete(c.portals, name)
+	}
+}
+
+func (c *conn) closePortals() {
+	for name := range c.portals {
+		c.closePortal(name)
+	}
 }
 
 func (c *conn) parse(ctx context.Context, m *pgproto3.Parse) error {
@@ -91,7 +116,7 @@ func (c *conn) bind(m *pgproto3.Bind) error {
 	if err != nil {
 		return err
 	}
-	delete(c.portals, "")
+	c.closePortal("")
 	switch {
 	case c.portals[m.DestinationPortal] != nil:
 		return duplicatePortal.Fail("the portal %q already exists", m.DestinationPortal)
@@ -203,7 +228,9 @@ func (c *conn) execute(ctx context.Context, m *pgproto3.Execute) error {
 				return err
 			}
 		}
-		p.answer = a
+		if err := c.take(p, a); err != nil {
+			return err
+		}
 	}
 	return c.sendRows(ctx, p, int(m.MaxRows))
 }
@@ -212,7 +239,7 @@ func (c *conn) close(m *pgproto3.Close) {
 	if m.ObjectType == 'S' {
 		c.deallocate(m.Name)
 	} else {
-		delete(c.portals, m.Name)
+		c.closePortal(m.Name)
 	}
 	c.backend.Send(&pgproto3.CloseComplete{})
 }

@@ -30,15 +30,23 @@ func (c *conn) query(ctx context.Context, script string) error {
 			}
 			return err
 		}
-		p := &portal{answer: a, fields: fieldsOf(a.Columns)}
-		if a.Rows != nil {
-			c.backend.Send(&pgproto3.RowDescription{Fields: p.fields})
-		}
-		if err := c.sendRows(ctx, p, 0); err != nil {
+		if err := c.sendWhole(ctx, a); err != nil {
 			return err
 		}
 	}
 	return nil
+}
+
+func (c *conn) sendWhole(ctx context.Context, a *answer.Answer) error {
+	p := &portal{fields: fieldsOf(a.Columns)}
+	if err := c.take(p, a); err != nil {
+		return err
+	}
+	defer p.hold.Release()
+	if a.Rows != nil {
+		c.backend.Send(&pgproto3.RowDescription{Fields: p.fields})
+	}
+	return c.sendRows(ctx, p, 0)
 }
 
 // run runs one statement, and sends the notice of an approximate answer.

@@ -8,6 +8,7 @@ import (
 	"github.com/stratad/stratad/internal/engine"
 	pgvalue "github.com/stratad/stratad/internal/pg/value"
 	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/row"
 )
 
 // flushBytes bounds the output that waits in memory.
@@ -32,6 +33,7 @@ func (c *conn) sendRows(ctx context.Context, p *portal, limit int) error {
 		return nil
 	}
 	c.followZone()
+	p.hold.Progress()
 	encoders := make([]pgvalue.Encoder, len(p.fields))
 	for k, f := range p.fields {
 		encoders[k] = c.codec.Encoder(&a.Rows.Columns[k], a.Columns[k], f.DataTypeOID, f.Format)
@@ -59,6 +61,7 @@ func (c *conn) sendRows(ctx context.Context, p *portal, limit int) error {
 			if err := c.flush(); err != nil {
 				return err
 			}
+			p.hold.Progress()
 			if waiting = 0; ctx.Err() != nil {
 				return context.Cause(ctx)
 			}
@@ -68,6 +71,10 @@ func (c *conn) sendRows(ctx context.Context, p *portal, limit int) error {
 		c.backend.Send(&pgproto3.PortalSuspended{})
 	} else {
 		c.backend.Send(&pgproto3.CommandComplete{CommandTag: fmt.Appendf(nil, "SELECT %d", end-from)})
+		// The portal may stay open until its transaction ends.
+		p.answer = &answer.Answer{Columns: a.Columns, Rows: row.NewBatch(a.Rows.Schema)}
+		p.sent = 0
+		p.hold.Release()
 	}
 	return nil
 }

@@ -94,7 +94,7 @@ func (c *conn) end(ctx context.Context, s *parse.Statement) (string, error) {
 		t = &transaction{savepoints: []savepoint{{}}}
 	}
 	c.transaction = nil
-	clear(c.portals)
+	c.closePortals()
 	if commit && !t.failed {
 		return "COMMIT", c.session.Restore(ctx, t.lasting)
 	}
