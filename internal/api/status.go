@@ -15,16 +15,22 @@ type Status struct {
 
 // TableStatus is how a table's ingest stands.
 type TableStatus struct {
-	Name        string  `json:"name"`
-	State       string  `json:"state"`
-	Reason      string  `json:"reason,omitempty"`
-	Rows        int64   `json:"rows"`
-	Rejected    int64   `json:"rejected"`
-	LagMessages int64   `json:"lag_messages"`
-	LagSeconds  float64 `json:"lag_seconds"`
+	Name     string `json:"name"`
+	State    string `json:"state"`
+	Reason   string `json:"reason,omitempty"`
+	Rows     int64  `json:"rows"`
+	Rejected int64  `json:"rejected"`
+	// The lag is nil while Kafka cannot tell it.
+	LagMessages *int64   `json:"lag_messages"`
+	LagSeconds  *float64 `json:"lag_seconds"`
 	// AsOfTime is when the batch that queries see was committed.
 	AsOfTime time.Time `json:"as_of_time,omitzero"`
 	Warnings []string  `json:"warnings,omitempty"`
+}
+
+// Lags reports whether the lag is known to be so many messages.
+func (t TableStatus) Lags(messages int64) bool {
+	return t.LagMessages != nil && *t.LagMessages == messages
 }
 
 // SynopsisStatus is what samples and rollups both report.

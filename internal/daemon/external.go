@@ -120,6 +120,7 @@ func (e *external) Refresh(ctx context.Context) error {
 
 func (e *external) status(name string) api.TableStatus {
 	status := api.TableStatus{Name: name, State: string(ingest.Running)}
+	status.LagMessages, status.LagSeconds = new(int64), new(float64)
 	switch failure := e.failure.Load(); {
 	case failure != nil && *failure != nil:
 		status.State, status.Reason = string(ingest.Stopped), (*failure).Error()

@@ -48,9 +48,15 @@ func (t *table) ingestStatus() api.TableStatus {
 	}
 	ingest := t.ingester.Status()
 	status := api.TableStatus{Name: t.Config.Name, State: string(ingest.State), Reason: ingest.Reason}
-	for _, p := range ingest.Partitions {
-		status.LagMessages, status.LagSeconds = status.LagMessages+p.LagMessages(), max(status.LagSeconds, p.Lag().Seconds())
+	if !ingest.LagKnown() {
+		return status
 	}
+	var messages int64
+	var seconds float64
+	for _, p := range ingest.Partitions {
+		messages, seconds = messages+p.LagMessages(), max(seconds, p.Lag().Seconds())
+	}
+	status.LagMessages, status.LagSeconds = &messages, &seconds
 	return status
 }
 

@@ -87,14 +87,15 @@ func (d *Daemon) partitionsView() *catalog.View {
 		}
 		return items
 	}
+	known := func(p item) bool { return p.EndKnown }
 	return catalog.ViewOf("partitions", items,
 		catalog.Text("table_name", func(p item) string { return p.table.Config.Name }),
 		catalog.Text("topic", func(p item) string { return p.table.Config.Topic }),
 		catalog.Int("partition", func(p item) int64 { return int64(p.Partition.Partition) }),
 		catalog.Int("next_offset", func(p item) int64 { return p.Next }),
-		catalog.Int("end_offset", func(p item) int64 { return max(p.End, p.Next) }),
-		catalog.Int("lag_messages", item.LagMessages),
-		catalog.Float("lag_seconds", func(p item) float64 { return p.Lag().Seconds() }),
+		catalog.Int("end_offset", func(p item) int64 { return max(p.End, p.Next) }).Where(known),
+		catalog.Int("lag_messages", item.LagMessages).Where(known),
+		catalog.Float("lag_seconds", func(p item) float64 { return p.Lag().Seconds() }).Where(known),
 		catalog.Int("tombstones", func(p item) int64 { return p.Tombstones }),
 		catalog.Time("last_message_time", func(p item) time.Time { return p.LastTime }),
 	)

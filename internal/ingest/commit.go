@@ -100,7 +100,7 @@ func (in *Ingester) gather(ctx context.Context, commit *basetable.Commit, over *
 		commit.Rows.AppendAll(p.rows)
 		commit.Rejects = append(commit.Rejects, p.rejects...)
 		for _, r := range p.rejects {
-			rejected += len(r.Message)
+			rejected += int(r.Size())
 		}
 		latest[p.offset.Partition] = piece{offset: p.offset, lastTime: p.lastTime, behind: p.behind}
 		switch size := commit.Rows.Size() + rejected; {

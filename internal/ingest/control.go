@@ -149,18 +149,36 @@ func (in *Ingester) awaitRelease(ctx context.Context, client *kafka.Client) {
 	in.progress.hold("")
 }
 
-// watchEnds follows the partitions' ends. A failure only leaves the lag as it was.
+// watchEnds keeps the lag true while nothing is fetched, until ctx ends.
 func (in *Ingester) watchEnds(ctx context.Context, client *kafka.Client) {
+	if ctx.Err() != nil {
+		return
+	}
 	stored, err := in.storedOffsets(ctx)
 	if err != nil || len(stored) == 0 {
+		in.progress.lostSight(wholeTopic)
 		return
 	}
 	in.progress.restart(stored)
 	for more := true; more; more = sleep(ctx, time.Second) {
-		partitions, _ := client.Partitions(ctx, in.Table.Topic)
-		for _, p := range partitions {
-			if end, err := client.Offset(ctx, p, kafka.Latest); err == nil {
-				in.progress.fetched(p.Index, end)
+		partitions, err := client.Partitions(ctx, in.Table.Topic)
+		ends, endsErr := offsetsAt(ctx, client, partitions, kafka.Latest)
+		if ctx.Err() != nil {
+			return
+		}
+		if err != nil || endsErr != nil {
+			client.Reset()
+		}
+		// The offsets of another topic of the same name say nothing of ours.
+		if was := stored[0].TopicID; err != nil || (was != "" && was != partitions[0].TopicID.String()) {
+			in.progress.lostSight(wholeTopic)
+			continue
+		}
+		for i, p := range partitions {
+			if ends[i] < 0 {
+				in.progress.lostSight(p.Index)
+			} else {
+				in.progress.fetched(p.Index, ends[i])
 			}
 		}
 	}

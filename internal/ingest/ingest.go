@@ -59,6 +59,7 @@ func (in *Ingester) Run(ctx context.Context) {
 	for ctx.Err() == nil {
 		spell, end := in.control.interruptible(ctx)
 		in.keepTrying(spell, client)
+		in.watchEnds(spell, client)
 		<-spell.Done() // a table that has stopped waits for Resume
 		end()
 	}

@@ -3,10 +3,8 @@ package ingest
 import (
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
-	"strings"
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/ingest/kafka"
@@ -20,7 +18,10 @@ type offsets map[int32]basetable.Offset
 
 // of starts a partition that was added later at its very first offset, so that any loss there is noticed too.
 func (o offsets) of(p kafka.Partition) basetable.Offset {
-	at := o[p.Index]
+	at, known := o[p.Index]
+	if !known {
+		at.LeaderEpoch = basetable.NoLeaderEpoch
+	}
 	at.Topic, at.TopicID, at.Epoch, at.Partition = p.Topic, p.TopicID.String(), o[0].Epoch, p.Index
 	return at
 }
@@ -53,6 +54,7 @@ func (in *Ingester) locate(ctx context.Context, client *kafka.Client) (partition
 	}
 	in.progress.restart(stored)
 	if partitions, err = client.Partitions(ctx, in.Table.Topic); err != nil {
+		in.progress.lostSight(wholeTopic)
 		in.awaitedTopic = in.awaitedTopic || errors.Is(err, kafka.ErrNoTopic)
 		return nil, nil, err
 	}
@@ -66,8 +68,8 @@ func (in *Ingester) locate(ctx context.Context, client *kafka.Client) (partition
 	if err == nil && g.cause != "" && !accepted {
 		return nil, nil, in.haltAt(g)
 	}
-	if err == nil && g.beyond != nil {
-		stored, err = g.beyond, in.storeOffsets(ctx, g.beyond)
+	if err == nil {
+		stored, err = in.settle(ctx, client, partitions, stored, g.beyond)
 	}
 	switch {
 	case err == nil && g.cause != "":
@@ -76,6 +78,22 @@ func (in *Ingester) locate(ctx context.Context, client *kafka.Client) (partition
 		in.control.swapLossAccepted(true)
 	}
 	return partitions, stored, err
+}
+
+// settle returns the offsets to go on from, which are the chosen ones if there are any, and stores what is new in them.
+func (in *Ingester) settle(
+	ctx context.Context, client *kafka.Client, partitions []kafka.Partition, stored, chosen offsets,
+) (offsets, error) {
+	if chosen != nil {
+		stored = chosen
+	}
+	if learnt := withEpochs(ctx, client, partitions, stored); learnt != nil {
+		return learnt, in.storeOffsets(ctx, learnt)
+	}
+	if chosen != nil {
+		return chosen, in.storeOffsets(ctx, chosen)
+	}
+	return stored, nil
 }
 
 func (in *Ingester) firstPlace() kafka.Place {
@@ -101,14 +119,14 @@ func (in *Ingester) storeOffsets(ctx context.Context, next offsets) error {
 	})
 }
 
-// offsetsAt finds a place in each partition. One that gives an error has -1.
-func offsetsAt(ctx context.Context, client *kafka.Client, partitions []kafka.Partition, place kafka.Place) ([]int64, error) {
-	found := make([]int64, len(partitions))
+// askEach asks something of each partition. One that gives an error has -1.
+func askEach[T int32 | int64](partitions []kafka.Partition, ask func(kafka.Partition) (T, error)) ([]T, error) {
+	found := make([]T, len(partitions))
 	var group errgroup.Group
 	group.SetLimit(16)
 	for i, p := range partitions {
 		group.Go(func() (err error) {
-			if found[i], err = client.Offset(ctx, p, place); err != nil {
+			if found[i], err = ask(p); err != nil {
 				found[i] = -1
 			}
 			return err
@@ -117,13 +135,18 @@ func offsetsAt(ctx context.Context, client *kafka.Client, partitions []kafka.Par
 	return found, group.Wait()
 }
 
+func offsetsAt(ctx context.Context, c *kafka.Client, partitions []kafka.Partition, place kafka.Place) ([]int64, error) {
+	return askEach(partitions, func(p kafka.Partition) (int64, error) { return c.Offset(ctx, p, place) })
+}
+
 // startAt returns the offsets of a topic that has not been read. If an earlier one of its name has, they begin a new epoch.
 func startAt(ctx context.Context, client *kafka.Client, partitions []kafka.Partition, earlier offsets, place kafka.Place) (offsets, error) {
 	found, err := offsetsAt(ctx, client, partitions, place)
 	next := offsets{}
 	for i, p := range partitions {
 		at := earlier.of(p)
-		if at.Next = found[i]; len(earlier) > 0 {
+		at.Next, at.LeaderEpoch = found[i], basetable.NoLeaderEpoch
+		if len(earlier) > 0 {
 			at.Epoch++
 		}
 		next[p.Index] = at
@@ -131,74 +154,24 @@ func startAt(ctx context.Context, client *kafka.Client, partitions []kafka.Parti
 	return next, err
 }
 
-// gap is where Kafka no longer has what follows the stored offsets. The zero value is none.
-type gap struct {
-	// remedy says what going on does.
-	cause, remedy string
-	beyond        offsets
-}
-
-func (in *Ingester) haltAt(g gap) error {
-	return halt{fmt.Errorf("%s; `stratad resume %s --accept-loss` %s", g.cause, in.Table.Name, g.remedy)}
-}
-
-// CheckGap returns why a table that has stopped would stop again, if Kafka can tell.
-func (in *Ingester) CheckGap(ctx context.Context) error {
-	client := kafka.NewClient(in.Kafka, in.Table.Topic)
-	defer client.Reset()
-	stored, _ := in.storedOffsets(ctx)
-	if partitions, _ := client.Partitions(ctx, in.Table.Topic); len(stored) > 0 && len(partitions) > 0 {
-		if g, _ := in.findGap(ctx, client, partitions, stored); g.cause != "" {
-			return in.haltAt(g)
+// withEpochs finds the leader epochs of offsets that were chosen and not read, so that a cut before the next
+// message is noticed too. It returns nil if it has found none.
+func withEpochs(ctx context.Context, client *kafka.Client, partitions []kafka.Partition, known offsets) offsets {
+	epochs, _ := askEach(partitions, func(p kafka.Partition) (int32, error) {
+		if at := known.of(p); at.LeaderEpoch == basetable.NoLeaderEpoch {
+			return client.EpochBefore(ctx, p, at.Next)
 		}
+		return kafka.NoEpoch, nil
+	})
+	if slices.Max(epochs) == kafka.NoEpoch {
+		return nil
 	}
-	return nil
-}
-
-func (in *Ingester) findGap(ctx context.Context, client *kafka.Client, partitions []kafka.Partition, stored offsets) (g gap, err error) {
-	was, is := stored[0].TopicID, partitions[0].TopicID.String()
-	anew := func(evidence string) (gap, error) {
-		beyond, err := startAt(ctx, client, partitions, stored, kafka.Earliest)
-		return gap{
-			cause:  fmt.Sprintf("topic %s was deleted and made again, or this is another cluster (%s)", in.Table.Topic, evidence),
-			remedy: "keeps the rows so far and reads the new topic from its start", beyond: beyond,
-		}, err
-	}
-	if was != "" && is != "" && was != is {
-		return anew(fmt.Sprintf("its ID was %s and is %s", was, is))
-	}
-	// A partition that cannot be asked now must not hold up the others. Its first fetch finds any gap.
-	firsts, _ := offsetsAt(ctx, client, partitions, kafka.Earliest)
-	ends, _ := offsetsAt(ctx, client, partitions, kafka.LogEnd)
-	var causes []string
-	beyond, rewound := offsets{}, false
+	next := maps.Clone(known)
 	for i, p := range partitions {
-		at := stored.of(p)
-		switch {
-		case at.Next < firsts[i]:
-			causes = append(causes, fmt.Sprintf("retention dropped offsets %d to %d of %s before they were read", at.Next, firsts[i]-1, p))
-			at.Next = firsts[i]
-		case ends[i] < 0 || at.Next <= ends[i]:
-		case was == "" || is == "":
-			return anew(fmt.Sprintf("%s ends at offset %d, and %d were read", p, ends[i], at.Next))
-		default:
-			causes = append(causes, fmt.Sprintf("%s ends at offset %d, and %d were read: the brokers have lost messages", p, ends[i], at.Next))
-			at.Next, rewound = ends[i], true
-		}
-		beyond[p.Index] = at
-	}
-	if causes == nil {
-		return gap{}, nil
-	}
-	if rewound {
-		// Offsets will come a second time, and must not give the same priorities.
-		for index, at := range beyond {
-			at.Epoch++
-			beyond[index] = at
+		if at := known.of(p); epochs[i] != kafka.NoEpoch {
+			at.LeaderEpoch = epochs[i]
+			next[p.Index] = at
 		}
 	}
-	if len(causes) > 3 {
-		causes = append(causes[:3], fmt.Sprintf("%d more partitions have gaps", len(causes)-3))
-	}
-	return gap{cause: strings.Join(causes, ", and "), remedy: "goes on with what Kafka still has", beyond: beyond}, nil
+	return next
 }

@@ -57,6 +57,7 @@ func (r *reading) watchPartitions(ctx context.Context, stored offsets) error {
 		known := *r.partitions.Load()
 		for _, p := range known[started:] {
 			at, fetches := stored.of(p), make(chan *slot)
+			r.progress.update(p.Index, func(*Partition) {}) // a new partition's lag counts before its first fetch
 			r.group.Go(func() error { return r.fetchPartition(ctx, at, fetches) })
 			r.group.Go(func() error { return r.decodePartition(ctx, at, fetches) })
 		}
@@ -68,7 +69,8 @@ func (r *reading) watchPartitions(ctx context.Context, stored offsets) error {
 			r.client.Reset()
 		}
 		err := r.persist(ctx, wholeTopic, func() (err error) {
-			if now, err = r.client.Partitions(ctx, r.Table.Topic); err != nil {
+			if now, err = r.client.Partitions(ctx, r.Table.Topic); err != nil && ctx.Err() == nil {
+				r.progress.lostSight(wholeTopic)
 				r.client.Reset()
 			}
 			return err
@@ -88,7 +90,7 @@ func (r *reading) watchPartitions(ctx context.Context, stored offsets) error {
 func (r *reading) persist(ctx context.Context, partition int32, try func() error) error {
 	for wait := firstRetry; ; wait = min(2*wait, lastRetry) {
 		err := try()
-		if err == nil || ctx.Err() != nil || errors.Is(err, kafka.ErrOutOfRange) || errors.Is(err, kafka.ErrOtherTopic) {
+		if err == nil || ctx.Err() != nil || isGap(err) {
 			return err
 		}
 		if wait == firstRetry {
@@ -103,12 +105,20 @@ func (r *reading) persist(ctx context.Context, partition int32, try func() error
 	}
 }
 
+func isGap(err error) bool {
+	return errors.Is(err, kafka.ErrOutOfRange) || errors.Is(err, kafka.ErrCut) || errors.Is(err, kafka.ErrOtherTopic)
+}
+
 func (r *reading) fetchPartition(ctx context.Context, at basetable.Offset, fetches chan<- *slot) error {
+	cursor := r.client.NewCursor(positionOf(at))
 	for next, behind := at.Next, true; ; {
 		var s *slot
 		err := r.persist(ctx, at.Partition, func() (err error) {
-			s, err = r.fetch(ctx, (*r.partitions.Load())[at.Partition], next, behind)
-			behind = behind && err == nil // a broker that hangs must not hold the slots
+			s, err = r.fetch(ctx, cursor, (*r.partitions.Load())[at.Partition], behind)
+			if err != nil && ctx.Err() == nil {
+				behind = false // a broker that hangs must not hold the slots
+				r.progress.lostSight(at.Partition)
+			}
 			return err
 		})
 		if err != nil {
@@ -130,10 +140,10 @@ func (r *reading) fetchPartition(ctx context.Context, at basetable.Offset, fetch
 }
 
 // fetch takes a slot before it asks for a backlog. At a partition's end, where it may wait long for little, it takes one afterwards.
-func (r *reading) fetch(ctx context.Context, p kafka.Partition, offset int64, behind bool) (s *slot, err error) {
+func (r *reading) fetch(ctx context.Context, c *kafka.Cursor, p kafka.Partition, behind bool) (s *slot, err error) {
 	var fetched kafka.Fetched
 	if !behind {
-		if fetched, err = r.client.Fetch(ctx, p, offset, idleWait, nil); err != nil {
+		if fetched, err = c.Fetch(ctx, p, idleWait, nil); err != nil {
 			return nil, err
 		}
 	}
@@ -141,7 +151,7 @@ func (r *reading) fetch(ctx context.Context, p kafka.Partition, offset int64, be
 		return nil, err
 	}
 	if behind {
-		if fetched, err = r.client.Fetch(ctx, p, offset, 0, s.Messages); err != nil {
+		if fetched, err = c.Fetch(ctx, p, 0, s.Messages); err != nil {
 			r.slots <- s
 			return nil, err
 		}
@@ -156,6 +166,7 @@ func (r *reading) decodePartition(ctx context.Context, at basetable.Offset, fetc
 		if err != nil {
 			return err
 		}
+		at.LeaderEpoch = s.LeaderEpoch
 		for rest := s.Messages; at.Next < s.Next; {
 			var p piece
 			messages := rest

@@ -137,8 +137,9 @@ func (p *piece) reject(message *kafka.Message, reason error) {
 		Topic: p.offset.Topic, Epoch: p.offset.Epoch, Partition: p.offset.Partition, Offset: message.Offset,
 		KafkaTime: message.Time, Reason: reason.Error(),
 	}
-	if len(message.Value) <= config.MessageSizeCeiling {
-		r.Message = bytes.Clone(message.Value) // or it would keep its whole fetch in memory
+	if len(message.Value)+len(message.Key)+len(message.Headers) <= config.MessageSizeCeiling {
+		// Without the copies, it would keep its whole fetch in memory.
+		r.Message, r.Key, r.Headers = bytes.Clone(message.Value), bytes.Clone(message.Key), bytes.Clone(message.Headers)
 	} else {
 		r.Reason += "; no table can read so many, so they are not kept"
 	}

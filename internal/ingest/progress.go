@@ -27,11 +27,18 @@ type Status struct {
 	Partitions []Partition
 }
 
+// LagKnown reports whether the end of every partition is known.
+func (s Status) LagKnown() bool {
+	return len(s.Partitions) > 0 && !slices.ContainsFunc(s.Partitions, func(p Partition) bool { return !p.EndKnown })
+}
+
 // Partition is how far one partition has been read.
 type Partition struct {
 	Partition int32
 	// Next follows the last offset that is stored, and End the last that Kafka has committed.
 	Next, End int64
+	// EndKnown is false until Kafka has told End, and from a failure to ask until it tells it again.
+	EndKnown bool
 	// Tombstones counts the messages that held no row.
 	Tombstones int64
 	// LastTime is the Kafka time of the last message stored since the daemon started.
@@ -150,8 +157,22 @@ func (p *progress) fetched(partition int32, end int64) {
 		if entry.LagMessages() == 0 {
 			entry.behindSince = time.Now()
 		}
-		entry.End = end
+		entry.End, entry.EndKnown = end, true
 	})
+}
+
+// lostSight makes the lag of a partition, or of the wholeTopic, unknown.
+func (p *progress) lostSight(partition int32) {
+	if partition != wholeTopic {
+		p.update(partition, func(entry *Partition) { entry.EndKnown = false })
+		return
+	}
+	p.mu.Lock()
+	defer p.mu.Unlock()
+	for index, entry := range p.partitions {
+		entry.EndKnown = false
+		p.partitions[index] = entry
+	}
 }
 
 func (p *progress) committed(o basetable.Offset, lastTime time.Time) {

@@ -59,7 +59,7 @@ func (in *Ingester) Replay(ctx context.Context) (total Replayed, err error) {
 func (in *Ingester) replayRun(ctx context.Context, maker *pieceMaker, run []basetable.Reject) (Replayed, error) {
 	messages := make([]kafka.Message, len(run))
 	for i, r := range run {
-		messages[i] = kafka.Message{Offset: r.Offset, Time: r.KafkaTime, Value: r.Message}
+		messages[i] = kafka.Message{Offset: r.Offset, Time: r.KafkaTime, Key: r.Key, Value: r.Message, Headers: r.Headers}
 	}
 	p, rest, err := maker.make(ctx, basetable.Offset{Topic: run[0].Topic, Epoch: run[0].Epoch, Partition: run[0].Partition}, messages)
 	if err != nil {

@@ -68,7 +68,7 @@ func TestRowsWaitWhileTheDiskIsFull(t *testing.T) {
 	r.Config.Storage.MinFree = 1 << 60
 	r.Serve()
 	r.Send(0, kafkatest.Numbers(1, 10)...)
-	status := r.Await("the lag", func(s api.TableStatus) bool { return s.LagMessages == 10 })
+	status := r.Await("the lag", func(s api.TableStatus) bool { return s.Lags(10) })
 	assert.Equal(t, "paused", status.State)
 	assert.Zero(t, status.Rows)
 	r.Start()

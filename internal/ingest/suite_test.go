@@ -3,6 +3,7 @@ package ingest_test
 import (
 	"crypto/tls"
 	"net"
+	"strconv"
 	"testing"
 
 	"github.com/stratad/stratad/config"
@@ -43,6 +44,8 @@ func (c *inProcess) Start(t *testing.T) {
 
 func (c *inProcess) Stop(*testing.T) { c.Close() }
 
+func (c *inProcess) Data() string { return c.dir }
+
 func (c *inProcess) Address(broker int32) string { return c.addresses[broker] }
 
 func (c *inProcess) Move(r *kafkatest.Rig, broker int32) {
@@ -56,7 +59,9 @@ func (c *inProcess) Secured(t *testing.T) kafkatest.Ports {
 	server := func(clients tls.ClientAuthType) kfake.Opt {
 		return kfake.TLS(&tls.Config{Certificates: loaded.Certificates, ClientCAs: loaded.RootCAs, ClientAuth: clients})
 	}
-	logins := []kfake.Opt{server(tls.NoClientCert), kfake.EnableSASL()}
+	logins := []kfake.Opt{server(tls.NoClientCert), kfake.EnableSASL(), kfake.BrokerConfigs(map[string]string{
+		"connections.max.reauth.ms": strconv.FormatInt(kafkatest.SessionLifetime.Milliseconds(), 10),
+	})}
 	for _, mechanism := range []string{"PLAIN", "SCRAM-SHA-256", "SCRAM-SHA-512"} {
 		logins = append(logins, kfake.Superuser(mechanism, kafkatest.User, kafkatest.Password))
 	}

@@ -56,7 +56,7 @@ func (d *eventsDaemon) send(rows int) {
 
 func (d *eventsDaemon) awaitAll() {
 	d.AwaitStatus("every row", func(s api.Status) bool {
-		return s.Tables[0].Rows >= d.sent && s.Tables[0].LagMessages == 0 && s.Samples[0].State == "ready" && s.Samples[1].State == "ready"
+		return s.Tables[0].Rows >= d.sent && s.Tables[0].Lags(0) && s.Samples[0].State == "ready" && s.Samples[1].State == "ready"
 	})
 }
 

@@ -51,8 +51,9 @@ type batchReader struct {
 	unpacked int
 }
 
-func readBatches(raw *kmsg.FetchResponseTopicPartition, offset int64, spare []Message) (Fetched, error) {
-	r := batchReader{Fetched: Fetched{Messages: spare, Next: offset, End: raw.LastStableOffset}, aborted: map[int64][]int64{}}
+func readBatches(raw *kmsg.FetchResponseTopicPartition, from Position, spare []Message) (Fetched, error) {
+	r := batchReader{aborted: map[int64][]int64{}}
+	r.Fetched = Fetched{Messages: spare, Position: from, End: raw.LastStableOffset}
 	for _, t := range raw.AbortedTransactions {
 		r.aborted[t.ProducerID] = append(r.aborted[t.ProducerID], t.FirstOffset)
 	}
@@ -64,18 +65,33 @@ func readBatches(raw *kmsg.FetchResponseTopicPartition, offset int64, spare []Me
 		if size > len(rest) {
 			break // the broker cuts the last batch off at the size asked for
 		}
+		epoch := epochOf(rest)
+		if r.Next > from.Next && epoch != r.LeaderEpoch {
+			break
+		}
 		read, before := r.batch, r.Fetched
 		if rest[magicAt] < 2 {
 			read = r.legacy
 		}
-		if err := read(rest[:size]); err != nil && before.Next > offset {
+		if err := read(rest[:size]); err != nil && before.Next > from.Next {
 			return before, nil // the next fetch starts with it, and reports it
 		} else if err != nil {
 			return Fetched{}, fmt.Errorf("cannot read the batch at offset %d: %w", binary.BigEndian.Uint64(rest), err)
 		}
+		if r.Next > before.Next {
+			r.LeaderEpoch = epoch
+		}
 		rest = rest[size:]
 	}
 	return r.Fetched, nil
+}
+
+// epochOf returns the leader epoch in which a batch was written.
+func epochOf(batch []byte) int32 {
+	if batch[magicAt] < 2 {
+		return NoEpoch
+	}
+	return max(int32(binary.BigEndian.Uint32(batch[lengthEnd:])), NoEpoch)
 }
 
 // legacy reads a message set, as Kafka wrote them before 0.11.
@@ -83,7 +99,9 @@ func (r *batchReader) legacy(set []byte) error {
 	decoded, next := kgo.ProcessFetchPartition(kgo.ProcessFetchPartitionOpts{Offset: r.Next},
 		&kmsg.FetchResponseTopicPartition{RecordBatches: set}, decompressor(), nil)
 	for _, record := range decoded.Records {
-		r.Messages = append(r.Messages, Message{Offset: record.Offset, Time: micros(record.Timestamp.UnixMilli()), Value: record.Value})
+		r.Messages = append(r.Messages, Message{
+			Offset: record.Offset, Time: micros(record.Timestamp.UnixMilli()), Key: record.Key, Value: record.Value,
+		})
 		r.unpacked += len(record.Value)
 	}
 	r.Next = next
@@ -138,8 +156,11 @@ func (r *batchReader) records(b *kmsg.RecordBatch, records []byte) error {
 		record := kbin.Reader{Src: all.Span(int(all.Varint()))}
 		record.Int8() // attributes, which are unused
 		millis, offset := b.FirstTimestamp+record.Varlong(), b.FirstOffset+int64(record.Varint())
-		record.VarintBytes() // the key
-		value := record.VarintBytes()
+		key, value := record.VarintBytes(), record.VarintBytes()
+		var headers Headers
+		if len(record.Src) > 1 { // one byte is a count of none
+			headers = record.Src
+		}
 		if !record.Ok() || offset < b.FirstOffset || offset > b.FirstOffset+int64(b.LastOffsetDelta) {
 			return errDamaged
 		}
@@ -147,7 +168,9 @@ func (r *batchReader) records(b *kmsg.RecordBatch, records []byte) error {
 			millis = b.MaxTimestamp
 		}
 		if offset >= r.Next {
-			r.Messages = append(r.Messages, Message{Offset: offset, Time: micros(millis), Value: value})
+			r.Messages = append(r.Messages, Message{
+				Offset: offset, Time: micros(millis), Key: key, Value: value, Headers: headers,
+			})
 			r.Next = offset + 1
 		}
 	}

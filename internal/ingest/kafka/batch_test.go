@@ -27,6 +27,9 @@ func randomLog(random *rand.Rand) (log kmsg.FetchResponseTopicPartition) {
 		for delta := range span {
 			if key != nil || random.IntN(4) > 0 {
 				r := kmsg.Record{OffsetDelta: delta, TimestampDelta64: int64(delta), Key: key, Value: [][]byte{nil, {}, {byte(end)}}[random.IntN(3)]}
+				if key == nil && random.IntN(2) == 0 {
+					r.Key, r.Headers = []byte("k"), []kmsg.Header{{Key: "h", Value: []byte{byte(delta)}}}
+				}
 				r.Length = int32(len(r.AppendTo(nil)) - 1)
 				b.Records, b.NumRecords = r.AppendTo(b.Records), b.NumRecords+1
 			}
@@ -69,13 +72,18 @@ func TestBatchesAreReadAsFranzGoReadsThem(t *testing.T) {
 		require.NoError(t, first.ReadFrom(log.RecordBatches))
 		from := random.Int64N(int64(first.LastOffsetDelta) + 1)
 		log.RecordBatches = log.RecordBatches[:len(log.RecordBatches)-random.IntN(100)]
-		got, err := readBatches(&log, from, nil)
+		got, err := readBatches(&log, Position{Next: from}, nil)
 		require.NoError(t, err)
 		want, next := kgo.ProcessFetchPartition(kgo.ProcessFetchPartitionOpts{Offset: from, IsolationLevel: kgo.ReadCommitted()}, &log, decompressor(), nil)
 		require.NoError(t, want.Err)
 		var messages []Message
 		for _, r := range want.Records {
-			messages = append(messages, Message{Offset: r.Offset, Time: r.Timestamp.UnixMicro(), Value: r.Value})
+			m := Message{Offset: r.Offset, Time: r.Timestamp.UnixMicro(), Key: r.Key, Value: r.Value}
+			for _, h := range r.Headers {
+				m.Headers = HeadersOf([]byte(h.Key), h.Value)
+				require.Equal(t, h.Value, m.Headers.Last(h.Key))
+			}
+			messages = append(messages, m)
 		}
 		require.Equal(t, messages, got.Messages)
 		require.Equal(t, next, got.Next)
@@ -85,7 +93,7 @@ func TestBatchesAreReadAsFranzGoReadsThem(t *testing.T) {
 func TestADamagedBatchIsNotRead(t *testing.T) {
 	log := randomLog(rand.New(rand.NewPCG(1, 2)))
 	log.RecordBatches[checkedFrom+10]++
-	_, err := readBatches(&log, 0, nil)
+	_, err := readBatches(&log, Position{}, nil)
 	assert.ErrorIs(t, err, errDamaged)
 }
 
@@ -96,9 +104,9 @@ func TestABatchPastTheLimitIsPassedUnread(t *testing.T) {
 		require.NoError(t, err)
 		records, kind := compressor.Compress(new(bytes.Buffer), zeros)
 		b := kmsg.RecordBatch{FirstOffset: 5, Magic: 2, Attributes: int16(kind), LastOffsetDelta: 2, NumRecords: 3, Records: records}
-		got, err := readBatches(&kmsg.FetchResponseTopicPartition{RecordBatches: seal(b.AppendTo(nil))}, 5, nil)
+		got, err := readBatches(&kmsg.FetchResponseTopicPartition{RecordBatches: seal(b.AppendTo(nil))}, Position{Next: 5}, nil)
 		require.NoError(t, err)
-		assert.Equal(t, Fetched{Messages: []Message{{Offset: 5, Unread: 3}}, Next: 8}, got)
+		assert.Equal(t, Fetched{Messages: []Message{{Offset: 5, Unread: 3}}, Position: Position{Next: 8}}, got)
 	}
 }
 
@@ -109,11 +117,12 @@ func FuzzBatch(f *testing.F) {
 		if len(batch) <= checkedFrom {
 			return
 		}
-		fetched, _ := readBatches(&kmsg.FetchResponseTopicPartition{RecordBatches: seal(append([]byte(nil), batch...))}, 0, nil)
+		fetched, _ := readBatches(&kmsg.FetchResponseTopicPartition{RecordBatches: seal(append([]byte(nil), batch...))}, Position{}, nil)
 		// Ingest counts on offsets that rise, and stay below the next fetch's.
 		last := int64(-1)
 		for _, m := range fetched.Messages {
 			require.True(t, last < m.Offset && m.Offset < fetched.Next)
+			require.LessOrEqual(t, len(m.Headers.Last("h")), len(m.Headers))
 			last = m.Offset
 		}
 	})

@@ -8,17 +8,21 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"os"
 	"sync"
 	"syscall"
 	"time"
 
 	kafkago "github.com/segmentio/kafka-go"
 	"github.com/stratad/stratad/config"
+	"github.com/twmb/franz-go/pkg/kerr"
+	"github.com/twmb/franz-go/pkg/sasl"
 )
 
 // Client talks to one cluster. It is safe for concurrent use.
 type Client struct {
 	config    config.Kafka
+	mechanism sasl.Mechanism
 	api       *kafkago.Client
 	transport *kafkago.Transport
 	versions  sync.Map // a broker's address, to what versionsAt returns
@@ -26,20 +30,22 @@ type Client struct {
 
 const (
 	clientID       = "stratad"
+	dialTimeout    = 10 * time.Second
 	requestTimeout = 15 * time.Second
 )
+
+var errNoAnswer = errors.New("the broker gave no answer in time")
 
 // NewClient returns a client, which connects when it is first used. Naming
 // the topics that it is for spares a large cluster from listing them all.
 func NewClient(c config.Kafka, topics ...string) *Client {
-	transport := &kafkago.Transport{ClientID: clientID, DialTimeout: 10 * time.Second, MetadataTTL: 10 * time.Second, MetadataTopics: topics}
-	if c.TLS != nil {
-		transport.Dial = dialTLS(*c.TLS)
+	client := &Client{config: c, mechanism: mechanism(c.SASL)}
+	client.transport = &kafkago.Transport{
+		ClientID: clientID, Dial: client.connect, DialTimeout: dialTimeout,
+		MetadataTTL: 10 * time.Second, MetadataTopics: topics,
 	}
-	if c.SASL.Mechanism != "" {
-		transport.SASL = login(c.SASL)
-	}
-	return &Client{config: c, transport: transport, api: &kafkago.Client{Addr: kafkago.TCP(c.Brokers...), Transport: transport, Timeout: requestTimeout}}
+	client.api = &kafkago.Client{Addr: kafkago.TCP(c.Brokers...), Transport: client.transport, Timeout: requestTimeout}
+	return client
 }
 
 // Reset drops the connections and what is known of the brokers, so that the next request finds them anew.
@@ -52,14 +58,16 @@ func (c *Client) Reset() {
 func (c *Client) explain(err error) error {
 	remote, _ := errors.AsType[*net.OpError](err)
 	switch {
-	case errors.Is(err, kafkago.SASLAuthenticationFailed):
+	case errors.Is(err, kerr.SaslAuthenticationFailed):
 		return fmt.Errorf("the broker refuses the login of %q; check the username, password and mechanism in kafka.sasl", c.config.SASL.Username)
-	case errors.Is(err, kafkago.UnsupportedSASLMechanism), errors.Is(err, kafkago.IllegalSASLState):
+	case errors.Is(err, kerr.UnsupportedSaslMechanism), errors.Is(err, kerr.IllegalSaslState):
 		return fmt.Errorf("the broker does not offer %s on this port; check kafka.sasl", c.config.SASL.Mechanism)
 	case errors.As(err, new(*tls.CertificateVerificationError)):
 		return fmt.Errorf("%w; check ca_file and server_name in kafka.tls", err)
 	case remote != nil && remote.Op == "remote error":
 		return fmt.Errorf("%w; check cert_file and key_file in kafka.tls", err)
+	case errors.Is(err, context.DeadlineExceeded), errors.Is(err, os.ErrDeadlineExceeded):
+		return errNoAnswer
 	case errors.Is(err, io.EOF), errors.Is(err, io.ErrUnexpectedEOF), errors.Is(err, syscall.ECONNRESET), errors.Is(err, syscall.EPIPE):
 		return errors.New("the broker closed the connection; if it is not restarting, check that kafka.tls and kafka.sasl suit this port")
 	}
@@ -83,12 +91,4 @@ func (c *Client) CommitOffsets(ctx context.Context, topic string, next map[int32
 		err = errors.Join(err, p.Error)
 	}
 	return err
-}
-
-// NewWriter returns a writer to a topic that waits for every replica, spreading messages over the partitions.
-func (c *Client) NewWriter(topic string, batchSize int) *kafkago.Writer {
-	return &kafkago.Writer{
-		Addr: c.api.Addr, Transport: c.transport, Topic: topic, AllowAutoTopicCreation: true, RequiredAcks: kafkago.RequireAll,
-		BatchSize: batchSize, BatchTimeout: 5 * time.Millisecond, Balancer: &kafkago.RoundRobin{ChunkSize: batchSize},
-	}
 }

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io"
 	"net"
+	"time"
 
 	"github.com/segmentio/kafka-go/protocol"
 	"github.com/twmb/franz-go/pkg/kbin"
@@ -35,9 +36,15 @@ const (
 	maxResponseBytes = 1 << 30
 )
 
+var errUnsupported = errors.New("the broker does not know this request")
+
 // ask sends a request in the newest version that both sides know.
 func ask[Response kmsg.Response](ctx context.Context, c *Client, broker int32, request kmsg.Request, newest int16) (response Response, err error) {
-	ctx, cancel := context.WithTimeout(ctx, requestTimeout)
+	timeout := requestTimeout
+	if fetch, ok := request.(*kmsg.FetchRequest); ok {
+		timeout += time.Duration(fetch.MaxWaitMillis) * time.Millisecond
+	}
+	ctx, cancel := context.WithTimeout(ctx, timeout)
 	defer cancel()
 	e := &exchange{client: c, request: request, newest: newest}
 	var message protocol.Message = e
@@ -67,7 +74,11 @@ func (e *exchange) RawExchange(connection io.ReadWriter) (protocol.Message, erro
 	if err != nil {
 		return nil, err
 	}
-	e.request.SetVersion(min(e.newest, versions[e.request.Key()]))
+	version, supported := versions[e.request.Key()]
+	if !supported {
+		return nil, errUnsupported
+	}
+	e.request.SetVersion(min(e.newest, version))
 	e.response, err = roundTrip(connection, e.request)
 	return e, err
 }
@@ -78,6 +89,14 @@ func (c *Client) versionsAt(connection io.ReadWriter) (map[int16]int16, error) {
 	if known, ok := c.versions.Load(address); ok {
 		return known.(map[int16]int16), nil
 	}
+	versions, err := askVersions(connection)
+	if err == nil {
+		c.versions.Store(address, versions)
+	}
+	return versions, err
+}
+
+func askVersions(connection io.ReadWriter) (map[int16]int16, error) {
 	reply, err := roundTrip(connection, kmsg.NewPtrApiVersionsRequest())
 	if err != nil {
 		return nil, err
@@ -89,7 +108,6 @@ func (c *Client) versionsAt(connection io.ReadWriter) (map[int16]int16, error) {
 	for _, key := range response.ApiKeys {
 		versions[key.ApiKey] = key.MaxVersion
 	}
-	c.versions.Store(address, versions)
 	return versions, nil
 }
 

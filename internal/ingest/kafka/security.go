@@ -3,48 +3,43 @@ package kafka
 import (
 	"context"
 	"crypto/tls"
-	"errors"
 	"net"
-	"strings"
 
-	"github.com/segmentio/kafka-go/sasl"
-	"github.com/segmentio/kafka-go/sasl/plain"
-	"github.com/segmentio/kafka-go/sasl/scram"
 	"github.com/stratad/stratad/config"
+	"github.com/twmb/franz-go/pkg/sasl"
+	"github.com/twmb/franz-go/pkg/sasl/plain"
+	"github.com/twmb/franz-go/pkg/sasl/scram"
 )
 
-// dialTLS reads the certificates for each connection, so that renewed ones need no restart.
-func dialTLS(c config.ClientTLS) func(ctx context.Context, network, address string) (net.Conn, error) {
-	return func(ctx context.Context, network, address string) (net.Conn, error) {
-		loaded, err := c.Load()
-		if err != nil {
-			return nil, err
-		}
-		return (&tls.Dialer{Config: loaded}).DialContext(ctx, network, address)
+// dial reads the certificates for each connection, so that renewed ones need no restart.
+func (c *Client) dial(ctx context.Context, network, address string) (net.Conn, error) {
+	dialer := &net.Dialer{Timeout: dialTimeout}
+	if c.config.TLS == nil {
+		return dialer.DialContext(ctx, network, address)
 	}
+	loaded, err := c.config.TLS.Load()
+	if err != nil {
+		return nil, err
+	}
+	return (&tls.Dialer{NetDialer: dialer, Config: loaded}).DialContext(ctx, network, address)
 }
 
-// login is a SASL mechanism that reads its password for each connection.
-type login config.SASL
-
-func (l login) Name() string { return strings.ToUpper(l.Mechanism) }
-
-func (l login) Start(ctx context.Context) (sasl.StateMachine, []byte, error) {
-	password, err := l.Password.Read()
-	if err != nil {
-		return nil, nil, err
+// mechanism returns nil for no login. The secret is read for each one.
+func mechanism(c config.SASL) sasl.Mechanism {
+	scramLogin := func(context.Context) (scram.Auth, error) {
+		password, err := c.Password.Read()
+		return scram.Auth{User: c.Username, Pass: password}, err
 	}
-	if l.Mechanism == "plain" {
-		return plain.Mechanism{Username: l.Username, Password: password}.Start(ctx)
+	switch c.Mechanism {
+	case "plain":
+		return plain.Plain(func(context.Context) (plain.Auth, error) {
+			password, err := c.Password.Read()
+			return plain.Auth{User: c.Username, Pass: password}, err
+		})
+	case "scram-sha-256":
+		return scram.Sha256(scramLogin)
+	case "scram-sha-512":
+		return scram.Sha512(scramLogin)
 	}
-	hash := scram.SHA512
-	if l.Mechanism == "scram-sha-256" {
-		hash = scram.SHA256
-	}
-	mechanism, err := scram.Mechanism(hash, l.Username, password)
-	if err != nil {
-		// The library's error quotes the password.
-		return nil, nil, errors.New("the user name or the password has a character that SCRAM does not allow")
-	}
-	return mechanism.Start(ctx)
+	return nil
 }

@@ -28,6 +28,8 @@ type Partition struct {
 	TopicID TopicID
 	Index   int32
 	Leader  int32
+	// LeaderEpoch is the leader's, or NoEpoch before Kafka 2.4.
+	LeaderEpoch int32
 }
 
 func (p Partition) String() string { return fmt.Sprintf("partition %d of %s", p.Index, p.Topic) }
@@ -40,17 +42,16 @@ func (c *Client) Partitions(ctx context.Context, topic string) ([]Partition, err
 	return c.partitions(ctx, topic, false)
 }
 
-// AwaitTopic has the cluster create a missing topic, if it allows that, and waits for it:
+// awaitTopic has the cluster create a missing topic, if it allows that, and waits for it:
 // Kafka answers that there is no such topic until the creation has spread.
-func (c *Client) AwaitTopic(ctx context.Context, topic string) error {
-	defer c.Reset() // kafka-go would go on with the topics that it knew
+func (c *Client) awaitTopic(ctx context.Context, topic string) ([]Partition, error) {
 	for deadline := time.Now().Add(2 * requestTimeout); ; time.Sleep(100 * time.Millisecond) {
-		_, err := c.partitions(ctx, topic, true)
+		partitions, err := c.partitions(ctx, topic, true)
 		switch {
 		case !errors.Is(err, ErrNoTopic) && !errors.Is(err, kerr.LeaderNotAvailable):
-			return err
+			return partitions, err
 		case time.Now().After(deadline):
-			return fmt.Errorf("%w, and the cluster has not created it; create it first", err)
+			return nil, fmt.Errorf("%w, and the cluster has not created it; create it first", err)
 		}
 	}
 }
@@ -71,11 +72,16 @@ func (c *Client) partitions(ctx context.Context, topic string, create bool) ([]P
 	}
 	partitions := make([]Partition, max(1, len(found.Partitions)))
 	for i := range partitions {
-		partitions[i] = Partition{Topic: topic, TopicID: found.TopicID, Index: int32(i), Leader: -1}
+		partitions[i] = Partition{Topic: topic, TopicID: found.TopicID, Index: int32(i), Leader: -1, LeaderEpoch: NoEpoch}
 	}
 	for _, p := range found.Partitions {
-		if p.Partition >= 0 && int(p.Partition) < len(partitions) {
-			partitions[p.Partition].Leader = p.Leader
+		if p.Partition < 0 || int(p.Partition) >= len(partitions) {
+			continue
+		}
+		partitions[p.Partition].Leader = p.Leader
+		// Earlier versions give stale epochs while a partition is moved.
+		if response.Version >= 9 {
+			partitions[p.Partition].LeaderEpoch = p.LeaderEpoch
 		}
 	}
 	return partitions, nil

@@ -51,8 +51,10 @@ func (s subject) table(t api.TableStatus) {
 	s.states("table_state", t.State, "running", "paused", "stopped")
 	s.gauge("table_rows", "Rows in the base table.", float64(t.Rows))
 	s.gauge("table_rejected_messages", "Rejected messages that are not yet replayed.", float64(t.Rejected))
-	s.gauge("table_lag_messages", "Offsets in Kafka that are still to be stored.", float64(t.LagMessages))
-	s.gauge("table_lag_seconds", "How long the next message to be stored may have waited.", t.LagSeconds)
+	if t.LagMessages != nil {
+		s.gauge("table_lag_messages", "Offsets in Kafka that are still to be stored.", float64(*t.LagMessages))
+		s.gauge("table_lag_seconds", "How long the next message to be stored may have waited.", *t.LagSeconds)
+	}
 	s.moment("table_last_commit_timestamp_seconds", "When the batch that queries see was committed.", t.AsOfTime)
 }
 

@@ -21,6 +21,17 @@ type Column[T any] struct {
 	add   func(*row.Column, T)
 }
 
+// Where makes the column NULL for the items that are not known.
+func (c Column[T]) Where(known func(T) bool) Column[T] {
+	return Column[T]{c.field, func(to *row.Column, item T) {
+		if known(item) {
+			c.add(to, item)
+		} else {
+			to.AppendNull()
+		}
+	}}
+}
+
 // ViewOf returns a view that has a row for each item.
 func ViewOf[T any](name string, items func() []T, columns ...Column[T]) *View {
 	v := &View{Name: name}

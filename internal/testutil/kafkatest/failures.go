@@ -2,6 +2,7 @@ package kafkatest
 
 import (
 	"fmt"
+	"os"
 
 	"github.com/stratad/stratad/internal/api"
 	"github.com/stratad/stratad/internal/testutil/testbed"
@@ -33,7 +34,7 @@ func lostOffsets(r *Rig) {
 		_, err := r.API.Pause(r.T.Context(), "t")
 		require.NoError(r.T, err)
 		r.Send(0, Numbers(next+1, next+10)...)
-		r.Await("the lag", func(s api.TableStatus) bool { return s.LagMessages == 10 })
+		r.Await("the lag", func(s api.TableStatus) bool { return s.Lags(10) })
 		var before kadm.Offsets
 		before.AddOffset(r.Topic, 0, int64(next+5), -1)
 		deleted, err := r.Admin.DeleteRecords(r.T.Context(), before)
@@ -113,6 +114,7 @@ func brokerDown(r *Rig, c Cluster) {
 	r.Send(0, Numbers(1001, 2000)...)
 	c.Stop(r.T)
 	r.AwaitReason("paused", "trying again")
+	r.Await("an unknown lag", func(s api.TableStatus) bool { return s.LagMessages == nil })
 
 	late := NewRig(r.T, r.broker)
 	late.Topic = r.Topic
@@ -124,4 +126,41 @@ func brokerDown(r *Rig, c Cluster) {
 	r.Send(0, Numbers(2001, 3000)...)
 	r.ExpectNumbers(1, 3000)
 	late.ExpectNumbers(1, 3000)
+}
+
+// logCut has a leader come back without the last messages, as a replica that lagged
+// does in an unclean election. The log has grown back by the time that the daemons look.
+func logCut(r *Rig, c Cluster) {
+	r.Create(1)
+	Lead(r, c, 1)
+	r.Send(0, Numbers(1, 5)...)
+	earlier := r.T.TempDir()
+	c.Stop(r.T)
+	require.NoError(r.T, os.CopyFS(earlier, os.DirFS(c.Data())))
+	c.Start(r.T)
+	r.Send(0, Numbers(6, 10)...)
+	r.Start()
+	r.ExpectNumbers(1, 10)
+	r.Stop()
+	// This one has read nothing, and would pass over messages all the same.
+	late := NewRig(r.T, r.broker)
+	late.Topic, late.Table = r.Topic, r.Table+", start: latest"
+	late.Start()
+	late.Expect(0, 0)
+	late.Stop()
+
+	c.Stop(r.T)
+	require.NoError(r.T, os.RemoveAll(c.Data()))
+	require.NoError(r.T, os.CopyFS(c.Data(), os.DirFS(earlier)))
+	c.Start(r.T)
+	Lead(r, c, 0)
+	r.Join(r.Topic)
+	r.Send(0, Numbers(11, 30)...)
+	for rig, first := range map[*Rig]int64{r: 1, late: 11} {
+		rig.Start()
+		acceptLoss(rig, "was cut at or before offset 5 after 10 were read")
+		rig.ExpectNumbers(first, 30)
+		rig.Start()
+		rig.ExpectNumbers(first, 30)
+	}
 }

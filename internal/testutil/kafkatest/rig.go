@@ -30,6 +30,8 @@ type Rig struct {
 	// More is further YAML, which starts with any further items of `tables`.
 	More string
 
+	// HTTP is the address that API calls.
+	HTTP  string
 	API   *api.Client
 	Admin *kadm.Client
 	Logs  *observer.ObservedLogs
@@ -75,6 +77,12 @@ func (r *Rig) Create(partitions int32, settings ...string) {
 		_, err := r.Admin.CreateTopic(r.T.Context(), partitions, 1, configs, r.Topic)
 		return err == nil
 	})
+	r.producer = r.Producer()
+}
+
+// Join sends to a topic that exists, with a new producer.
+func (r *Rig) Join(topic string) {
+	r.Topic = topic
 	r.producer = r.Producer()
 }
 
@@ -124,7 +132,7 @@ func (r *Rig) Serve() {
 	go func() { done <- r.Daemon.Serve(ctx, func(a daemon.Addresses) { ready <- a }) }()
 	select {
 	case a := <-ready:
-		r.API, r.Logs = api.NewClient(a.HTTP), logs
+		r.HTTP, r.API, r.Logs = a.HTTP, api.NewClient(a.HTTP), logs
 	case err := <-done:
 		cancel()
 		require.FailNow(r.T, "the daemon does not serve", "%v", err)
@@ -172,7 +180,7 @@ func (r *Rig) AwaitStart() {
 func (r *Rig) Expect(rows, rejected int64) {
 	r.T.Helper()
 	status := r.Await(fmt.Sprint(rows, " rows"), func(s api.TableStatus) bool {
-		return s.Rows+s.Rejected >= rows+rejected && s.LagMessages == 0 && s.State == "running"
+		return s.Rows+s.Rejected >= rows+rejected && s.Lags(0) && s.State == "running"
 	})
 	require.Equal(r.T, [2]int64{rows, rejected}, [2]int64{status.Rows, status.Rejected}, r.Values("SELECT reason FROM stratad.rejects LIMIT 3"))
 	assert.Empty(r.T, r.Differences())

@@ -14,7 +14,6 @@ import (
 	"testing"
 	"time"
 
-	kafkago "github.com/segmentio/kafka-go"
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/ingest/kafka"
 	"github.com/stratad/stratad/internal/testutil/testbed"
@@ -27,6 +26,9 @@ const (
 	User     = "reader"
 	Password = "open-sesame-7391"
 )
+
+// SessionLifetime is the connections.max.reauth.ms of the SASL port.
+const SessionLifetime = 4 * time.Second
 
 // Ports are a cluster's guarded addresses. All use TLS.
 type Ports struct{ TLS, MutualTLS, SASL string }
@@ -106,6 +108,9 @@ func security(t *testing.T, c Cluster, files Certificates) {
 				r.Start()
 			}
 			r.ExpectNumbers(1, 100)
+			if test.wrong == "" {
+				outlastsSessions(r, right)
+			}
 			for _, entry := range logs.All() {
 				assert.NotContains(t, fmt.Sprint(entry.Message, entry.ContextMap()), Password)
 			}
@@ -113,16 +118,29 @@ func security(t *testing.T, c Cluster, files Certificates) {
 	}
 }
 
+// outlastsSessions reads on one connection for longer than two logins last. Nothing retries here, so a cut would show.
+func outlastsSessions(r *Rig, c config.Kafka) {
+	client := kafka.NewClient(c, r.Topic)
+	defer client.Reset()
+	partitions, err := client.Partitions(r.T.Context(), r.Topic)
+	require.NoError(r.T, err)
+	cursor := client.NewCursor(kafka.Position{LeaderEpoch: kafka.NoEpoch})
+	for end := time.Now().Add(2 * SessionLifetime); time.Now().Before(end); {
+		_, err := cursor.Fetch(r.T.Context(), partitions[0], 200*time.Millisecond, nil)
+		require.NoError(r.T, err)
+	}
+}
+
 // writeNumbers sends x from 1 to last through the product's own client, so that its login is tried for writing too.
 func writeNumbers(t *testing.T, c config.Kafka, topic string, last int) {
 	client := kafka.NewClient(c)
 	defer client.Reset()
-	require.NoError(t, client.AwaitTopic(t.Context(), topic))
-	messages := make([]kafkago.Message, last)
-	for i := range messages {
-		messages[i].Value = fmt.Appendf(nil, `{"x":%d}`, i+1)
+	writer, err := client.NewWriter(t.Context(), topic)
+	require.NoError(t, err)
+	defer writer.Close()
+	var values [][]byte
+	for _, value := range Numbers(1, last) {
+		values = append(values, []byte(value))
 	}
-	writer := client.NewWriter(topic, last)
-	require.NoError(t, writer.WriteMessages(t.Context(), messages...))
-	require.NoError(t, writer.Close())
+	require.NoError(t, writer.Write(t.Context(), values))
 }

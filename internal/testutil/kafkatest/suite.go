@@ -26,6 +26,8 @@ type Cluster interface {
 	// Stop takes down broker 1, at least, and Start brings it back with its data.
 	Stop(t *testing.T)
 	Start(t *testing.T)
+	// Data is the folder of broker 1, at least.
+	Data() string
 }
 
 // Run runs the suite.
@@ -49,6 +51,7 @@ func Run(t *testing.T, c Cluster, certificates Certificates) {
 		})
 	})
 	t.Run("broker down", func(t *testing.T) { brokerDown(NewRig(t, c.Address(1)), c) })
+	t.Run("log cut", func(t *testing.T) { logCut(NewRig(t, c.Address(1)), c) })
 }
 
 func codecs(r *Rig) {

@@ -57,7 +57,7 @@ func TestAFullDisk(t *testing.T) {
 	leave(15e6)
 	assert.Contains(t, awaitHold().Reason, "storage.min_free")
 	require.NoError(t, s.Send(10))
-	s.AwaitStatus("the lag", func(s api.Status) bool { return s.Tables[0].LagMessages == 10 })
+	s.AwaitStatus("the lag", func(s api.Status) bool { return s.Tables[0].Lags(10) })
 	assert.Equal(t, "4900", s.Value("SELECT count(DISTINCT id) FROM events WITH ERROR 0"))
 	_, err = s.RunJob(t.Context(), "retention")
 	require.NoError(t, err)

@@ -49,6 +49,7 @@ sasl.enabled.mechanisms=PLAIN,SCRAM-SHA-256,SCRAM-SHA-512
 listener.name.login.plain.sasl.jaas.config=org.apache.kafka.common.security.plain.PlainLoginModule required user_%[6]s="%[7]s";
 listener.name.login.scram-sha-256.sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required;
 listener.name.login.scram-sha-512.sasl.jaas.config=org.apache.kafka.common.security.scram.ScramLoginModule required;
+connections.max.reauth.ms=%[8]d
 offsets.topic.replication.factor=1
 offsets.topic.num.partitions=1
 transaction.state.log.replication.factor=1
@@ -71,7 +72,8 @@ func newCluster(t *testing.T, files kafkatest.Certificates) *cluster {
 		if id == 0 {
 			listeners, roles = listeners+",CONTROLLER://"+controller, "broker,controller"
 		}
-		text := fmt.Sprintf(settings, id, n.dir, controller, files.Server, files.CA, kafkatest.User, kafkatest.Password)
+		text := fmt.Sprintf(settings, id, n.dir, controller, files.Server, files.CA, kafkatest.User, kafkatest.Password,
+			kafkatest.SessionLifetime.Milliseconds())
 		require.NoError(t, os.WriteFile(n.settings(), []byte(text+"listeners="+listeners+"\nprocess.roles="+roles+"\n"), 0o600))
 		format := []string{"kafka.tools.StorageTool", "format", "--cluster-id", "c3RyYXRhZC1pbnRlcm9wcw", "--config", n.settings()}
 		for _, mechanism := range []string{"SCRAM-SHA-256", "SCRAM-SHA-512"} {
@@ -148,6 +150,8 @@ func (c *cluster) awaitBoth(t *testing.T) {
 func (c *cluster) Address(broker int32) string { return c.nodes[broker].plain }
 
 func (c *cluster) Secured(*testing.T) kafkatest.Ports { return c.nodes[0].ports }
+
+func (c *cluster) Data() string { return filepath.Join(c.nodes[1].dir, "data") }
 
 func (*cluster) Compact() {}
 

@@ -3,9 +3,7 @@ package produce
 
 import (
 	"context"
-	"fmt"
 
-	kafkago "github.com/segmentio/kafka-go"
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/ingest/kafka"
@@ -14,14 +12,13 @@ import (
 // Producer writes to one topic.
 type Producer struct {
 	client *kafka.Client
-	writer *kafkago.Writer
+	topic  string
+	// writer is nil until the first send.
+	writer *kafka.Writer
 }
 
-const (
-	batchMessages = 2048
-	// A lot is what is handed to the writer at once, which sends it to several partitions together.
-	lotMessages, lotBytes = 32 * batchMessages, 16 << 20
-)
+// A lot is what is handed to the writer at once, which sends it to several partitions together.
+const lotMessages, lotBytes = 1 << 16, 16 << 20
 
 // Open returns a producer, which connects when it first sends.
 func Open(c config.Kafka, topic string) (*Producer, error) {
@@ -30,14 +27,16 @@ func Open(c config.Kafka, topic string) (*Producer, error) {
 			return nil, err
 		}
 	}
-	client := kafka.NewClient(c)
-	return &Producer{client: client, writer: client.NewWriter(topic, batchMessages)}, nil
+	return &Producer{client: kafka.NewClient(c), topic: topic}, nil
 }
 
-// Close waits for what is still being sent.
+// Close ends the connections.
 func (p *Producer) Close() error {
-	defer p.client.Reset()
-	return p.writer.Close()
+	if p.writer != nil {
+		p.writer.Close()
+	}
+	p.client.Reset()
+	return nil
 }
 
 // Messages returns a query with one message for each row of a relation.
@@ -57,14 +56,18 @@ func (p *Producer) Send(ctx context.Context, messages string, sent func(count in
 
 // SendFile writes a file's messages in order, and reports each lot once Kafka has it.
 func (p *Producer) SendFile(ctx context.Context, f *File, sent func(count int)) error {
-	if err := p.client.AwaitTopic(ctx, p.writer.Topic); err != nil {
-		return err
+	if p.writer == nil {
+		writer, err := p.client.NewWriter(ctx, p.topic)
+		if err != nil {
+			return err
+		}
+		p.writer = writer
 	}
-	var lot []kafkago.Message
+	var lot [][]byte
 	var values []byte
 	flush := func() error {
-		if err := p.writer.WriteMessages(ctx, lot...); err != nil {
-			return fmt.Errorf("send to topic %s at %s: %w", p.writer.Topic, p.writer.Addr, err)
+		if err := p.writer.Write(ctx, lot); err != nil {
+			return err
 		}
 		sent(len(lot))
 		lot, values = lot[:0], values[:0]
@@ -72,7 +75,8 @@ func (p *Producer) SendFile(ctx context.Context, f *File, sent func(count int)) 
 	}
 	err := f.Each(ctx, func(message []byte) error {
 		values = append(values, message...)
-		if lot = append(lot, kafkago.Message{Value: values[len(values)-len(message):]}); len(lot) < lotMessages && len(values) < lotBytes {
+		lot = append(lot, values[len(values)-len(message):])
+		if len(lot) < lotMessages && len(values) < lotBytes {
 			return nil
 		}
 		return flush()

@@ -115,8 +115,10 @@ func FromTopic(ctx context.Context, o Options) (Proposal, error) {
 			return Proposal{}, err
 		}
 		d.messages += end - first
-		for next, size := max(first, end-int64(trialMessages/len(partitions))), d.trialSize; next < end && d.trialSize-size < trialBytes/len(partitions); {
-			fetched, err := client.Fetch(ctx, p, next, time.Second, nil)
+		next := max(first, end-int64(trialMessages/len(partitions)))
+		cursor := client.NewCursor(kafka.Position{Next: next, LeaderEpoch: kafka.NoEpoch})
+		for size := d.trialSize; next < end && d.trialSize-size < trialBytes/len(partitions); {
+			fetched, err := cursor.Fetch(ctx, p, time.Second, nil)
 			if err != nil {
 				return Proposal{}, err
 			}
@@ -125,7 +127,7 @@ func FromTopic(ctx context.Context, o Options) (Proposal, error) {
 					return Proposal{}, err
 				}
 			}
-			if fetched.Next == next {
+			if fetched.Next == next && fetched.End <= next {
 				break
 			}
 			next = fetched.Next

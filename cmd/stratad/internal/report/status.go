@@ -24,7 +24,11 @@ func Status(w io.Writer, s api.Status) {
 	section(w, []string{"table", "state", ">rows", ">rejected", ">lag", ">lag seconds"}, s.Tables, func(t api.TableStatus) []string {
 		note(t.Name, t.Reason)
 		note(t.Name, t.Warnings...)
-		return []string{t.Name, t.State, humanize.Comma(t.Rows), humanize.Comma(t.Rejected), humanize.Comma(t.LagMessages), fmt.Sprintf("%.1f", t.LagSeconds)}
+		lag, seconds := "unknown", "unknown"
+		if t.LagMessages != nil {
+			lag, seconds = humanize.Comma(*t.LagMessages), fmt.Sprintf("%.1f", *t.LagSeconds)
+		}
+		return []string{t.Name, t.State, humanize.Comma(t.Rows), humanize.Comma(t.Rejected), lag, seconds}
 	})
 	section(w, []string{"sample", "table", "state", "QCS", "measures", ">rows", ">budget", ">strata"}, s.Samples, func(m api.SampleStatus) []string {
 		note(m.Name, m.Reason)

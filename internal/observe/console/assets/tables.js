@@ -18,6 +18,11 @@ function trend(t) {
   return svg("svg", { width: 56, height: 16, "aria-hidden": true }, svg("polyline", { class: "trace", points: points.join(" ") }));
 }
 
+function lag(t) {
+  if (t.lag_messages === null) return "unknown";
+  return t.lag_messages ? `${compact(t.lag_messages)}, ${duration(t.lag_seconds)}` : "none";
+}
+
 export function showTables(tables) {
   tables.forEach(record);
   const rate = (t) => histories.get(t.name).at(-1).rate;
@@ -28,7 +33,7 @@ export function showTables(tables) {
       ["Rows", "number", (t) => count(t.rows)],
       ["Rows/s", "number speed", (t) => (rate(t) === undefined ? "–" : compact(Math.round(rate(t))))],
       ["", "", trend],
-      ["Lag", "number", (t) => (t.lag_messages ? `${compact(t.lag_messages)}, ${duration(t.lag_seconds)}` : "none")],
+      ["Lag", "number", lag],
       ["Rejected", "number", (t) => count(t.rejected)]),
     tables.map((t) => [t.reason && note(toneOf(t.state), `${t.name}: ${t.reason}`), t.warnings?.map((text) => note("warn", `${t.name}: ${text}`))]));
 }

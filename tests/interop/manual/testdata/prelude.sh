@@ -40,7 +40,7 @@ _standard() {
 # _settle gives the daemon the time that a reader would. A paused table never catches up, so it gives up in the end.
 _settle() {
   for _ in {1..100}; do
-    [[ $(curl -s 127.0.0.1:8460/v1/status) =~ \"lag_messages\":[1-9]|\"state\":\"(building|refilling)\" ]] || return 0
+    [[ $(curl -s 127.0.0.1:8460/v1/status) =~ \"lag_messages\":([1-9]|null)|\"state\":\"(building|refilling)\" ]] || return 0
     sleep 0.1
   done
 }
