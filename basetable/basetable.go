@@ -120,12 +120,16 @@ type Table interface {
 	Reader
 	Deleter
 	Archived
+	Retained
 
 	// Offsets returns where each partition that was ever read goes on.
 	Offsets(ctx context.Context) ([]Offset, error)
 
 	// Rejects returns about maxBytes of the stored rejects that follow one, by topic, epoch, partition and offset.
 	Rejects(ctx context.Context, after Reject, maxBytes int64) ([]Reject, error)
+
+	// PurgeRejects removes all the stored rejects, and returns how many. No commit may run meanwhile.
+	PurgeRejects(ctx context.Context) (int64, error)
 
 	// Commit stores a batch, and returns the position after it. After an error
 	// the batch may or may not be stored: Position and Offsets tell.

@@ -3,6 +3,7 @@ package basetable
 import (
 	"context"
 	"encoding/json"
+	"regexp"
 	"strings"
 
 	"github.com/stratad/stratad/internal/row"
@@ -42,6 +43,12 @@ type Archive struct {
 	Name, Key string
 	Meta      json.RawMessage
 	Rows      *row.Batch
+}
+
+// Mentions reports whether the content may depend on a column.
+func (a *Archive) Mentions(column string) bool {
+	word := regexp.MustCompile(`(?i)(^|[^\pL\d_])` + regexp.QuoteMeta(column) + `($|[^\pL\d_=])`)
+	return word.MatchString(a.Key)
 }
 
 // Archived is a Reader that has archives.

@@ -13,6 +13,7 @@ type Store interface {
 	Check(ctx context.Context, def config.Table) ([]*Archive, error)
 
 	// Table opens a table, and creates it or any new columns. No commit to it may run meanwhile.
+	// Every stored row then has its computed columns by the definition; if one changes, the generation rises.
 	// A Table that was opened earlier goes on reading the columns that it had.
 	Table(ctx context.Context, def config.Table) (Table, error)
 

@@ -150,16 +150,25 @@ func (l *ledger) purge(ctx context.Context) error {
 		}
 	}
 	if len(old)+len(r.Deleted) == 0 {
-		return nil
+		return l.removeConditions(ctx, r)
 	}
-	_, err = l.change(ctx, func(next *record) error {
+	last, err := l.change(ctx, func(next *record) error {
 		next.Ended = slices.DeleteFunc(next.Ended, func(e ended) bool {
 			return slices.ContainsFunc(old, func(o ended) bool { return o.To == e.To })
 		})
 		next.Deleted = slices.DeleteFunc(next.Deleted, func(d deleted) bool { return slices.Contains(r.Deleted, d) })
 		return nil
 	})
-	return err
+	if err != nil {
+		return err
+	}
+	return l.removeConditions(ctx, &last)
+}
+
+// removeConditions drops the records before one that have a delete's condition, which may quote the deleted values.
+func (l *ledger) removeConditions(ctx context.Context, kept *record) error {
+	earlier := fmt.Sprintf("(epoch, number) < (%d, %d)", kept.Epoch, kept.Number)
+	return l.remove(ctx, ledgerTable, earlier+` AND position(record, '"Purge":') > 0`)
 }
 
 // remove returns once the rows are gone. It looks for itself, since a mutation on a cluster may return before that.

@@ -28,6 +28,9 @@ type record struct {
 	Paused            bool               `json:",omitempty"`
 	// Samples holds the statements of the samples that SQL made.
 	Samples []string `json:",omitempty"`
+	// Formulas has those of the computed columns. It is nil in a record of format 1.
+	Formulas  map[string]string
+	Retention basetable.Retention `json:",omitzero"`
 	// Ended and Deleted tell of rows that may still be stored and do not count.
 	Ended   []ended   `json:",omitempty"`
 	Deleted []deleted `json:",omitempty"`

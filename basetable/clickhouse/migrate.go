@@ -25,6 +25,10 @@ func (s *Store) Migrate(ctx context.Context, def config.Table, progress func(row
 	if err != nil {
 		return at, err
 	}
+	// Opening it may have computed a column again.
+	if at, err = from.Position(ctx); err != nil {
+		return at, err
+	}
 	t, err := s.open(ctx, def, record{Migrating: true, Position: basetable.Position{ID: at.ID, Generation: at.Generation}})
 	if err != nil {
 		return at, err
@@ -84,6 +88,9 @@ func (t *Table) copyRest(ctx context.Context, r *record, from basetable.Table, a
 	r.Position, r.Migrating, r.Migrated = at, false, versionOf(at)
 	r.Batch++
 	if r.Offsets, err = from.Offsets(ctx); err != nil {
+		return err
+	}
+	if r.Retention, err = from.Retention(ctx); err != nil {
 		return err
 	}
 	if r.Paused, err = from.Paused(ctx); err != nil {

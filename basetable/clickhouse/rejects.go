@@ -111,6 +111,16 @@ func (t *Table) Rejects(ctx context.Context, after basetable.Reject, maxBytes in
 	return basetable.RejectsOf(b), nil
 }
 
+// PurgeRejects implements basetable.Table. Compact removes them.
+func (t *Table) PurgeRejects(ctx context.Context) (purged int64, err error) {
+	_, err = t.change(ctx, func(r *record) error {
+		purged, err = t.count(ctx, t.keptRejects(r))
+		r.Rejected, r.Rejects.FirstNumber = 0, r.Rejects.Next
+		return err
+	})
+	return purged, err
+}
+
 // viewItems computes the columns of stratad.rejects that are not stored as it shows them.
 var viewItems = map[string]string{
 	"partition": "kafka_partition", "offset": "kafka_offset", "size": rejectSize,

@@ -105,7 +105,7 @@ func (s *Store) opened() []*ledger {
 // Check implements basetable.Store.
 func (s *Store) Check(ctx context.Context, def config.Table) ([]*basetable.Archive, error) {
 	l := s.ledger(def)
-	head, _, err := l.inspect(ctx, def)
+	head, stored, err := l.inspect(ctx, def)
 	if err != nil {
 		return nil, err
 	}
@@ -119,6 +119,9 @@ func (s *Store) Check(ctx context.Context, def config.Table) ([]*basetable.Archi
 		return nil, nil
 	case embedded.Batch > 0 && head.Migrated != versionOf(embedded):
 		return nil, fmt.Errorf("table %s: %w", def.Name, l.forked())
+	}
+	if err := head.checkFormulas(def, stored); err != nil {
+		return nil, fmt.Errorf("table %s: %w", def.Name, err)
 	}
 	return l.archives(ctx, head)
 }
@@ -140,7 +143,11 @@ func (s *Store) open(ctx context.Context, def config.Table, first record) (*Tabl
 	}
 	if err == nil {
 		first.Seed, first.SampleKey, first.Layout = def.Seed, def.SampleKey, layoutOf(def, s.Cluster)
+		first.Formulas = def.Formulas()
 		err = l.begin(ctx, head == nil, first)
+	}
+	if err == nil {
+		err = l.storeFormulas(ctx, def.Formulas())
 	}
 	if err != nil {
 		return nil, fmt.Errorf("table %s: %w", def.Name, err)

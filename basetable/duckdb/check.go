@@ -22,7 +22,11 @@ func (s *Store) Check(ctx context.Context, def config.Table) ([]*basetable.Archi
 	if seed.Columns[0].Int(0).Lo != def.Seed {
 		return nil, fmt.Errorf("table %s: its rows have their priorities from seed %s; set that again, or give the table a new name", def.Name, seed.Columns[0].Text(0))
 	}
-	stored, err := s.db.Query(ctx, "FROM "+t.from+" LIMIT 0")
+	stored, err := t.storedSchema(ctx)
+	if err != nil {
+		return nil, err
+	}
+	was, err := readTerm[formulas](ctx, t, formulasTerm)
 	if err != nil {
 		return nil, err
 	}
@@ -32,16 +36,16 @@ func (s *Store) Check(ctx context.Context, def config.Table) ([]*basetable.Archi
 	}
 	schema := def.Schema()
 	_, opened := s.opened.Load(key)
-	for _, f := range stored.Schema {
+	for _, f := range stored {
 		i := schema.Index(f.Name)
-		if row.Hidden.Index(f.Name) >= 0 || f.Name == nextSampleKey || (i >= 0 && schema[i].Type == f.Type) {
+		if row.Hidden.Index(f.Name) >= 0 || unfinished(f.Name) || (i >= 0 && schema[i].Type == f.Type) {
 			continue
 		}
 		var remedy string
 		switch used, err := t.hasValues(ctx, f.Name); {
 		case err != nil:
 			return nil, err
-		case i < 0 && used:
+		case i < 0 && used && !was.computed(f.Name):
 			return nil, fmt.Errorf("table %s: column %s is stored but not in the configuration; put it back, or give the table a new name", def.Name, f.Name)
 		case i < 0:
 			continue
@@ -55,6 +59,13 @@ func (s *Store) Check(ctx context.Context, def config.Table) ([]*basetable.Archi
 			continue
 		}
 		return nil, fmt.Errorf("table %s: column %s is stored as %s, not %s; %s", def.Name, f.Name, f.Type, schema[i].Type, remedy)
+	}
+	err = t.checkOrigins(ctx, def, stored, was)
+	if err == nil {
+		err = t.checkFills(ctx, was.under(def, stored).fills(def, stored), t.asDeclared(def, stored), archives)
+	}
+	if err != nil {
+		return nil, fmt.Errorf("table %s: %w", def.Name, err)
 	}
 	return archives, nil
 }

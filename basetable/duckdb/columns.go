@@ -3,11 +3,23 @@ package duckdb
 import (
 	"context"
 	"fmt"
+	"strings"
 
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
 )
+
+func (t *table) storedSchema(ctx context.Context) (row.Schema, error) {
+	none, err := t.db.Query(ctx, "FROM "+t.from+" LIMIT 0")
+	if err != nil {
+		return nil, err
+	}
+	return none.Schema, nil
+}
+
+// unfinished reports whether a stored column was being made to replace another. No declared name starts so.
+func unfinished(column string) bool { return strings.HasPrefix(column, "#") }
 
 // hasValues reports whether any row has a value in a stored column.
 func (t *table) hasValues(ctx context.Context, column string) (bool, error) {
@@ -34,20 +46,24 @@ func widens(from, to row.Type) bool {
 	return to.Kind == row.Decimal && to.Scale >= from.Scale && int(to.Precision-to.Scale) >= whole
 }
 
-// alterColumns adds and retypes columns, as Check has allowed. One that is no longer declared stays, with its NULLs.
-func (t *table) alterColumns(ctx context.Context, c *engine.Conn) error {
-	stored, err := c.Query(ctx, "FROM "+t.from+" LIMIT 0")
-	if err != nil {
-		return err
+// alterColumns adds and retypes columns, as Check has allowed. One that is no longer declared stays, unread.
+func (t *table) alterColumns(ctx context.Context, c *engine.Conn, stored row.Schema) error {
+	for _, f := range stored {
+		if !unfinished(f.Name) {
+			continue
+		}
+		if err := c.Exec(ctx, fmt.Sprintf("ALTER TABLE %s DROP COLUMN %s", t.from, ast.Ident(f.Name))); err != nil {
+			return err
+		}
 	}
 	for _, f := range t.schema {
 		var statement string
-		switch i := stored.Schema.Index(f.Name); {
+		switch i := stored.Index(f.Name); {
 		case i < 0:
 			statement = "ALTER TABLE %s ADD COLUMN %s %s"
-		case stored.Schema[i].Type == f.Type:
+		case stored[i].Type == f.Type:
 			continue
-		case stored.Schema.Index(row.SampleKeyColumn) >= 0:
+		case stored.Index(row.SampleKeyColumn) >= 0:
 			// A hash goes by its argument's type, so the key is to be made again.
 			statement = "COMMENT ON COLUMN %[1]s." + row.SampleKeyColumn + " IS NULL; "
 			fallthrough

@@ -68,7 +68,7 @@ const importMemory = 1e9
 
 // Import makes a new file of what Export wrote, and returns each table's number of rows.
 func Import(ctx context.Context, path string, r io.Reader) (map[string]int64, error) {
-	db, err := engine.Open(engine.Options{MemoryLimit: importMemory, Setup: []string{"ATTACH " + ast.Text(path) + " AS base"}})
+	db, err := engine.Open(engine.Options{MemoryLimit: importMemory, Setup: []string{attach(path, "base")}})
 	if err != nil {
 		return nil, err
 	}

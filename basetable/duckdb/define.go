@@ -3,6 +3,7 @@ package duckdb
 import (
 	"context"
 	"fmt"
+	"maps"
 	"strings"
 
 	"github.com/stratad/stratad/basetable"
@@ -21,16 +22,14 @@ func (s *Store) Table(ctx context.Context, def config.Table) (basetable.Table, e
 	defer s.writes.RUnlock()
 	key := strings.ToLower(def.Name)
 	t := &table{writes: &s.writes, name: ast.Text(key), scanner: scanner{db: s.db, schema: def.Schema(), from: "base.data." + ast.Ident(key), sampleKey: def.SampleKey}}
-	err := s.db.Transact(ctx, func(c *engine.Conn) error {
-		stored, err := c.Query(ctx, "SELECT 1 FROM base.stratad.tables WHERE name = "+t.name)
-		switch {
-		case err != nil:
-			return err
-		case stored.Len() == 0:
-			return t.create(ctx, c, def.Seed)
-		}
-		return t.alterColumns(ctx, c)
-	})
+	stored, err := s.Stored(ctx, key)
+	switch {
+	case err != nil:
+	case stored.ID == "":
+		err = s.db.Transact(ctx, func(c *engine.Conn) error { return t.create(ctx, c, def) })
+	default:
+		err = t.redefine(ctx, def)
+	}
 	if err == nil {
 		err = t.storeSampleKey(ctx, key)
 	}
@@ -41,17 +40,43 @@ func (s *Store) Table(ctx context.Context, def config.Table) (basetable.Table, e
 	return t, nil
 }
 
+// redefine brings a stored table in line with a definition that Check has allowed.
+func (t *table) redefine(ctx context.Context, def config.Table) error {
+	stored, err := t.storedSchema(ctx)
+	if err != nil {
+		return err
+	}
+	was, err := readTerm[formulas](ctx, t, formulasTerm)
+	if err != nil {
+		return err
+	}
+	holding := was.under(def, stored)
+	err = t.db.Transact(ctx, func(c *engine.Conn) error {
+		if err := t.alterColumns(ctx, c, stored); err != nil || maps.Equal(was, holding) {
+			return err
+		}
+		return writeTerm(ctx, c, t, formulasTerm, holding)
+	})
+	if err != nil {
+		return err
+	}
+	return t.recompute(ctx, def, holding, holding.fills(def, stored))
+}
+
 // compression spares each commit the search for what suits the hidden columns.
 var compression = map[string]string{
 	row.PriorityColumn: " USING COMPRESSION uncompressed", row.PartitionColumn: " USING COMPRESSION rle",
 	row.OffsetColumn: " USING COMPRESSION bitpacking", row.KafkaTimeColumn: " USING COMPRESSION bitpacking",
 }
 
-func (t *table) create(ctx context.Context, c *engine.Conn, seed uint64) error {
+func (t *table) create(ctx context.Context, c *engine.Conn, def config.Table) error {
 	var columns []string
 	for _, f := range t.schema.Ingested() {
 		columns = append(columns, ast.Ident(f.Name)+" "+f.Type.String()+compression[f.Name])
 	}
+	if err := writeTerm(ctx, c, t, formulasTerm, def.Formulas()); err != nil {
+		return err
+	}
 	return c.Exec(ctx, fmt.Sprintf(`CREATE TABLE %s (%s, _batch BIGINT USING COMPRESSION rle);
-		INSERT INTO base.stratad.tables VALUES (%s, uuid(), %d, 0, 0, 0, 0, now())`, t.from, strings.Join(columns, ", "), t.name, seed))
+		INSERT INTO base.stratad.tables VALUES (%s, uuid(), %d, 0, 0, 0, 0, now())`, t.from, strings.Join(columns, ", "), t.name, def.Seed))
 }

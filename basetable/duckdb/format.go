@@ -15,6 +15,14 @@ import (
 // formatVersion is the newest layout of the file that this code knows.
 const formatVersion = int64(len(upgrades))
 
+// storageVersion is DuckDB's own format. Left to itself, a newer engine would write files that older ones cannot open.
+const storageVersion = "v2.0.0"
+
+// attach returns the statement that opens a base file, or creates it.
+func attach(path, name string) string {
+	return fmt.Sprintf("ATTACH %s AS %s (STORAGE_VERSION '%s')", ast.Text(path), name, storageVersion)
+}
+
 // upgrades[v] turns version v into the next. A new file has version 0, and goes through them all.
 var upgrades = [...]string{version1, version2}
 
@@ -36,7 +44,8 @@ CREATE TABLE base.stratad.rejects (table_name VARCHAR NOT NULL, topic VARCHAR NO
 const version2 = `
 ALTER TABLE base.stratad.offsets ADD COLUMN leader_epoch INTEGER DEFAULT -1;
 ALTER TABLE base.stratad.rejects ADD COLUMN key BLOB DEFAULT '';
-ALTER TABLE base.stratad.rejects ADD COLUMN headers BLOB DEFAULT '';`
+ALTER TABLE base.stratad.rejects ADD COLUMN headers BLOB DEFAULT '';
+CREATE TABLE base.stratad.terms (table_name VARCHAR NOT NULL, term VARCHAR NOT NULL, value VARCHAR NOT NULL);`
 
 // upgrade takes one transaction, so a crash leaves the file in the version that it had.
 func upgrade(ctx context.Context, db *engine.DB, from int64) error {

@@ -78,3 +78,17 @@ func (t *table) Rejects(ctx context.Context, after basetable.Reject, maxBytes in
 	}
 	return basetable.RejectsOf(b), nil
 }
+
+func (t *table) PurgeRejects(ctx context.Context) (purged int64, err error) {
+	t.writes.RLock()
+	defer t.writes.RUnlock()
+	err = t.db.Transact(ctx, func(c *engine.Conn) error {
+		deleted, err := c.Query(ctx, "DELETE FROM base.stratad.rejects WHERE table_name = "+t.name)
+		if err != nil {
+			return err
+		}
+		purged = deleted.Column("Count").Int64(0)
+		return c.Exec(ctx, "UPDATE base.stratad.tables SET rejected = 0 WHERE name = "+t.name)
+	})
+	return purged, err
+}

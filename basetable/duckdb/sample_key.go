@@ -37,7 +37,7 @@ func (t *table) storeSampleKey(ctx context.Context, name string) error {
 	case t.sampleKey == was:
 		return nil
 	}
-	if err := t.db.Exec(ctx, sql("ALTER TABLE $table DROP COLUMN IF EXISTS $next; ALTER TABLE $table ADD COLUMN $next UBIGINT; UPDATE $table SET $next = $key")); err != nil {
+	if err := t.db.Exec(ctx, sql("ALTER TABLE $table ADD COLUMN $next UBIGINT; UPDATE $table SET $next = $key")); err != nil {
 		return err
 	}
 	return t.db.Transact(ctx, func(c *engine.Conn) error {

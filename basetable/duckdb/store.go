@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/stratad/stratad/internal/engine"
@@ -18,7 +19,10 @@ import (
 
 // Store is the file of all the base tables.
 type Store struct {
-	db *engine.DB
+	db   *engine.DB
+	path string
+	// lost is set if the file could not be opened again after a Rewrite.
+	lost atomic.Pointer[error]
 	// writes is shared by transactions that write. A checkpoint fails beside one, and a forced one would hold up queries.
 	writes sync.RWMutex
 	// opened has the keys of the tables that may have readers, who count on their columns' types.
@@ -34,8 +38,17 @@ func Open(ctx context.Context, path string, options engine.Options) (*Store, err
 	if version > formatVersion {
 		return nil, fmt.Errorf("%s has format %d and this stratad knows up to %d; run a newer stratad", path, version, formatVersion)
 	}
+	if err := removeNext(path); err != nil {
+		return nil, err
+	}
+	// Rewrite attaches these after the engine is closed to files.
+	var ours []string
+	for _, file := range append(filesOf(path), filesOf(path+nextSuffix)...) {
+		ours = append(ours, ast.Text(file))
+	}
+	options.Setup = append(options.Setup, "SET GLOBAL allowed_paths = ["+strings.Join(ours, ", ")+"]")
 	// Attached, so that our macros and settings live in memory and stay out of the file.
-	options.Setup = append(options.Setup, "ATTACH "+ast.Text(path)+" AS base")
+	options.Setup = append(options.Setup, attach(path, "base"))
 	db, err := engine.Open(options)
 	if err != nil {
 		return nil, fmt.Errorf("open %s: %w", path, err)
@@ -44,7 +57,7 @@ func Open(ctx context.Context, path string, options engine.Options) (*Store, err
 		db.Close()
 		return nil, fmt.Errorf("bring %s to format %d: %w", path, formatVersion, err)
 	}
-	return &Store{db: db}, nil
+	return &Store{db: db, path: path}, nil
 }
 
 // Engine returns the instance in which the tables' relations can be read.
@@ -72,8 +85,10 @@ func (s *Store) Compact(ctx context.Context) error {
 			return context.Cause(ctx)
 		}
 	}
-	return errors.New("long queries or a backup kept the base file busy; the next compact will try again")
+	return errKeptBusy
 }
+
+var errKeptBusy = errors.New("long queries or a backup kept the base file busy; the next compact will try again")
 
 const (
 	compactRounds = 15
@@ -94,6 +109,9 @@ func (s *Store) checkpoint(ctx context.Context) (busy bool, err error) {
 
 // Broken fails once DuckDB has given the file up, as it does when a checkpoint cannot be written. Only opening it again helps.
 func (s *Store) Broken(ctx context.Context) error {
+	if lost := s.lost.Load(); lost != nil {
+		return *lost
+	}
 	if _, err := s.db.Query(ctx, "FROM base.stratad.format"); err != nil && strings.Contains(err.Error(), "invalidated") {
 		return err
 	}

@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -25,14 +26,28 @@ func deleteCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		verb, noun := "deleted", "rows"
-		if deleted.DryRun {
-			verb = "would delete"
+		printDeleted(deleted)
+		// Scripts read the line above, so the rest goes to standard error.
+		if !deleted.DryRun {
+			fmt.Fprintln(os.Stderr, erasedLater)
 		}
-		if deleted.Rows == 1 {
-			noun = "row"
+		fmt.Fprintln(os.Stderr, "a delete does not reach:")
+		for _, place := range deleted.OutOfReach {
+			fmt.Fprintln(os.Stderr, "  "+place)
 		}
-		fmt.Printf("%s %s %s from %s\n", verb, humanize.Comma(deleted.Rows), noun, deleted.Table)
 		return nil
 	})
+}
+
+const erasedLater = "the next compact job erases the values from the disk; `stratad run compact` does so now"
+
+func printDeleted(deleted api.Deleted) {
+	verb, noun := "deleted", "rows"
+	if deleted.DryRun {
+		verb = "would delete"
+	}
+	if deleted.Rows == 1 {
+		noun = "row"
+	}
+	fmt.Printf("%s %s %s from %s\n", verb, humanize.Comma(deleted.Rows), noun, deleted.Table)
 }

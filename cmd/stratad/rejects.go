@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"os"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -17,7 +18,7 @@ func rejectsCommand() *cobra.Command {
 	command := &cobra.Command{
 		Use: "rejects", Short: "Work on the messages that gave no rows", Example: example, Args: cobra.NoArgs,
 		RunE: func(*cobra.Command, []string) error {
-			return errors.New("give a subcommand: stratad rejects replay TABLE")
+			return errors.New("give a subcommand: stratad rejects replay TABLE, or stratad rejects purge TABLE")
 		},
 	}
 	command.AddCommand(asClient(&cobra.Command{
@@ -28,6 +29,17 @@ func rejectsCommand() *cobra.Command {
 		if err == nil {
 			fmt.Printf("tried %s messages: %s gave %s rows, and %s are still rejected\n",
 				humanize.Comma(done.Tried), humanize.Comma(done.Accepted), humanize.Comma(done.Rows), humanize.Comma(done.Tried-done.Accepted))
+		}
+		return err
+	}))
+	command.AddCommand(asClient(&cobra.Command{
+		Use: "purge TABLE", Short: "Remove all of a table's rejected messages", Args: cobra.ExactArgs(1),
+		Example: "  stratad rejects purge flights",
+	}, func(ctx context.Context, client *api.Client, args []string) error {
+		purged, err := client.PurgeRejects(ctx, args[0])
+		if err == nil {
+			fmt.Printf("purged %s rejected messages from %s\n", humanize.Comma(purged.Messages), purged.Table)
+			fmt.Fprintln(os.Stderr, erasedLater)
 		}
 		return err
 	}))

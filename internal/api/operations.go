@@ -39,11 +39,35 @@ type Deleted struct {
 	Table  string `json:"table"`
 	Rows   int64  `json:"rows"`
 	DryRun bool   `json:"dry_run"`
+	// OutOfReach describes the places that may hold the rows' values even after the next compact.
+	OutOfReach []string `json:"out_of_reach,omitempty"`
 }
 
 // Delete removes rows from a table, its samples and its rollups.
 func (c *Client) Delete(ctx context.Context, table string, request Delete) (Deleted, error) {
 	return call[Deleted](ctx, c, http.MethodPost, tablePath(table, "delete"), request)
+}
+
+// Expire is the body of POST /v1/tables/{name}/expire.
+type Expire struct {
+	// AcceptLoss consents to a changed retention that expires most of the table, or of a rollup's buckets.
+	AcceptLoss bool `json:"accept_loss,omitempty"`
+}
+
+// Expire runs retention on one table.
+func (c *Client) Expire(ctx context.Context, table string, how Expire) (Deleted, error) {
+	return call[Deleted](ctx, c, http.MethodPost, tablePath(table, "expire"), how)
+}
+
+// Purged is the reply to POST /v1/tables/{name}/purge-rejects.
+type Purged struct {
+	Table    string `json:"table"`
+	Messages int64  `json:"messages"`
+}
+
+// PurgeRejects removes all of a table's rejected messages.
+func (c *Client) PurgeRejects(ctx context.Context, table string) (Purged, error) {
+	return call[Purged](ctx, c, http.MethodPost, tablePath(table, "purge-rejects"), struct{}{})
 }
 
 // ReloadStatus is the outcome of the last reload.

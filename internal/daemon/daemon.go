@@ -103,6 +103,7 @@ func (d *Daemon) open(ctx context.Context) error {
 	if err := d.recoverCreated(ctx); err != nil {
 		return err
 	}
+	d.reviewRetention(ctx)
 	return d.define(ctx)
 }
 

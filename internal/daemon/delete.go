@@ -3,16 +3,13 @@ package daemon
 import (
 	"context"
 	"errors"
-	"fmt"
-	"strings"
 	"time"
 
 	"github.com/stratad/stratad/basetable"
-	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/api"
+	"github.com/stratad/stratad/internal/datadir"
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/sql/parse"
 	"github.com/stratad/stratad/internal/synopsis"
 	"go.uber.org/zap"
@@ -26,9 +23,16 @@ func (d *Daemon) Delete(ctx context.Context, name string, request api.Delete) (d
 			return answer.InvalidQuery.Fail("cannot delete from %s: %v", t.Config.Name, err)
 		}
 		deleted = api.Deleted{Table: t.Config.Name, DryRun: request.DryRun}
+		if deleted.OutOfReach, err = d.outOfReach(ctx, t); err != nil {
+			return err
+		}
 		if request.DryRun {
 			split, err := t.ingester.Base.Split(ctx, basetable.Deletion{From: t.Keeper.Snapshot().Position, Where: where})
 			deleted.Rows = split.Rows
+			return err
+		}
+		// Even if no row meets it: the value may be in rows that have expired, or in the query log.
+		if err := datadir.OweErasure(d.config.DataDir); err != nil {
 			return err
 		}
 		deleted.Rows, err = d.remove(ctx, t, synopsis.Removal{Where: where})
@@ -37,43 +41,14 @@ func (d *Daemon) Delete(ctx context.Context, name string, request api.Delete) (d
 	return deleted, err
 }
 
-// Expire is the retention job, as of a given time.
-func (d *Daemon) Expire(ctx context.Context, now time.Time) error {
-	return d.exclusively(ctx, func() (failures error) {
-		for _, t := range d.allTables() {
-			if t.ingester == nil {
-				continue
-			}
-			if _, err := d.remove(ctx, t, expired(t.Config, now)); err != nil {
-				failures = errors.Join(failures, fmt.Errorf("%s: %w", t.Config.Name, err))
-			}
-		}
-		return failures
-	})
-}
-
-// expired chooses a table's old rows. One with no time is as old as its Kafka message.
-func expired(def config.Table, now time.Time) synopsis.Removal {
-	if def.Retention == 0 {
-		// Its rollups may still have old buckets of their own to drop.
-		return synopsis.Removal{Where: "false", Expiry: &synopsis.Expiry{Now: now}}
-	}
-	before, schema := now.Add(-def.Retention).UTC().Truncate(time.Microsecond), def.Schema()
-	if schema[schema.Index(def.TimeColumn)].Type.Kind == row.Date {
-		before = before.Truncate(24 * time.Hour) // a date is kept while any of its day is
-	}
-	where := strings.NewReplacer("$time", ast.Ident(def.TimeColumn), "$before", "TIMESTAMP "+ast.Text(before.Format("2006-01-02 15:04:05.999999"))).
-		Replace("$time < $before OR ($time IS NULL AND _kafka_time < $before)")
-	return synopsis.Removal{Where: where, Expiry: &synopsis.Expiry{Now: now, Before: before}}
-}
-
 func (d *Daemon) remove(ctx context.Context, t *table, removal synopsis.Removal) (int64, error) {
 	removal.Between = t.ingester.Between
 	rows, err := t.Keeper.Delete(ctx, t.ingester.Base, removal)
 	if err != nil || rows == 0 {
 		return 0, err
 	}
-	t.log.Info("deleted rows", zap.Int64("rows", rows), zap.String("where", removal.Where))
+	// The condition stays out of the log, since it may quote what was to be forgotten.
+	t.log.Info("deleted rows", zap.Int64("rows", rows), zap.Bool("by_retention", removal.Expiry != nil))
 	// Without these, a restart would rebuild the synopses, and the space would not be reused yet.
 	if err := errors.Join(d.baseOf(t.Config).Compact(ctx), t.Keeper.Checkpoint()); err != nil {
 		t.log.Warn("cannot checkpoint after the delete; the compact job will", zap.Error(err))

@@ -39,7 +39,7 @@ func TestDeleteRepairsTheSamples(t *testing.T) {
 
 	counted, err := b.Daemon.Delete(t.Context(), "VISITS", api.Delete{Where: "t < '1990-01-01'", DryRun: true})
 	require.NoError(t, err)
-	assert.Equal(t, api.Deleted{Table: "visits", Rows: 1, DryRun: true}, counted)
+	assert.Equal(t, api.Deleted{Table: "visits", Rows: 1, DryRun: true, OutOfReach: []string{"backups", "the Kafka topic visits"}}, counted)
 	assert.Equal(t, "5002", value(b, "SELECT count(*) FROM visits"))
 
 	assert.EqualValues(t, 1, b.Delete("visits", "t < '1990-01-01'"), "a NULL does not meet the condition")

@@ -59,7 +59,7 @@ func (d *Daemon) compact(ctx context.Context) (err error) {
 	if d.remote != nil {
 		err = errors.Join(err, d.remote.Compact(ctx))
 	}
-	return errors.Join(err, d.state.Compact(), d.store.Compact(ctx))
+	return errors.Join(err, d.state.Compact(), d.store.Compact(ctx), d.erase(ctx))
 }
 
 // RunJob runs a job, after any run of it that is under way.

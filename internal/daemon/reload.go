@@ -99,6 +99,7 @@ func (d *Daemon) takeUp(ctx context.Context, c *config.Config) (err error) {
 	}
 	d.state.SetMinFree(c.Storage.MinFree)
 	d.reschedule()
+	d.reviewRetention(ctx)
 	return nil
 }
 
@@ -146,11 +147,29 @@ func (d *Daemon) replaceTables(ctx context.Context, before, kept []*table) error
 			t.Keeper.Forget()
 		}
 	}
+	if err != nil {
+		for _, t := range without(before, kept) {
+			err = errors.Join(err, d.restoreFormulas(context.WithoutCancel(ctx), t))
+		}
+	}
 	for _, t := range staying {
 		t.Keeper.Reinstate()
 		t.setIngesting(d.ingesting)
 	}
 	return err
+}
+
+// restoreFormulas undoes what a reload that then failed may have computed. If it cannot, the table takes no more rows.
+func (d *Daemon) restoreFormulas(ctx context.Context, t *table) error {
+	if t.ingester == nil || len(t.Config.Formulas()) == 0 {
+		return nil
+	}
+	_, err := d.baseOf(t.Config).Table(ctx, t.Config)
+	if err != nil {
+		t.ingester.Pause()
+	}
+	_, unsynced := t.Keeper.Sync(ctx)
+	return errors.Join(err, unsynced)
 }
 
 // openTables returns the configured tables, or those up to a failure. It opens all but the kept ones.
@@ -170,11 +189,19 @@ func (d *Daemon) openTables(ctx context.Context, kept []*table) (tables []*table
 func awaitSuccessors(ctx context.Context, opened, before []*table) {
 	ctx, cancel := context.WithTimeout(ctx, handoverWait)
 	defer cancel()
+	// Once a column is computed again, the old synopses disagree with the base table, and must go at once.
+	if slices.ContainsFunc(opened, func(t *table) bool { return recomputed(find(before, t.Config.Name), t) }) {
+		return
+	}
 	for _, t := range opened {
 		if find(before, t.Config.Name) != nil {
 			_, _ = t.Keeper.Await(ctx, (*synopsis.Snapshot).Built) // past the limit, the builds go on
 		}
 	}
+}
+
+func recomputed(old, t *table) bool {
+	return old != nil && t.ingester != nil && old.Keeper.Snapshot().Generation != t.Keeper.Snapshot().Generation
 }
 
 func find(tables []*table, name string) *table {

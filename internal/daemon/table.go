@@ -3,6 +3,7 @@ package daemon
 import (
 	"context"
 	"slices"
+	"sync/atomic"
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/config"
@@ -24,6 +25,8 @@ type table struct {
 	stopKeeper func()
 	// stopIngest is nil while ingest is not running.
 	stopIngest func()
+	// objection, unless it is nil or empty, says why retention waits for consent.
+	objection atomic.Pointer[string]
 }
 
 func (d *Daemon) openTable(ctx context.Context, def config.Table) (*table, error) {

@@ -16,6 +16,7 @@ import (
 
 	duck "github.com/duckdb/duckdb-go-bindings"
 	"github.com/stratad/stratad/internal/row"
+	"golang.org/x/sync/semaphore"
 )
 
 // Options set up one instance. Zero values take DuckDB's defaults.
@@ -35,6 +36,7 @@ type DB struct {
 	options Options
 	remote  Remote
 	busy    sync.WaitGroup
+	turns   *semaphore.Weighted
 	// forgetMemory is nil until the instance's memory is counted.
 	forgetMemory func()
 
@@ -76,7 +78,7 @@ func Open(o Options) (*DB, error) {
 			return nil, fmt.Errorf("DuckDB refused the setting %s = %q", name, value)
 		}
 	}
-	db := &DB{options: o}
+	db := &DB{options: o, turns: semaphore.NewWeighted(allTurns)}
 	var message string
 	if duck.OpenExt("", &db.handle, config, &message) == duck.StateError {
 		return nil, errors.New(message)
@@ -129,6 +131,12 @@ func (db *DB) Close() {
 
 // With lends fn a connection of its own.
 func (db *DB) With(fn func(*Conn) error) error {
+	_ = db.turns.Acquire(context.Background(), 1) // Alone is brief
+	defer db.turns.Release(1)
+	return db.lend(fn)
+}
+
+func (db *DB) lend(fn func(*Conn) error) error {
 	c, err := db.acquire()
 	if err != nil {
 		return err

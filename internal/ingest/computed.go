@@ -26,15 +26,9 @@ func newComputed(table config.Table, db *engine.DB) *computed {
 		if def.Expr == "" {
 			continue
 		}
-		// The CASE is always true: it stops DuckDB from lifting a shared subexpression out of the TRY.
-		c.tries = append(c.tries, fmt.Sprintf(`CASE WHEN _offset >= 0 THEN TRY(struct_pack(v := CAST(%s AS %s))) END AS "#%d"`, def.Expr, def.Type, i))
-		sound := "true"
-		if def.Type.Float() {
-			sound = fmt.Sprintf(`isfinite("#%d".v)`, i)
-		} else if def.Type.Temporal() {
-			sound = fmt.Sprintf(`"#%d".v BETWEEN '0001-01-01' AND '9999-12-31 23:59:59.999999'`, i)
-		}
-		c.results = append(c.results, fmt.Sprintf(`"#%[1]d".v, "#%[1]d" IS NOT NULL AND coalesce(%[2]s, true)`, i, sound))
+		attempt := fmt.Sprintf(`"#%d"`, i)
+		c.tries = append(c.tries, def.Attempt()+" AS "+attempt)
+		c.results = append(c.results, attempt+".v, "+def.Sound(attempt))
 		c.columns = append(c.columns, i)
 	}
 	if c.columns == nil {

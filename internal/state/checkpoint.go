@@ -59,9 +59,10 @@ type storedPart struct {
 const (
 	chunkSize      = 4 << 20
 	manifestPrefix = "checkpoint/"
+	partsPrefix    = "part/"
 )
 
-func partPrefix(name string) string { return "part/" + name + "/" }
+func partPrefix(name string) string { return partsPrefix + name + "/" }
 
 func (p storedPart) key(name string, chunk int) string {
 	return fmt.Sprintf("%s%s/%d", partPrefix(name), p.ID, chunk)
@@ -161,18 +162,21 @@ func (s *Store) Drop(name string) error {
 	return s.update(func(txn *badger.Txn) error { return txn.Delete([]byte(manifestPrefix + name)) })
 }
 
-// Sweep deletes the checkpoints whose names start with prefix, but for those to keep.
+// Sweep deletes the checkpoints whose names start with prefix, and any parts that a failure left, but for those to keep.
 func (s *Store) Sweep(prefix string, keep []string) error {
-	keys, err := s.keys(manifestPrefix + prefix)
+	manifests, err := s.keys(manifestPrefix + prefix)
+	if err != nil {
+		return err
+	}
+	parts, err := s.keys(partsPrefix + prefix)
 	if err != nil {
 		return err
 	}
 	kept := map[string]bool{}
-	for _, key := range keys {
-		name := strings.TrimPrefix(key, manifestPrefix)
-		if kept[key] = slices.Contains(keep, name); !kept[key] {
-			err = errors.Join(err, s.remove(partPrefix(name), nil))
-		}
+	for _, key := range slices.Concat(manifests, parts) {
+		kept[key] = slices.ContainsFunc(keep, func(name string) bool {
+			return key == manifestPrefix+name || strings.HasPrefix(key, partPrefix(name))
+		})
 	}
-	return errors.Join(err, s.remove(manifestPrefix+prefix, kept))
+	return errors.Join(s.remove(manifestPrefix+prefix, kept), s.remove(partsPrefix+prefix, kept))
 }

@@ -87,6 +87,21 @@ func (j *Journal[T]) Records() []T {
 	return slices.Clip(j.records)
 }
 
+// Edit replaces each record with what edit makes of it, on the disk too.
+func (j *Journal[T]) Edit(edit func(T) T) error {
+	j.flushing.Lock()
+	j.mu.Lock()
+	edited := make([]T, len(j.records))
+	for i, record := range j.records {
+		edited[i] = edit(record)
+	}
+	j.records, j.saved = edited, j.last-int64(len(edited))
+	j.mu.Unlock()
+	err := j.store.remove(j.prefix, nil)
+	j.flushing.Unlock()
+	return errors.Join(err, j.Flush())
+}
+
 // Flush stores the new records, and drops the pages that are wholly past the limit.
 func (j *Journal[T]) Flush() error {
 	j.flushing.Lock()

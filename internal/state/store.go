@@ -51,6 +51,9 @@ func Open(dir string, minFree int64, log *zap.Logger) (*Store, error) {
 	if version, _ := strconv.Atoi(strings.TrimSpace(string(text))); version > formatVersion {
 		return nil, fmt.Errorf("%s has format %d and this stratad knows up to %d; run a newer stratad", dir, version, formatVersion)
 	}
+	if err := os.RemoveAll(dir + nextSuffix); err != nil {
+		return nil, err
+	}
 	db, err := openBadger(dir)
 	if err != nil {
 		// After a kill, the first try can fail on an empty memtable file, which it mends.
@@ -128,12 +131,18 @@ func (s *Store) reopen() (err error) {
 	if s.db != nil {
 		err = s.db.Close()
 	}
-	db, failure := openBadger(s.dir)
-	if s.db = nil; failure == nil {
+	return errors.Join(err, s.openAgain())
+}
+
+// openAgain follows the closing of Badger. The caller holds mu alone.
+func (s *Store) openAgain() error {
+	s.db = nil
+	db, err := openBadger(s.dir)
+	if err == nil {
 		s.db = db
 		s.written.Store(0)
 	}
-	return errors.Join(err, failure)
+	return err
 }
 
 func (s *Store) use(work func(*badger.DB) error) error {

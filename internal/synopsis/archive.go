@@ -68,7 +68,7 @@ func CheckArchives(archives []*basetable.Archive, defs []Definition) error {
 		}) {
 			return fmt.Errorf("rollup %s holds buckets whose rows have expired, and this change would lose them; "+
 				"put its definition back, and add any new one under a new name. "+
-				"To give them up, first set its retention to the table's, and run `stratad run retention`", a.Name)
+				"To give them up, first set its retention to the table's, and run `stratad expire TABLE --accept-loss`", a.Name)
 		}
 	}
 	return nil

@@ -68,6 +68,19 @@ func (k *Keeper) save(name string, s *Snapshot, m Member) error {
 	return k.store.Save(name, header, content)
 }
 
+// DropOutdated drops the checkpoints that the last Checkpoint did not bring up to date. They may hold deleted rows.
+func (k *Keeper) DropOutdated() error {
+	k.saving.Lock()
+	defer k.saving.Unlock()
+	var current []string
+	for name, view := range k.saved {
+		if view != nil {
+			current = append(current, name)
+		}
+	}
+	return k.store.Sweep(k.checkpointPrefix(), current)
+}
+
 // Retire checkpoints for the last time, so that another keeper can take over the table's names. It goes on answering.
 func (k *Keeper) Retire() {
 	if err := k.Checkpoint(); err != nil {

@@ -14,6 +14,8 @@ type operator interface {
 	Pause(ctx context.Context, table string) (api.TableStatus, error)
 	Resume(ctx context.Context, table string, how api.Resume) (api.TableStatus, error)
 	Delete(ctx context.Context, table string, what api.Delete) (api.Deleted, error)
+	ExpireTable(ctx context.Context, table string, how api.Expire) (api.Deleted, error)
+	PurgeRejects(ctx context.Context, table string) (api.Purged, error)
 	Export(ctx context.Context, w io.Writer) error
 }
 
@@ -29,6 +31,12 @@ func handleOperations(mux *http.ServeMux, d operator) {
 	}))
 	mux.Handle("POST /v1/tables/{name}/delete", action(func(request *http.Request, what api.Delete) (api.Deleted, error) {
 		return d.Delete(request.Context(), request.PathValue("name"), what)
+	}))
+	mux.Handle("POST /v1/tables/{name}/expire", action(func(request *http.Request, how api.Expire) (api.Deleted, error) {
+		return d.ExpireTable(request.Context(), request.PathValue("name"), how)
+	}))
+	mux.Handle("POST /v1/tables/{name}/purge-rejects", action(func(request *http.Request, _ struct{}) (api.Purged, error) {
+		return d.PurgeRejects(request.Context(), request.PathValue("name"))
 	}))
 	mux.Handle("POST /v1/backup", handler(func(w http.ResponseWriter, request *http.Request) error {
 		if _, err := readJSON[struct{}](w, request); err != nil {

@@ -76,6 +76,21 @@ func (l *Log) Add(e *answer.Event) int64 {
 	})
 }
 
+// erased stands for the text of a statement that Redact has taken out.
+const erased = "(erased after a delete)"
+
+// Redact takes out the text of each statement that could quote a deleted value: one with a literal, a quoted name
+// or a comment, or one that failed. Which value was meant cannot be told from the text, so no more is spared.
+func (l *Log) Redact() error {
+	return l.Edit(func(e Entry) Entry {
+		if e.Code != "" || strings.ContainsAny(e.SQL, `'"$-/0123456789`) {
+			e.SQL, e.Cut, e.Message = erased, true, ""
+		}
+		e.Route.Reason = "" // it can name a stratum
+		return e
+	})
+}
+
 // cut copies the start of a text, so that the rest can be freed. A refused statement need not be UTF-8.
 func cut(text string, most int) string {
 	return strings.Clone(strings.ToValidUTF8(text[:min(len(text), most)], ""))

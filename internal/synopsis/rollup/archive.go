@@ -59,6 +59,22 @@ func (d *Definition) Archive(ctx context.Context, old *basetable.Archive, expire
 	return &basetable.Archive{Meta: meta, Rows: l.view().export(kept)}, err
 }
 
+// OutlivedKept counts the buckets of expired rows that the rollup would keep under another retention.
+func (d *Definition) OutlivedKept(ctx context.Context, base basetable.Reader, retention time.Duration, now time.Time) (int64, error) {
+	archive, err := basetable.ArchiveOf(ctx, base, d.Name())
+	if err != nil || archive == nil {
+		return 0, err
+	}
+	other := &Definition{Config: d.Config, Table: d.Table, Engine: d.Engine}
+	other.Config.Retention = retention
+	l := other.newLive(math.MaxInt64)
+	if err := l.unpack(archive, false); err != nil {
+		return 0, err
+	}
+	kept, err := l.unexpired(ctx, now)
+	return int64(len(kept)), err
+}
+
 // unpack takes in an archive, which may be nil.
 func (l *live) unpack(a *basetable.Archive, outlived bool) error {
 	if a == nil {

@@ -10,6 +10,7 @@ import (
 	"time"
 
 	"github.com/stratad/stratad/basetable/duckdb"
+	"github.com/stratad/stratad/internal/api"
 	"github.com/stratad/stratad/internal/daemon"
 	"github.com/stratad/stratad/internal/datadir"
 	"github.com/stratad/stratad/internal/query/answer"
@@ -99,8 +100,11 @@ func TestAnEditThatWouldLoseOutlivedBucketsIsRefused(t *testing.T) {
 
 	// The way to give them up is to say so.
 	bed.Restart(strings.Replace(visits, "40d", "7d", 1))
-	bed.Expire(noon(time.February, 2))
-	holdsFrom(t, bed, "daily", "2024-01-26 12:00")
+	require.ErrorContains(t, bed.Daemon.Expire(t.Context(), noon(time.February, 2)), "buckets of rollup daily")
+	holdsFrom(t, bed, "daily", "2024-01-01")
+	_, err = bed.ExpireTable(t.Context(), "visits", api.Expire{AcceptLoss: true})
+	require.NoError(t, err)
+	assert.Zero(t, bed.Ask("FROM stored.daily").Len())
 	bed.Restart(strings.Replace(visits, "'day'", "'hour'", 1))
 }
 
