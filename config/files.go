@@ -20,9 +20,9 @@ type Files struct {
 	Patterns []string
 	// CSV has a Delimiter of 0 where each file's own is to be found.
 	CSV CSV
-	// DecimalComma is true where CSV files write 2.5 as 2,5.
-	DecimalComma bool
-	S3           S3
+	// DecimalMark is "point" or "comma", or empty where each CSV file is to show its own.
+	DecimalMark string
+	S3          S3
 }
 
 // S3 says how to reach an object store. What it leaves empty comes from the environment.
@@ -67,13 +67,18 @@ func readExternal(s *section) Table {
 		files.fail("give at least one, such as trips/*.parquet or s3://bucket/trips/*.parquet")
 	}
 	if format := s.get("format"); format.present() {
-		t.Format = format.choice("parquet", "parquet", "csv")
+		t.Format = format.choice("parquet", "parquet", "csv", "json")
 	}
-	if t.Format == "parquet" && csv.present() {
+	if t.Format != "" && t.Format != "csv" && csv.present() {
 		csv.fail("this is for CSV files; remove it")
 	}
 	layout := csv.section()
-	t.Files.CSV, t.Files.DecimalComma = readFileCSV(layout, t.Columns), layout.get("decimal_comma").switchedOn()
+	t.Files.CSV = readFileCSV(layout, t.Columns)
+	if comma := layout.get("decimal_comma"); comma.switchedOn() {
+		t.Files.DecimalMark = "comma"
+	} else if comma.present() {
+		t.Files.DecimalMark = "point"
+	}
 	if t.Files.S3 = readS3(s3.section()); s3.present() && !remote {
 		s3.fail("none of the files is on S3; remove this, or write them as s3://bucket/key")
 	}

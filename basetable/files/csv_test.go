@@ -57,7 +57,11 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 		"padded-title.csv": "Trips of January,,,\n,,,\n" + clean,
 		"excel.csv":        "sep=,\n" + clean,
 		"empty-rows.csv":   strings.Replace(clean, "\n2", "\n\n,,,\n2", 1) + ",,,\n\n",
-		"zipped.csv.gz":    zipped.String(),
+		"last-lf.csv":      strings.Replace(clean, "\n", "\r\n", 2),
+		"spaces.csv":       strings.Replace(clean, "\n2", "\n   \n2", 1),
+		"lines.jsonl": `{"id":1,"zone":"Nord, é","fare":2.5,"day":"2026-01-05"}
+			{"id":2,"zone":"South","day":"2026-01-06"}`,
+		"zipped.csv.gz": zipped.String(),
 	} {
 		rows, err := read(b, filepath.Join(dir, name), text)
 		if assert.NoError(t, err, name) {
@@ -68,38 +72,51 @@ func TestCSVAsPeopleSaveIt(t *testing.T) {
 
 func TestWhatIsAmbiguousOrWrongIsNamed(t *testing.T) {
 	b, dir := tableOf(t, columns)
+	with := func(old, text string) string { return strings.Replace(clean, old, text, 1) }
 	for text, want := range map[string]string{
-		strings.Replace(clean, "2026-01-06", "06/01/26", 1): `row 2: day: "06/01/26" is not a value of type date`,
-		strings.Replace(clean, "2.5", `"2,5"`, 1):           `row 1: fare: "2,5" is not a value of type double`,
-		strings.Replace(clean, "\n2,", "\n2.5,", 1):         `row 2: id: "2.5" is not a value of type integer`,
-		strings.Replace(clean, "\n2,", "\n2.000,", 1):       `row 2: id: "2.000" is not a value`,
-		strings.Replace(clean, "\n2", "\r\n2", 1):           "line ending",
-		strings.Replace(clean, "fare", "fares", 1):          `no column "fare"; did you mean "fares"?`,
-		strings.Replace(clean, "é", "\xe9", 1):              "UTF-8",
-		clean + "3,West,1,2026-01-07,more\n":                "Line: 4",
-		clean + "  \n":                                      "line 4 holds only spaces",
-		clean + "3,West\n":                                  "Line: 4",
-		strings.Replace(clean, "day", "day,Fare", 1):        `two columns named "Fare"`,
+		with("2026-01-06", "06/01/26"):                  `a.csv: line 3: day: "06/01/26" is not a time`,
+		with("2026-01-06", "06/01/2026"):                "can be 2026-01-06 or 2026-06-01; give the column its layout",
+		with("2026-01-06", "2024-01-02 23:30:00-05:00"): "which a date would lose",
+		with("2.5", `"2,500"`):                          `line 2: fare: "2,500" can be 2500 or 2.500; set csv.decimal_comma`,
+		with("\n2,", "\n2.5,"):                          `line 3: id: "2.5" has too many decimal places`,
+		with("fare", "fares"):                           `no column "fare", nor has any other file; did you mean "fares"?`,
+		with("é", "\xe9"):                               "line 2: this is not UTF-8",
+		with("day", "day,Fare"):                         "line 2 has 4 fields, and the header on line 1 has 5",
+		clean + "3,West,1,2026-01-07,more\n":            "line 4 has 5 fields",
+		clean + "3,West\n":                              "line 4 has 2 fields",
 	} {
 		_, err := read(b, filepath.Join(dir, "a.csv"), text)
-		if assert.ErrorContains(t, err, want, text) {
-			assert.NotContains(t, err.Error(), "/dev/fd")
-		}
+		assert.ErrorContains(t, err, want, text)
 	}
 }
 
 func TestATitleNeverCostsRows(t *testing.T) {
 	b, dir := tableOf(t, columns)
 	for _, end := range []string{"\n", "\r\n", "\r"} {
-		for _, title := range []string{"Trips\n", "Trips\r\n", "Trips\r", "\n", "\"Trips\nof January\",,," + end, "\"Trips" + end, "5\" pipes" + end} {
-			text := title + strings.ReplaceAll(clean, "\n", end)
-			if rows, err := read(b, dir+"/a.csv", text); err != nil {
-				assert.ErrorContains(t, err, "line ending", "%q", text)
-			} else {
-				assert.Equal(t, cleanRows, rows, "%q", text)
-			}
+		titles := []string{"Trips\n", "Trips\r\n", "Trips\r", "\n", "\"Trips\nof January\",,," + end, "5\" pipes" + end}
+		for _, title := range titles {
+			rows, err := read(b, dir+"/a.csv", title+strings.ReplaceAll(clean, "\n", end))
+			require.NoError(t, err, "%q", title)
+			assert.Equal(t, cleanRows, rows, "%q", title)
+			assert.Empty(t, b.Status().Tables[0].Reason)
 		}
 	}
+	_, err := read(b, dir+"/a.csv", "From,January\n"+clean)
+	require.NoError(t, err)
+	assert.Contains(t, b.Status().Tables[0].Reason, "a.csv: line 1 is taken for a title")
+}
+
+func TestEachFilesSpellingOutlastsARestart(t *testing.T) {
+	b, dir := tableOf(t, columns)
+	german := "id;zone;fare;day\n3;West;1.200;01.02.2026\n4;West;0,5;13.02.2026\n"
+	require.NoError(t, os.WriteFile(dir+"/a.csv", []byte(german), 0o600))
+	require.NoError(t, os.WriteFile(dir+"/b.csv", []byte(clean), 0o600))
+	b.Run("refresh")
+	at := b.Table("t").Keeper.Snapshot().Position
+	b.Restart(fmt.Sprintf("tables: [{name: t, files: [%q], %s}]", dir+"/**/*", columns))
+	b.Settle()
+	assert.Equal(t, at, b.Table("t").Keeper.Snapshot().Position)
+	assert.Equal(t, []string{"3 | West | 1200 | 2026-02-01"}, testbed.Lines(b.Ask("FROM t WHERE id = 3")))
 }
 
 func TestOptionsLayoutsFoldersAndComputedColumns(t *testing.T) {
@@ -121,6 +138,9 @@ func TestDecimalCommas(t *testing.T) {
 	rows, err := read(b, dir+"/a.csv", text)
 	require.NoError(t, err)
 	assert.Equal(t, cleanRows, rows)
-	_, err = read(b, dir+"/a.csv", strings.Replace(text, "2,5", "2.500", 1))
-	assert.ErrorContains(t, err, `"2.500" is not a value`)
+	_, err = read(b, dir+"/a.csv", strings.Replace(text, "2,5", "2.5", 1))
+	require.ErrorContains(t, err, `line 2: fare: "2.5" is not a number with a decimal comma`)
+	rows, err = read(b, dir+"/a.csv", strings.Replace(text, "2,5", "2.500", 1))
+	require.NoError(t, err)
+	assert.Equal(t, "1 | Nord, é | 2500 | 2026-01-05", rows[0])
 }

@@ -143,6 +143,18 @@ func TestABadFileLeavesTheTableAsItWas(t *testing.T) {
 	f.everyRouteAgrees()
 }
 
+func TestAColumnThatAnOlderFileLacksIsNULL(t *testing.T) {
+	f := newFolder(t)
+	f.write("b.parquet", 0, 10)
+	older := "COPY (SELECT 100 AS id, 'old' AS zone, DATE '2025-01-01' AS day) TO " + ast.Text(f.dir+"/a.parquet")
+	require.NoError(t, f.Oracle.Exec(t.Context(), older))
+	f.Run("refresh")
+	assert.Equal(t, []string{"100 | old | NULL | 2025-01-01"}, testbed.Lines(f.Ask("FROM trips WHERE id > 10")))
+	assert.Equal(t, []string{"NULL"}, testbed.Lines(f.Ask("SELECT fare FROM trips LIMIT 1")))
+	assert.Equal(t, "running", f.Status().Tables[0].State)
+	assert.Contains(t, f.Status().Tables[0].Reason, "a.parquet: it has no fare, which is NULL")
+}
+
 func TestSAMPLEGoesByTheKey(t *testing.T) {
 	f := newFolder(t)
 	f.write("a.parquet", 0, 8000)

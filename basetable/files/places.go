@@ -120,9 +120,6 @@ type handle struct {
 	unchanged func(context.Context) error
 }
 
-// name needs no escaping, where the engine would take the file's own for a pattern.
-func (h *handle) name() string { return fmt.Sprintf("/dev/fd/%d", h.Fd()) }
-
 func (p *places) open(f file) (*handle, error) {
 	if remote(f.Path) {
 		s3, err := p.s3()

@@ -9,6 +9,8 @@ import (
 
 	"github.com/dchest/siphash"
 	"github.com/stratad/stratad/basetable"
+	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/datafile"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/reservoir"
@@ -43,7 +45,12 @@ func (t *Table) scan(ctx context.Context, after, upTo basetable.Batch, wanted []
 	if err != nil {
 		return err
 	}
-	declared := slices.DeleteFunc(slices.Clone(wanted), func(i int) bool { return i >= len(t.def.Columns) })
+	var declared []config.Column
+	for _, i := range wanted {
+		if i < len(t.def.Columns) {
+			declared = append(declared, t.def.Columns[i])
+		}
+	}
 	places := t.places()
 	defer places.close()
 	group, scanning := errgroup.WithContext(ctx)
@@ -56,7 +63,8 @@ func (t *Table) scan(ctx context.Context, after, upTo basetable.Batch, wanted []
 		}
 		group.Go(func() error {
 			rows := &fileRows{Table: t, entry: e, wanted: wanted, emit: emit}
-			return t.reading(scanning, places, e.file, func(r *reading) error { return rows.read(scanning, r, declared) })
+			read := func(data *datafile.File) error { return rows.read(scanning, data, declared) }
+			return t.reading(scanning, places, e.file, read)
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -74,7 +82,7 @@ type fileRows struct {
 	next   int64
 }
 
-func (f *fileRows) read(ctx context.Context, r *reading, declared []int) error {
+func (f *fileRows) read(ctx context.Context, data *datafile.File, declared []config.Column) error {
 	const lot = 1 << 16
 	if len(declared) == 0 {
 		for f.next < f.entry.Rows {
@@ -84,7 +92,8 @@ func (f *fileRows) read(ctx context.Context, r *reading, declared []int) error {
 		}
 		return nil
 	}
-	if err := r.stream(ctx, declared, func(b *row.Batch) error { return f.send(b.Columns, b.Len()) }); err != nil {
+	send := func(b *row.Batch) error { return f.send(b.Columns, b.Len()) }
+	if err := f.stream(ctx, data, f.entry.Layout, declared, send); err != nil {
 		return err
 	}
 	if f.next != f.entry.Rows {

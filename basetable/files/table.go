@@ -1,12 +1,12 @@
-// Package files is a base table over Parquet and CSV files, local or on S3, that are read where they lie.
+// Package files is a base table over Parquet, CSV and JSON files, local or on S3, that are read where they lie.
 //
 // A manifest lists the files as they were at the last refresh. New files make a batch, which
 // synopses fold in like any other. A file that changes or goes raises the generation.
 // Every read checks a file against the manifest, so no answer mixes two versions of the table.
 //
-// The engine that runs users' SQL stays closed to files. A second one, which runs only this
-// package's SQL, reads them, and its rows are streamed across. Giving the first one a list of
-// allowed paths would spare that copy, but the list is fixed at start and cannot reach S3.
+// The engine that runs users' SQL stays closed to files. A second one, which runs only the SQL
+// of package datafile and of computed columns, reads them, and its rows are streamed across. Giving the
+// first one a list of allowed paths would spare that copy, but the list is fixed at start and cannot reach S3.
 //
 // The package serves stratad's own packages: its signatures use internal types.
 package files
@@ -16,7 +16,6 @@ import (
 	"crypto/rand"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
@@ -24,6 +23,7 @@ import (
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/basetable/duckdb"
 	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/datafile"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/state"
 )
@@ -51,7 +51,7 @@ type file struct {
 
 type entry struct {
 	file
-	Rows  int64           `json:"rows"`
+	datafile.Report
 	Batch basetable.Batch `json:"batch"`
 }
 
@@ -77,15 +77,19 @@ type Table struct {
 	manifest atomic.Pointer[manifest]
 
 	refreshing sync.Mutex
-	// counted spares a refresh the files that a failed one has read.
-	counted map[file]int64
+	// checked spares a refresh the files that a failed one has read.
+	checked map[file]datafile.Report
 }
+
+// readerVersion rises when the same files come to give other rows, or entries need more. All are then read again.
+const readerVersion = 2
 
 // Open returns the table as it was at its last refresh. It does not look at the files.
 func Open(def config.Table, options Options) *Table {
-	t := &Table{def: def, options: options, root: commonRoot(def.Files.Patterns), counted: map[file]int64{}}
-	definition := fmt.Sprintf("root=%q endpoint=%q format=%s csv=%+v comma=%t seed=%d columns=%+v",
-		t.root, def.Files.S3.Endpoint, def.Format, def.Files.CSV, def.Files.DecimalComma, def.Seed, def.Columns)
+	t := &Table{def: def, options: options, root: commonRoot(def.Files.Patterns)}
+	t.checked = map[file]datafile.Report{}
+	definition := fmt.Sprintf("reader=%d root=%q endpoint=%q format=%s csv=%+v mark=%s seed=%d columns=%+v",
+		readerVersion, t.root, def.Files.S3.Endpoint, def.Format, def.Files.CSV, def.Files.DecimalMark, def.Seed, def.Columns)
 	// One that is damaged is made again, like one that is lost.
 	m, err := state.Get[manifest](options.State, t.key())
 	if err != nil || m.Definition != definition {
@@ -110,14 +114,6 @@ func (t *Table) key() string { return "files/" + t.def.Name }
 // Close ends the table. Queries that are reading it finish.
 func (t *Table) Close() { t.source.Release() }
 
-// Note implements basetable.External.
-func (t *Table) Note() string {
-	if len(t.manifest.Load().Files) == 0 {
-		return "no file matches " + strings.Join(t.def.Files.Patterns, ", ")
-	}
-	return ""
-}
-
 // Refresh lists the files, and checks those that are new or changed. If it fails, the table stays as it was.
 func (t *Table) Refresh(ctx context.Context) error {
 	t.refreshing.Lock()
@@ -138,18 +134,22 @@ func (t *Table) Refresh(ctx context.Context) error {
 	for _, f := range listed {
 		e, ok := known[f]
 		if delete(known, f); !ok {
-			if e.Rows, err = t.count(ctx, places, f); err != nil {
+			if e.Report, err = t.check(ctx, places, f); err != nil {
 				return err
 			}
+			e.Names = nil // the manifest stays in memory
 			e.file, e.Batch = f, next.Position.Batch
 		}
 		next.Files, next.Position.Rows = append(next.Files, e), next.Position.Rows+e.Rows
 	}
-	clear(t.counted)
+	if err := t.refuseMisspelling(next.Files); err != nil {
+		return err
+	}
+	clear(t.checked)
 	switch {
 	case len(known) > 0 || old.Position.Batch == 0:
 		next.Position.Generation, next.Since = old.Position.Generation+1, next.Position.Batch
-	case slices.Equal(next.Files, old.Files):
+	case len(next.Files) == len(old.Files):
 		return nil
 	}
 	// Stored first: a checkpoint must never be of a batch that a restart would number anew.
@@ -160,18 +160,18 @@ func (t *Table) Refresh(ctx context.Context) error {
 	return nil
 }
 
-func (t *Table) count(ctx context.Context, p *places, f file) (rows int64, err error) {
-	if rows, ok := t.counted[f]; ok {
-		return rows, nil
+func (t *Table) check(ctx context.Context, p *places, f file) (report datafile.Report, err error) {
+	if report, ok := t.checked[f]; ok {
+		return report, nil
 	}
-	err = t.reading(ctx, p, f, func(r *reading) error {
-		rows, err = r.check(ctx)
+	err = t.reading(ctx, p, f, func(data *datafile.File) error {
+		report, err = data.Check(ctx, t.readColumns())
 		return err
 	})
 	if err == nil {
-		t.counted[f] = rows
+		t.checked[f] = report
 	}
-	return rows, err
+	return report, err
 }
 
 // between returns the files of the batches after one and up to another.

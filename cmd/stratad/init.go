@@ -20,6 +20,7 @@ func initCommand() *cobra.Command {
 	}
 	var o propose.Options
 	cluster := kafkaFlags(command)
+	spellingFlags(command, &o.File)
 	command.Flags().StringVar(&o.Topic, "topic", "", "the `topic` to look at, or to name for a file (default the file's name)")
 	command.Flags().StringArrayVar(&o.QCS, "qcs", nil, "stratify by this `expression` in place of the proposed one; give it again for more")
 	command.PreRunE = func(command *cobra.Command, args []string) error {

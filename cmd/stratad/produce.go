@@ -11,6 +11,7 @@ import (
 	"github.com/spf13/cobra"
 	"github.com/stratad/stratad/cmd/stratad/internal/produce"
 	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/datafile"
 )
 
 func init() { commands = append(commands, produceCommand) }
@@ -21,6 +22,8 @@ func produceCommand() *cobra.Command {
 		Example: "  stratad produce --brokers 127.0.0.1:9092 --topic flights flights.parquet\n  stratad produce --config stratad.yaml --topic flights january.csv february.csv",
 	}
 	cluster := kafkaFlags(command)
+	var options datafile.Options
+	spellingFlags(command, &options)
 	topic := command.Flags().String("topic", "", "the `topic` to send to")
 	require(command, "topic")
 	command.MarkFlagsOneRequired("brokers", "config")
@@ -33,7 +36,7 @@ func produceCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		return errors.Join(sendFiles(ctx, producer, paths), producer.Close())
+		return errors.Join(sendFiles(ctx, producer, paths, options), producer.Close())
 	})
 	return command
 }
@@ -68,18 +71,15 @@ func warnOf(warnings []string) {
 	}
 }
 
-func sendFiles(ctx context.Context, producer *produce.Producer, paths []string) error {
+func sendFiles(ctx context.Context, producer *produce.Producer, paths []string, options datafile.Options) error {
 	// Every file is read first, so that a bad one is found before anything is sent.
 	var files []*produce.File
 	var total, sent int64
 	for _, path := range paths {
 		done := working("reading " + path)
-		file, err := produce.ReadFile(ctx, path)
+		file, err := produce.ReadFile(ctx, path, options)
 		if done(); err != nil {
 			return err
-		}
-		if file.TooLong != nil {
-			return file.TooLong
 		}
 		warnOf(file.Warnings)
 		files, total = append(files, file), total+file.Rows

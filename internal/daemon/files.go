@@ -6,6 +6,7 @@ import (
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/basetable/files"
 	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/datafile"
 	"github.com/stratad/stratad/internal/engine"
 )
 
@@ -21,8 +22,7 @@ func (r *fileReader) open(limits config.Engine) (db *engine.DB, err error) {
 	if r.db == nil {
 		r.db, err = engine.Open(engine.Options{
 			MemoryLimit: max(limits.MemoryLimit/4, 256e6), Threads: min(limits.Threads, 4), ReadFiles: true,
-			// The cache goes by a file's name, and one name stands for many files in turn.
-			Setup: []string{"SET GLOBAL enable_external_file_cache = false"},
+			Setup: []string{datafile.NoCache},
 		})
 	}
 	return r.db, err

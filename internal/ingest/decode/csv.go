@@ -116,7 +116,7 @@ func (d *csvFormat) row(record []string, columns []row.Column) error {
 			columns[i].AppendNull()
 		default:
 			text := unsafe.Slice(unsafe.StringData(record[place]), len(record[place]))
-			if err := appendText(&columns[i], &d.defs[i], text); err != nil {
+			if err := AppendText(&columns[i], &d.defs[i], text); err != nil {
 				return err
 			}
 		}

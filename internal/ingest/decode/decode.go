@@ -20,11 +20,13 @@ const (
 )
 
 var (
-	errTooDeep   = fmt.Errorf("it nests deeper than the limit of %d", MaxNesting)
-	errTooMany   = fmt.Errorf("its rows times the table's columns pass the limit of %d; send fewer rows in a message", MaxValues)
-	errNotUTF8   = errors.New("not UTF-8 text")
-	errNoColumns = errors.New("it has none of the table's columns; check their names and paths")
+	errTooDeep = fmt.Errorf("it nests deeper than the limit of %d", MaxNesting)
+	errTooMany = fmt.Errorf("its rows times the table's columns pass the limit of %d; send fewer rows in a message", MaxValues)
+	errNotUTF8 = errors.New("not UTF-8 text")
 )
+
+// ErrNoColumns rejects a JSON row with none of the table's columns. It has been appended, as NULLs.
+var ErrNoColumns = errors.New("it has none of the table's columns; check their names and paths")
 
 var byteOrderMark = []byte("\ufeff")
 

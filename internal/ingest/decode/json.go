@@ -113,7 +113,7 @@ func (d *jsonFormat) row(i, depth int) int {
 	d.found = false
 	err := d.fill(&d.root, depth)
 	if err == nil && !d.found {
-		err = errNoColumns
+		err = ErrNoColumns
 	}
 	if d.rows++; err == nil {
 		return i
@@ -197,7 +197,7 @@ func (d *jsonFormat) fill(parent *field, depth int) error {
 				// Kafka Connect can be switched to plain numbers, and 1234 is base64 too.
 				def = &config.Column{Name: def.Name, Type: def.Type}
 			}
-			if err := appendText(&d.columns[i], def, text); err != nil {
+			if err := AppendText(&d.columns[i], def, text); err != nil {
 				return err
 			}
 		}

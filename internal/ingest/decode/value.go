@@ -13,8 +13,8 @@ import (
 	"github.com/stratad/stratad/internal/row"
 )
 
-// appendText appends the value that text spells. Outside a string, blanks around it do not count, and no text is NULL.
-func appendText(c *row.Column, def *config.Column, text []byte) error {
+// AppendText appends the value that text spells. Outside a string, blanks around it do not count, and no text is NULL.
+func AppendText(c *row.Column, def *config.Column, text []byte) error {
 	if c.Type.Kind == row.String {
 		c.AppendBytes(text)
 		return nil
@@ -55,7 +55,7 @@ func appendText(c *row.Column, def *config.Column, text []byte) error {
 // Fits reports whether a column can take the value that text spells.
 func Fits(def *config.Column, text []byte, scratch *row.Column) bool {
 	*scratch = row.Column{Type: def.Type, Data: scratch.Data[:0]}
-	return appendText(scratch, def, text) == nil
+	return AppendText(scratch, def, text) == nil
 }
 
 var boolWords = [...]string{"true", "false", "1", "0", "t", "f", "yes", "no", "y", "n"}

@@ -7,13 +7,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"path/filepath"
 	"regexp"
 	"strings"
 	"time"
 
-	"github.com/stratad/stratad/cmd/stratad/internal/produce"
 	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/datafile"
 	"github.com/stratad/stratad/internal/ingest/decode"
 	"github.com/stratad/stratad/internal/ingest/kafka"
 )
@@ -24,6 +23,8 @@ type Options struct {
 	Topic string
 	// QCS is nil for a proposed one.
 	QCS []string
+	// File settles what a file leaves open.
+	File datafile.Options
 }
 
 // Proposal is a configuration that has been checked, and has read the rows.
@@ -71,29 +72,6 @@ func tableName(text string) string {
 		name = "t_" + name
 	}
 	return name[:min(len(name), 50)]
-}
-
-// FromFile takes the columns from every row, so that all of them fit.
-func FromFile(ctx context.Context, path string, o Options) (Proposal, error) {
-	file, err := produce.ReadFile(ctx, path)
-	if err != nil {
-		return Proposal{}, err
-	}
-	stem, _, _ := strings.Cut(filepath.Base(path), ".")
-	if o.Topic = cmp.Or(o.Topic, tableName(stem)); o.Kafka.Brokers == nil {
-		o.Kafka.Brokers = []string{"127.0.0.1:9092"}
-	}
-	d := &draft{Options: o, source: filepath.Base(path), warnings: file.Warnings}
-	if err := file.Each(ctx, func(message []byte) error {
-		if d.see(message) && d.messages%(file.Rows/trialMessages+1) == 0 {
-			d.keep(message)
-		}
-		d.messages++
-		return nil
-	}); err != nil {
-		return Proposal{}, err
-	}
-	return d.finish(ctx)
 }
 
 // FromTopic looks at the latest messages of each partition.
@@ -156,8 +134,10 @@ func (d *draft) take(ctx context.Context, message []byte, avro *decode.Avro) err
 }
 
 func (d *draft) finish(ctx context.Context) (Proposal, error) {
-	rowsPath, columns := d.columns(d.warn)
+	rowsPath, columns, err := d.columns(d.warn)
 	switch {
+	case err != nil:
+		return Proposal{}, err
 	case columns == nil && d.unread != nil:
 		return Proposal{}, fmt.Errorf("%s holds no JSON objects, but such as %.60q; for CSV messages, write the columns by hand with `format: csv`", d.source, d.unread)
 	case columns == nil:

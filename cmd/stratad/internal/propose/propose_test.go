@@ -56,7 +56,7 @@ func TestAFileWorksAsPrinted(t *testing.T) {
 	} {
 		assert.Contains(t, p.YAML, " "+line+"\n")
 	}
-	file, err := produce.ReadFile(t.Context(), path)
+	file, err := produce.ReadFile(t.Context(), path, options.File)
 	require.NoError(t, err)
 	producer, err := produce.Open(options.Kafka, r.Topic)
 	require.NoError(t, err)
@@ -78,20 +78,23 @@ func TestATopicWorksAsPrinted(t *testing.T) {
 	require.ErrorContains(t, err, "has no rows")
 	for i := range 40 {
 		r.Send(int32(i%2), fmt.Sprintf(`{"schema":{},"payload":{"op":"c","before":null,"after":
-			{"id":%d,"created_at":1767607200123,"shop":{"city":"c%d"},"tags":[1],"total":%d,"day":"01/02/2026","seen":"13/02/2026","ok":true}}}`, i, i%3, i))
+			{"id":%d,"created_at":1767607200123,"shop":{"city":"c%d"},"tags":[1],"total":%d,"day":"01/02/2026","seen":"13/02/2026","ok":true,
+			"release":"%s","amount":"%[1]d.50"}}}`, i, i%3, i, []string{"1.1", "1.10"}[i%2]))
 	}
 	r.Send(0, "{bad")
 	p, err := propose.FromTopic(t.Context(), options)
 	require.NoError(t, err)
 	for _, line := range []string{
 		"rows_path: payload.after", "created_at: {type: timestamp, unit: ms}", "shop_city: {type: string, path: shop.city}", "tags: string",
-		"day: string", `seen: {type: date, layout: "%d/%m/%Y"}`, "ok: boolean", "qcs: [shop_city]", "measures: [total]",
+		"day: string", `seen: {type: date, layout: "%d/%m/%Y"}`, "ok: boolean", "qcs: [shop_city]", "measures: [total, amount]",
+		"release: string", "amount: decimal(18,2)",
 	} {
 		assert.Contains(t, p.YAML, " "+line+"\n")
 	}
-	require.Len(t, p.Warnings, 2)
+	require.Len(t, p.Warnings, 3)
 	assert.Contains(t, p.Warnings[0], "does not tell the day from the month")
-	assert.Contains(t, p.Warnings[1], `"{bad" will be rejected`)
+	assert.Contains(t, p.Warnings[1], "release is a string, because it has its numbers in quotes")
+	assert.Contains(t, p.Warnings[2], `"{bad" will be rejected`)
 	serve(r, p)
 	r.Expect(40, 1)
 }

@@ -24,6 +24,10 @@ type shape struct {
 	decoder jx.Decoder
 	// unread is the first message that is not JSON objects.
 	unread []byte
+	// format is that of the file which the messages are from, if any.
+	format string
+	// declared, unless nil, gives the types that the file has for some paths, or zero.
+	declared func(paths [][]string) ([]row.Type, error)
 }
 
 // node is a field, whatever its letter case.
@@ -56,7 +60,8 @@ func (s *shape) object(parent *node, depth int) error {
 		n := s.child(parent, key)
 		var text []byte
 		var err error
-		switch kind := d.Next(); {
+		kind := d.Next()
+		switch {
 		case n == nil || kind == jx.Null:
 			return d.Skip()
 		case kind == jx.Object && depth < maxDepth:
@@ -70,7 +75,7 @@ func (s *shape) object(parent *node, depth int) error {
 			if n.values == nil {
 				n.values = newValues(n.name)
 			}
-			n.values.see(bytes.TrimSpace(text))
+			n.values.see(bytes.TrimSpace(text), kind == jx.String)
 		}
 		return err
 	})
@@ -103,7 +108,7 @@ type column struct {
 }
 
 // columns leaves out the envelopes of Kafka Connect and Debezium, and gives the way through them.
-func (s *shape) columns(warn func(string, ...any)) (rowsPath []string, columns []column) {
+func (s *shape) columns(warn func(string, ...any)) (rowsPath []string, columns []column, err error) {
 	rows := &s.root
 	for _, envelope := range [][2]string{{"payload", "schema"}, {"after", "op"}} {
 		if inner := rows.byName[envelope[0]]; inner != nil && inner.children != nil && inner.values == nil && rows.byName[envelope[1]] != nil {
@@ -113,25 +118,58 @@ func (s *shape) columns(warn func(string, ...any)) (rowsPath []string, columns [
 	if s.fields > maxColumns {
 		warn("the messages have over %d fields, and the rest are left out", maxColumns)
 	}
-	var walk func(n *node, path []string)
-	walk = func(n *node, path []string) {
-		if path != nil && (n.children == nil || n.values != nil) {
-			c := column{Name: freeName(strings.Join(path, "_"), columns), reading: reading{Type: "string"}}
-			if len(path) > 1 || c.Name != path[0] {
-				c.Path = path
-			}
-			if n.values != nil && n.children == nil {
-				c.reading = n.values.best(c.Name, warn)
-			}
-			columns = append(columns, c)
-			return
+	leaves := rows.leaves(nil)
+	types := make([]row.Type, len(leaves))
+	if s.declared != nil {
+		paths := make([][]string, len(leaves))
+		for i, l := range leaves {
+			paths[i] = slices.Concat(rowsPath, l.path)
 		}
-		for _, child := range n.children {
-			walk(child, append(slices.Clip(path), child.name))
+		if types, err = s.declared(paths); err != nil {
+			return nil, nil, err
 		}
 	}
-	walk(rows, nil)
-	return rowsPath, columns
+	for i, l := range leaves {
+		c := column{Name: freeName(strings.Join(l.path, "_"), columns), reading: reading{Type: "string"}}
+		if len(l.path) > 1 || c.Name != l.path[0] {
+			c.Path = l.path
+		}
+		switch {
+		case types[i].Kind != row.Invalid:
+			c.Type = typeName(types[i])
+		case l.values != nil && l.children == nil:
+			c.reading = l.values.best(c.Name, s.format, warn)
+		}
+		columns = append(columns, c)
+	}
+	return rowsPath, columns, nil
+}
+
+// leaf is a field that makes a column.
+type leaf struct {
+	*node
+	path []string
+}
+
+func (n *node) leaves(path []string) (leaves []leaf) {
+	if path != nil && (n.children == nil || n.values != nil) {
+		return []leaf{{n, path}}
+	}
+	for _, child := range n.children {
+		leaves = append(leaves, child.leaves(append(slices.Clip(path), child.name))...)
+	}
+	return leaves
+}
+
+// typeName spells a type as the YAML does.
+func typeName(t row.Type) string {
+	switch t.Kind {
+	case row.String:
+		return "string"
+	case row.Int32:
+		return "int"
+	}
+	return strings.ToLower(t.String())
 }
 
 // freeName returns a name that a table may declare, and that none of the columns has.

@@ -6,8 +6,8 @@ import (
 	"regexp"
 	"slices"
 
-	"github.com/stratad/stratad/cmd/stratad/internal/produce"
 	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/datafile"
 	"github.com/stratad/stratad/internal/ingest/decode"
 	"github.com/stratad/stratad/internal/row"
 )
@@ -29,6 +29,8 @@ type values struct {
 	scratch    row.Column
 	// count leaves out the empty ones, and numbers counts those that are numbers.
 	count, numbers int64
+	// unquoted is true once a value is no JSON string, and padded once one ends in a 0 that a double would drop.
+	unquoted, padded bool
 	// places is what every value has after its point, or -1.
 	places, longest int
 	// first is the first value, and odd the first that is not a number.
@@ -69,18 +71,21 @@ func newValues(name string) *values {
 	add(reading{Type: "decimal(38,0)"}, row.Type{Kind: row.Decimal, Precision: 38}, whole)
 	// A longer run of digits is a code, which a double would spoil.
 	add(reading{Type: "double"}, row.Float64.Type(), func(text []byte) bool { return notCode(text) && (len(text) < 38 || !whole(text)) })
-	for _, layout := range append([]string{""}, produce.DateLayouts()...) {
+	for _, spelling := range append([]datafile.Spelling{""}, datafile.DateLayouts...) {
+		layout := string(spelling)
 		add(reading{Type: "date", Layout: layout}, row.Date.Type(), func(text []byte) bool { return bytes.IndexByte(text, ':') < 0 })
 		add(reading{Type: "timestamp", Layout: layout}, row.Timestamp.Type(), nil)
 	}
 	return v
 }
 
-func (v *values) see(text []byte) {
+func (v *values) see(text []byte, quoted bool) {
 	if len(text) == 0 {
 		return
 	}
 	_, fraction, _ := bytes.Cut(text, []byte("."))
+	v.unquoted = v.unquoted || !quoted
+	v.padded = v.padded || (len(fraction) > 1 && fraction[len(fraction)-1] == '0')
 	if v.count++; v.count == 1 {
 		v.places, v.first = len(fraction), string(text)
 	}
@@ -97,14 +102,33 @@ func (v *values) see(text []byte) {
 	})
 }
 
-func (v *values) best(name string, warn func(string, ...any)) reading {
+// isText reports whether values that fit the candidate are meant as text all the same. In a file, quotes say so.
+// Serializers put a topic's amounts in quotes too, but would not write both "1.2" and "1.10".
+func (v *values) isText(c *candidate, format string) bool {
+	// JSON has no other way to write a time.
+	if v.unquoted || (c.def.Type.Temporal() && c.Unit == "") {
+		return false
+	}
+	return format != "" || (c.def.Type.Float() && v.padded && v.places < 0)
+}
+
+// best takes the format of the file that the values are from, which is empty for a topic.
+func (v *values) best(name, format string, warn func(string, ...any)) reading {
 	if v.count == 0 || len(v.candidates) == 0 {
-		if v.odd != "" && 2*v.numbers > v.count {
+		// The reader of a CSV file has said so, with the line.
+		if format != datafile.CSV && v.odd != "" && 2*v.numbers > v.count {
 			warn("%s is a string, because it has %.40q among its numbers; make it a number to have such rows rejected", name, v.odd)
 		}
 		return reading{Type: "string"}
 	}
 	best := v.candidates[0].reading
+	if v.isText(v.candidates[0], format) {
+		if format != datafile.CSV && best.Type != "boolean" {
+			warn("%s is a string, because it has its numbers in quotes, such as %.40q; make it a number to sum it",
+				name, v.first)
+		}
+		return reading{Type: "string"}
+	}
 	switch other := slices.IndexFunc(v.candidates, func(c *candidate) bool { return c.Layout != best.Layout }); {
 	case best.Layout != "" && other >= 0 && v.candidates[other].Layout[:2] != best.Layout[:2]:
 		warn("%s is a string, because %q does not tell the day from the month; write {type: %s, layout: %q} or {type: %[3]s, layout: %[5]q}",
