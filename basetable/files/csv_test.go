@@ -144,3 +144,16 @@ func TestDecimalCommas(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "1 | Nord, é | 2500 | 2026-01-05", rows[0])
 }
+
+func TestAnExprThatFailsIsNoNULL(t *testing.T) {
+	const text = "code\n7\nx\n"
+	b, dir := tableOf(t, `columns: {code: string, n: {expr: "code::INT + code::INT"}}`)
+	_, err := read(b, dir+"/a.csv", text)
+	require.ErrorContains(t, err, "a.csv: row 2: n: its expr fails")
+
+	const lenient = `tables: [{name: t, files: [%q], columns: {code: string, n: {expr: "TRY(code::INT)"}}}]`
+	b.Restart(fmt.Sprintf(lenient, dir+"/*"))
+	rows, err := read(b, dir+"/a.csv", text)
+	require.NoError(t, err)
+	assert.Equal(t, []string{"7 | 7", "x | NULL"}, rows)
+}

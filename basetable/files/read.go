@@ -4,15 +4,9 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 
 	"github.com/stratad/stratad/basetable"
-	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/datafile"
-	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // reading opens a file for work. Any failure names the file.
@@ -64,33 +58,4 @@ func remedy(err error) string {
 		return `; give the column its layout, such as "%d/%m/%Y"`
 	}
 	return "; set csv.decimal_comma to true or false"
-}
-
-func computed(c config.Column) bool { return c.Expr != "" }
-
-// readColumns are the table's columns that files hold.
-func (t *Table) readColumns() []config.Column {
-	return slices.DeleteFunc(slices.Clone(t.def.Columns), computed)
-}
-
-// stream gives some of the table's columns, in the order of the file's rows.
-func (t *Table) stream(ctx context.Context, f *datafile.File, l datafile.Layout, columns []config.Column,
-	fn func(*row.Batch) error,
-) error {
-	if !slices.ContainsFunc(columns, computed) {
-		return f.Rows(ctx, l, columns, fn)
-	}
-	items := make([]string, len(columns))
-	for i, c := range columns {
-		items[i] = ast.Ident(c.Name)
-		if computed(c) {
-			items[i] = fmt.Sprintf("TRY(CAST(%s AS %s))", c.Expr, c.Type)
-		}
-	}
-	// A computed column may read any other.
-	return f.Rows(ctx, l, t.readColumns(), func(read *row.Batch) error {
-		in := engine.InputOf(read)
-		defer in.Release()
-		return t.options.Reader.Stream(ctx, "SELECT "+strings.Join(items, ", ")+" FROM "+in.SQL(), fn)
-	})
 }

@@ -166,7 +166,10 @@ func (t *Table) check(ctx context.Context, p *places, f file) (report datafile.R
 	}
 	err = t.reading(ctx, p, f, func(data *datafile.File) error {
 		report, err = data.Check(ctx, t.readColumns())
-		return err
+		if err != nil {
+			return err
+		}
+		return t.checkComputed(ctx, data, report.Layout)
 	})
 	if err == nil {
 		t.checked[f] = report
