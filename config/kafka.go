@@ -28,6 +28,8 @@ type SASL struct {
 // Registry says how to reach a Schema Registry.
 type Registry struct {
 	URL string
+	// Context is the name of the one that holds the schemas, without its dot. If empty, the registry looks for them.
+	Context string
 	// Username and Password are for basic authentication, and Token for the bearer kind.
 	Username        string
 	Password, Token Secret
@@ -83,6 +85,11 @@ func readRegistry(s *section) Registry {
 	r := Registry{
 		URL: strings.TrimRight(address.text(""), "/"), Username: s.get("username").text(""),
 		Password: s.secret("password"), Token: s.secret("token"),
+	}
+	context := s.get("context")
+	r.Context = strings.TrimPrefix(strings.Trim(context.text(""), ":"), ".")
+	if strings.ContainsAny(r.Context, ":/ ") {
+		context.fail("write the context's name alone, such as staging")
 	}
 	if tls := readClientTLS(s.get("tls")); tls != nil {
 		r.TLS = *tls

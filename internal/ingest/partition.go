@@ -43,7 +43,7 @@ type slot struct {
 func (in *Ingester) newReading(client *kafka.Client, group *errgroup.Group, partitions []kafka.Partition) *reading {
 	r := &reading{Ingester: in, client: client, group: group, slots: make(chan *slot, 2+2*min(runtime.GOMAXPROCS(0), 15)), pieces: make(chan piece, piecesInFlight)}
 	r.partitions.Store(&partitions)
-	registry := decode.NewRegistry(in.Kafka.Registry)
+	registry := decode.NewRegistry(in.Kafka.Registry, in.Table.Topic)
 	for range cap(r.slots) {
 		r.slots <- &slot{maker: in.newPieceMaker(registry)}
 	}

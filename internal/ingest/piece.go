@@ -78,7 +78,7 @@ func (m *pieceMaker) make(ctx context.Context, at basetable.Offset, messages []k
 	taken, count, sinceCheck := 0, 0, 0
 	for taken < len(messages) {
 		message := &messages[taken]
-		rows, err := m.decoder.Decode(ctx, message.Value, declared)
+		rows, err := m.decoder.Message(ctx, message, declared)
 		switch taken++; {
 		case message.Unread > 0:
 			p.reject(message, fmt.Errorf("the batch of offsets %d to %d decompresses to more than the limit of %d MiB, so none of it is read or kept; have the producer send smaller batches",

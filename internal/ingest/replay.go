@@ -26,7 +26,9 @@ func (in *Ingester) Replay(ctx context.Context) (total Replayed, err error) {
 	if err != nil {
 		return total, err
 	}
-	maker := in.newPieceMaker(decode.NewRegistry(in.Kafka.Registry))
+	registry := decode.NewRegistry(in.Kafka.Registry, in.Table.Topic)
+	registry.Patience = 0 // what fails stays a reject, so there is nothing to wait for
+	maker := in.newPieceMaker(registry)
 	for after := (basetable.Reject{}); ; {
 		page, err := in.Base.Rejects(ctx, after, replayPageBytes)
 		if err != nil || len(page) == 0 {

@@ -19,6 +19,7 @@ import (
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 	"github.com/twmb/franz-go/pkg/kfake"
+	"github.com/twmb/franz-go/pkg/kgo"
 	"github.com/twmb/franz-go/pkg/kversion"
 )
 
@@ -200,6 +201,24 @@ func TestARegistryOutagePausesAndRejectsNothing(t *testing.T) {
 	down.Store(false)
 	r.ExpectNumbers(1, 4)
 	assert.Equal(t, "3|hi", r.Values("SELECT x, note FROM t WHERE note IS NOT NULL"))
-	r.Send(0, message(9, 5), `{"x":6}`)
-	r.Expect(4, 2)
+	r.Send(0, message(9, 5), `{"x":6}`, message(1<<31, 7))
+	r.Expect(4, 3)
+
+	// A reject keeps the header that names its schema, and is read by it once the columns fit.
+	r.Table = "format: avro, columns: {x: bigint, note: string}, max_message_size: 100"
+	r.Start()
+	value, err := avro.Marshal(avro.MustParse("string"), strings.Repeat("n", 200))
+	require.NoError(t, err)
+	r.SendRecords(&kgo.Record{
+		Key: []byte("k1"), Value: append(append([]byte{2}, value...), 16),
+		Headers: []kgo.RecordHeader{{Key: "__value_schema_id", Value: []byte{0, 0, 0, 0, 2}}},
+	})
+	r.Expect(4, 4)
+	assert.Equal(t, "k1", r.Values("SELECT decode(key) FROM stratad.rejects WHERE octet_length(headers) > 0"))
+	r.Table = "format: avro, columns: {x: bigint, note: string}"
+	r.Start()
+	_, err = r.API.Replay(t.Context(), "t")
+	require.NoError(t, err)
+	r.Expect(5, 3)
+	assert.Equal(t, "200", r.Values("SELECT length(note) FROM t WHERE x = 8"))
 }

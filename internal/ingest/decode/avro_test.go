@@ -66,12 +66,12 @@ func TestAvro(t *testing.T) {
 	}))
 	defer server.Close()
 	value := order(t)
-	expect(t, orders, NewRegistry(config.Registry{URL: server.URL, Token: config.Secret{Env: "REGISTRY_TOKEN"}}),
+	expect(t, orders, NewRegistry(config.Registry{URL: server.URL, Token: config.Secret{Env: "REGISTRY_TOKEN"}}, "orders"),
 		framed(1, value), `9007199254740993|2026-01-05 10:00:00.123|2026-01-05|-0.05|USED|["a","é"]|0.1`,
 		framed(2, []byte{14}), "7|NULL|NULL|NULL|NULL|NULL|NULL",
 		framed(3, []byte{0}), "NULL|NULL|NULL|NULL|NEW|NULL|NULL",
 		framed(3, []byte{2}), "!does not have", framed(2, []byte{14, 0}), "!left over", framed(1, value[:9]), "!too soon",
 		framed(1, binary.AppendVarint(value[:len(value)-2:len(value)-2], 1<<60)), "!take more than the limit",
-		framed(4, nil), "!not Avro", framed(5, nil), "!has no /schemas/ids/5", framed(6, nil), "!cannot ask the Schema Registry", `{"id":1}`, "!starts with a zero",
+		framed(4, nil), "!not Avro", framed(5, nil), "!has no /schemas/ids/5", framed(6, nil), "!gave status 404", `{"id":1}`, "!starts with a zero",
 	)
 }

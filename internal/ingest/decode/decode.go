@@ -9,6 +9,7 @@ import (
 	"fmt"
 
 	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/ingest/kafka"
 	"github.com/stratad/stratad/internal/row"
 )
 
@@ -33,7 +34,14 @@ var byteOrderMark = []byte("\ufeff")
 // Decoder reads one table's messages. One goroutine at a time uses it.
 type Decoder struct {
 	maxSize int
-	format  format
+	// binary is nil for a text format. Other messages are written out as JSON and read as that, so
+	// that paths, letter case and what fits a column mean the same in all.
+	binary binaryFormat
+	format format
+}
+
+type binaryFormat interface {
+	JSON(ctx context.Context, m *kafka.Message) ([]byte, error)
 }
 
 type format interface {
@@ -47,16 +55,28 @@ func New(table config.Table, registry *Registry) *Decoder {
 	case "csv":
 		d.format = newCSV(table)
 	case "avro":
-		d.format = newAvro(table, registry)
+		d.binary, d.format = newAvroFor(table, registry), newJSON(table)
 	default:
 		d.format = newJSON(table)
 	}
 	return d
 }
 
-// Decode appends a message's rows to the table's declared columns, all but the computed ones, and
+// Message appends a message's rows to the table's declared columns, all but the computed ones, and
 // returns how many. After an error the caller truncates the columns. The error says why the
 // message is rejected, unless it is an *Outage.
+func (d *Decoder) Message(ctx context.Context, m *kafka.Message, columns []row.Column) (rows int, err error) {
+	if d.binary == nil || len(m.Value) == 0 || len(m.Value) > d.maxSize {
+		return d.Decode(ctx, m.Value, columns)
+	}
+	text, err := d.binary.JSON(ctx, m)
+	if err != nil {
+		return 0, err
+	}
+	return d.format.decode(ctx, text, columns)
+}
+
+// Decode is Message for the value of one in a text format.
 func (d *Decoder) Decode(ctx context.Context, message []byte, columns []row.Column) (rows int, err error) {
 	switch {
 	case len(message) == 0:

@@ -7,6 +7,7 @@ import (
 	"testing"
 
 	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/ingest/kafka"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -29,7 +30,7 @@ func tableOf(format string, columns ...config.Column) config.Table {
 // decoded returns the rows with | between values and ; between rows, or ! and the reason.
 func decoded(d *Decoder, table config.Table, message string) string {
 	b := row.NewBatch(table.Schema())
-	rows, err := d.Decode(context.Background(), []byte(message), b.Columns)
+	rows, err := d.Message(context.Background(), &kafka.Message{Value: []byte(message)}, b.Columns)
 	if err != nil {
 		return "!" + err.Error()
 	}

@@ -13,6 +13,7 @@ import (
 
 	"github.com/hamba/avro/v2"
 	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/ingest/kafka"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stretchr/testify/require"
 )
@@ -25,7 +26,7 @@ var everyType = []config.Column{
 // sound requires what ingest counts on: columns of one length that hold UTF-8, and a result that the message before does not change.
 func sound(t *testing.T, table config.Table, registry *Registry, before, message []byte) (*row.Batch, error) {
 	d, b := New(table, registry), row.NewBatch(table.Schema())
-	rows, err := d.Decode(t.Context(), message, b.Columns)
+	rows, err := d.Message(t.Context(), &kafka.Message{Value: message}, b.Columns)
 	for _, c := range b.Columns {
 		if err == nil {
 			require.Equal(t, rows, c.Len())
@@ -73,13 +74,13 @@ func FuzzCSV(f *testing.F) {
 }
 
 func FuzzAvro(f *testing.F) {
-	registry := NewRegistry(config.Registry{})
-	registry.schemas.Add(1, answer{schema: avro.MustParse(orderSchema)})
+	registry := NewRegistry(config.Registry{}, "orders")
+	registry.schemas.Add(schemaID{number: 1}, answer{schema: avro.MustParse(orderSchema)})
 	valid := order(f)
 	f.Add(valid)
 	f.Fuzz(func(t *testing.T, value []byte) {
 		message := []byte(framed(1, value))
-		if text, err := NewAvro(registry).JSON(t.Context(), message); err == nil {
+		if text, err := NewAvro(registry).JSON(t.Context(), &kafka.Message{Value: message}); err == nil {
 			require.True(t, json.Valid(text), "%s", text)
 		}
 		_, _ = sound(t, orders, registry, []byte(framed(1, valid)), message)

@@ -46,6 +46,9 @@ func JSONText(message []byte) []byte {
 	if len(message) > frameSize && message[0] == 0 {
 		return message[frameSize:]
 	}
+	if len(message) > guidFrameSize && message[0] == byGUID {
+		return message[guidFrameSize:]
+	}
 	return withoutMark(message)
 }
 

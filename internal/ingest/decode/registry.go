@@ -1,32 +1,39 @@
 package decode
 
 import (
+	"cmp"
 	"context"
-	"encoding/json"
 	"errors"
 	"fmt"
-	"io"
 	"net/http"
 	"net/url"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
+	"github.com/google/uuid"
 	"github.com/hamba/avro/v2"
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/stratad/stratad/config"
 )
 
-// Outage is a failure of the registry, and no fault of the message, which is to be tried again.
-type Outage struct{ cause error }
-
-func (o *Outage) Error() string { return "cannot ask the Schema Registry: " + o.cause.Error() }
-
-// Registry gets Avro schemas from a Schema Registry, and keeps them. It is safe for concurrent use.
+// Registry gets one topic's schemas from a Schema Registry, and keeps them. It is safe for concurrent use.
 type Registry struct {
+	// Patience is how long the registry may fail on one schema, while it serves others, before that is the message's fault.
+	Patience time.Duration
+
 	config config.Registry
-	// asking makes partitions that meet a new schema at once ask for it once.
-	asking  sync.Mutex
-	schemas *lru.Cache[uint32, answer]
+	// subject is the topic's, by the serializers' default rule.
+	subject string
+	schemas *lru.Cache[schemaID, answer]
+
+	// asking makes partitions that meet a new schema at once ask for it once. It guards the next two fields.
+	asking sync.Mutex
+	// served is the last schema that the registry gave.
+	served *schemaID
+	// suspects has since when each schema has been the only one to fail.
+	suspects *lru.Cache[schemaID, time.Time]
 }
 
 // answer is a schema, or why the messages that name it are rejected.
@@ -37,31 +44,62 @@ type answer struct {
 }
 
 const (
-	registryTimeout = 10 * time.Second
-	maxSchemaBytes  = 4 << 20
-	maxReferences   = 100
+	maxReferences = 100
 	// refusalLife spares the registry a request for each of a flood of bad messages.
 	refusalLife = 5 * time.Second
 )
 
 // NewRegistry returns a client, which connects when it first needs a schema.
-func NewRegistry(c config.Registry) *Registry {
-	schemas, _ := lru.New[uint32, answer](1000) // fails only for a size below 1
-	return &Registry{config: c, schemas: schemas}
+func NewRegistry(c config.Registry, topic string) *Registry {
+	r := &Registry{Patience: 30 * time.Second, config: c, subject: qualified(c.Context, topic+"-value")}
+	// These fail only for a size below 1.
+	r.schemas, _ = lru.New[schemaID, answer](1000)
+	r.suspects, _ = lru.New[schemaID, time.Time](1000)
+	return r
 }
 
-func (r *Registry) schema(ctx context.Context, id uint32) (avro.Schema, error) {
+// qualified spells a subject of a context, unless it names its own.
+func qualified(inContext, subject string) string {
+	if inContext == "" || strings.HasPrefix(subject, ":.") {
+		return subject
+	}
+	return ":." + inContext + ":" + subject
+}
+
+func contextOf(subject string) string {
+	rest, found := strings.CutPrefix(subject, ":.")
+	if !found {
+		return ""
+	}
+	name, _, _ := strings.Cut(rest, ":")
+	return name
+}
+
+func (r *Registry) known(id schemaID) (answer, bool) {
+	a, ok := r.schemas.Get(id)
+	return a, ok && (a.err == nil || time.Since(a.at) < refusalLife)
+}
+
+func (r *Registry) schema(ctx context.Context, id schemaID) (avro.Schema, error) {
+	if a, ok := r.known(id); ok {
+		return a.schema, a.err
+	}
 	r.asking.Lock()
 	defer r.asking.Unlock()
-	if known, ok := r.schemas.Get(id); ok && (known.err == nil || time.Since(known.at) < refusalLife) {
-		return known.schema, known.err
+	if a, ok := r.known(id); ok {
+		return a.schema, a.err
 	}
-	schema, err := r.load(ctx, fmt.Sprintf("/schemas/ids/%d", id), &avro.SchemaCache{}, map[string]bool{})
-	if errors.As(err, new(*Outage)) {
-		return nil, err
+	schema, err := r.load(ctx, id)
+	if outage, ok := errors.AsType[*Outage](err); ok {
+		if !r.failsAlone(ctx, id, outage) {
+			return nil, outage
+		}
+		err = fmt.Errorf("the Schema Registry works, but not for this one: %w", outage.cause)
 	}
 	if err != nil {
-		err = fmt.Errorf("schema %d: %w", id, err)
+		err = fmt.Errorf("schema %s: %w", id, err)
+	} else {
+		r.served = &id
 	}
 	r.schemas.Add(id, answer{schema: schema, err: err, at: time.Now()})
 	return schema, err
@@ -69,79 +107,106 @@ func (r *Registry) schema(ctx context.Context, id uint32) (avro.Schema, error) {
 
 // registered is the registry's reply.
 type registered struct {
-	Schema     string `json:"schema"`
-	SchemaType string `json:"schemaType"`
-	References []struct {
+	ID         int32       `json:"id"`
+	Subject    string      `json:"subject"`
+	Schema     string      `json:"schema"`
+	SchemaType string      `json:"schemaType"`
+	References []reference `json:"references"`
+}
+
+type reference struct {
+	Name    string `json:"name"`
+	Subject string `json:"subject"`
+	Version int    `json:"version"`
+}
+
+func (r *Registry) load(ctx context.Context, id schemaID) (avro.Schema, error) {
+	root, err := r.find(ctx, id)
+	if err != nil {
+		return nil, err
+	}
+	if kind := cmp.Or(root.SchemaType, "AVRO"); kind != "AVRO" {
+		return nil, fmt.Errorf("it is %.20s, not Avro", kind)
+	}
+	home, err := r.home(ctx, id, root)
+	if err != nil {
+		return nil, err
+	}
+	sources, err := r.gather(ctx, source{text: root.Schema}, root.References, home, map[reference]bool{})
+	if err != nil {
+		return nil, err
+	}
+	return parseAvro(sources)
+}
+
+// find names the topic's subject, as Confluent's deserializers do. Each context has its own numbers, and
+// the registry then looks in the one where the subject has this number. Some registries refuse
+// a number that the subject lacks, as under another naming rule, so they are asked again without it.
+func (r *Registry) find(ctx context.Context, id schemaID) (registered, error) {
+	if id.guid != uuid.Nil {
+		return r.getSchema(ctx, "/schemas/guids/"+id.String())
+	}
+	path := "/schemas/ids/" + id.String()
+	reply, err := r.getSchema(ctx, path+"?subject="+url.QueryEscape(r.subject))
+	if refused, ok := errors.AsType[*refusal](err); !ok || (!refused.final() && refused.status != http.StatusForbidden) {
+		return reply, err
+	}
+	if r.config.Context != "" {
+		path += "?subject=" + url.QueryEscape(qualified(r.config.Context, ""))
+	}
+	return r.getSchema(ctx, path)
+}
+
+// home returns the context in which a schema's references lie, unless they name another.
+func (r *Registry) home(ctx context.Context, id schemaID, root registered) (string, error) {
+	if len(root.References) == 0 || root.Subject != "" {
+		return cmp.Or(contextOf(root.Subject), r.config.Context), nil
+	}
+	path := fmt.Sprintf("/schemas/ids/%s/versions?deleted=true&subject=%s", id, url.QueryEscape(r.subject))
+	if id.guid != uuid.Nil {
+		path = "/schemas/guids/" + id.String() + "/ids"
+	}
+	var places []struct {
 		Subject string `json:"subject"`
-		Version int    `json:"version"`
-	} `json:"references"`
-	ErrorCode int `json:"error_code"`
-}
-
-// load parses a schema after those that it refers to, which leave their types in names.
-func (r *Registry) load(ctx context.Context, path string, names *avro.SchemaCache, loaded map[string]bool) (avro.Schema, error) {
-	if loaded[path] = true; len(loaded) > maxReferences {
-		return nil, fmt.Errorf("it refers to more than the limit of %d others", maxReferences)
+		Context string `json:"context"`
 	}
-	reply, status, err := r.get(ctx, path)
+	err := r.get(ctx, path, &places)
+	refused, _ := errors.AsType[*refusal](err)
 	switch {
-	case err != nil:
-		return nil, &Outage{err}
-	// These are the registry's own codes for no such subject, version and schema. A proxy's 404 has none.
-	case status == http.StatusNotFound && reply.ErrorCode >= 40401 && reply.ErrorCode <= 40403:
-		return nil, fmt.Errorf("the Schema Registry has no %s", path)
-	case status == http.StatusUnauthorized || status == http.StatusForbidden:
-		return nil, &Outage{fmt.Errorf("%s refuses the login (status %d); check kafka.schema_registry", r.config.URL, status)}
-	case status != http.StatusOK || reply.Schema == "":
-		return nil, &Outage{fmt.Errorf("%s%s gave status %d and no schema", r.config.URL, path, status)}
-	case reply.SchemaType != "" && reply.SchemaType != "AVRO":
-		return nil, fmt.Errorf("it is %.20s, not Avro", reply.SchemaType)
+	case err != nil && (refused == nil || (!refused.final() && refused.status != http.StatusForbidden)):
+		return "", &Outage{err}
+	case len(places) == 0: // not every registry has contexts, or these paths
+		return r.config.Context, nil
 	}
-	for _, other := range reply.References {
-		if path := fmt.Sprintf("/subjects/%s/versions/%d?deleted=true", url.PathEscape(other.Subject), other.Version); !loaded[path] {
-			if _, err := r.load(ctx, path, names, loaded); err != nil {
-				return nil, err
-			}
+	return cmp.Or(r.config.Context, contextOf(places[0].Subject), strings.TrimPrefix(places[0].Context, ".")), nil
+}
+
+// source is a schema's text, and the name by which another refers to it.
+type source struct{ name, text string }
+
+// gather returns a schema after all that it refers to, each of which is after all that it refers to in turn.
+func (r *Registry) gather(
+	ctx context.Context, last source, references []reference, home string, seen map[reference]bool,
+) (sources []source, err error) {
+	for _, other := range references {
+		other.Subject = qualified(home, other.Subject)
+		if seen[other] {
+			continue
 		}
+		seen[other] = true
+		if len(seen) > maxReferences {
+			return nil, fmt.Errorf("it refers to more than the limit of %d others", maxReferences)
+		}
+		path := fmt.Sprintf("/subjects/%s/versions/%d?deleted=true", url.PathEscape(other.Subject), other.Version)
+		reply, err := r.getSchema(ctx, path)
+		if err != nil {
+			return nil, err
+		}
+		more, err := r.gather(ctx, source{other.Name, reply.Schema}, reply.References, contextOf(other.Subject), seen)
+		if err != nil {
+			return nil, err
+		}
+		sources = slices.Concat(sources, more)
 	}
-	return avro.ParseWithCache(reply.Schema, "", names)
-}
-
-// get reads the certificates and secrets anew, so that a change to them needs no restart. It is seldom called.
-func (r *Registry) get(ctx context.Context, path string) (reply registered, status int, err error) {
-	request, err := http.NewRequestWithContext(ctx, http.MethodGet, r.config.URL+path, nil)
-	if err != nil {
-		return reply, 0, err
-	}
-	request.Header.Set("Accept", "application/vnd.schemaregistry.v1+json, application/json")
-	if err := r.authorize(request); err != nil {
-		return reply, 0, err
-	}
-	transport := &http.Transport{Proxy: http.ProxyFromEnvironment, DisableKeepAlives: true}
-	if transport.TLSClientConfig, err = r.config.TLS.Load(); err != nil {
-		return reply, 0, err
-	}
-	response, err := (&http.Client{Transport: transport, Timeout: registryTimeout}).Do(request)
-	if err != nil {
-		return reply, 0, err
-	}
-	defer response.Body.Close()
-	if json.NewDecoder(io.LimitReader(response.Body, maxSchemaBytes)).Decode(&reply) != nil {
-		reply = registered{} // the status tells enough, and the body may repeat the request's secrets
-	}
-	return reply, response.StatusCode, nil
-}
-
-func (r *Registry) authorize(request *http.Request) error {
-	switch c := r.config; {
-	case c.Password.Given():
-		password, err := c.Password.Read()
-		request.SetBasicAuth(c.Username, password)
-		return err
-	case c.Token.Given():
-		token, err := c.Token.Read()
-		request.Header.Set("Authorization", "Bearer "+token)
-		return err
-	}
-	return nil
+	return append(sources, last), nil
 }

@@ -82,7 +82,7 @@ func FromTopic(ctx context.Context, o Options) (Proposal, error) {
 	if err != nil {
 		return Proposal{}, err
 	}
-	d, avro := &draft{Options: o, source: "topic " + o.Topic}, decode.NewAvro(decode.NewRegistry(o.Kafka.Registry))
+	d, avro := &draft{Options: o, source: "topic " + o.Topic}, decode.NewAvro(decode.NewRegistry(o.Kafka.Registry, o.Topic))
 	for _, p := range partitions {
 		first, err := client.Offset(ctx, p, kafka.Earliest)
 		if err != nil {
@@ -101,7 +101,7 @@ func FromTopic(ctx context.Context, o Options) (Proposal, error) {
 				return Proposal{}, err
 			}
 			for _, message := range fetched.Messages {
-				if err := d.take(ctx, message.Value, avro); err != nil {
+				if err := d.take(ctx, &message, avro); err != nil {
 					return Proposal{}, err
 				}
 			}
@@ -114,9 +114,9 @@ func FromTopic(ctx context.Context, o Options) (Proposal, error) {
 	return d.finish(ctx)
 }
 
-func (d *draft) take(ctx context.Context, message []byte, avro *decode.Avro) error {
-	text := decode.JSONText(message)
-	if len(message) > 0 && message[0] == 0 && !bytes.HasPrefix(text, []byte(`{"`)) {
+func (d *draft) take(ctx context.Context, message *kafka.Message, avro *decode.Avro) error {
+	text := decode.JSONText(message.Value)
+	if len(text) > 0 && decode.Framed(message) && !bytes.HasPrefix(text, []byte(`{"`)) {
 		if d.Kafka.Registry.URL == "" {
 			return fmt.Errorf("%s holds a Schema Registry's messages; give --config with a file that has kafka.schema_registry", d.source)
 		}
