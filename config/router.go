@@ -24,6 +24,8 @@ type Router struct {
 	SocketMode       fs.FileMode
 	// Contract goes for queries that state none.
 	Contract contract.Contract
+	// Dialect is that of the PostgreSQL protocol.
+	Dialect string
 	// With no Users, whoever can open Socket is an admin.
 	Users []access.User
 	// CertFile and KeyFile are empty where HTTP and Postgres are in the clear.
@@ -32,6 +34,12 @@ type Router struct {
 	MaxConnections int
 	IdleTimeout    time.Duration
 }
+
+// The dialects of SQL.
+const (
+	PostgreSQL = "postgresql"
+	DuckDB     = "duckdb"
+)
 
 // maxSocketPath is the shortest of the limits that Linux and macOS set.
 const maxSocketPath = 103
@@ -42,6 +50,7 @@ func readRouter(s *section, dataDir string) Router {
 		Socket:         socket.path(filepath.Join(dataDir, ".s.PGSQL.5433")),
 		SocketMode:     s.get("socket_mode").fileMode("0660"),
 		Contract:       contract.Contract{Error: 0.1, Confidence: 0.95, Behavior: contract.MostRows},
+		Dialect:        s.get("dialect").choice(PostgreSQL, PostgreSQL, DuckDB),
 		Users:          readUsers(s.get("users")),
 		MaxConnections: int(s.get("max_connections").integer(100, 1, 10_000)),
 		IdleTimeout:    s.get("idle_timeout").duration(time.Hour, time.Second),

@@ -23,11 +23,20 @@ func (s *Session) Describe(ctx context.Context, sql string) ([]engine.Output, er
 	} else if first.Kind == parse.Word && commands[strings.ToLower(first.Value)] != nil {
 		return nil, nil
 	}
-	if q, err := s.catalogQuery(ctx, statement); err != nil {
+	q, err := s.catalogQuery(ctx, statement)
+	if err != nil {
 		return nil, err
-	} else if q != nil {
-		return q.Describe(ctx)
 	}
+	var columns []engine.Output
+	if q != nil {
+		columns, err = q.Describe(ctx)
+	} else {
+		columns, err = inDuckDB(ctx, s, statement, s.describe)
+	}
+	return s.withArrays(columns), err
+}
+
+func (s *Session) describe(ctx context.Context, statement *parse.Statement) ([]engine.Output, error) {
 	q, err := s.router.bindQuickly(ctx, statement, s.router.options.Catalog.Listing())
 	switch {
 	case err != nil:
@@ -49,6 +58,10 @@ func (s *Session) Parameters(ctx context.Context, sql string) (map[string]engine
 	} else if q != nil {
 		return q.Parameters(ctx)
 	}
+	return inDuckDB(ctx, s, statement, s.parameters)
+}
+
+func (s *Session) parameters(ctx context.Context, statement *parse.Statement) (map[string]engine.Output, error) {
 	q, err := s.router.resolve(ctx, statement, s.router.options.Catalog.Listing())
 	if err != nil {
 		return nil, err
@@ -69,5 +82,5 @@ func (s *Session) anyQuery(ctx context.Context, statement *parse.Statement) (*an
 	case q != nil:
 		return q.Run(ctx)
 	}
-	return s.query(ctx, statement)
+	return inDuckDB(ctx, s, statement, s.query)
 }

@@ -8,7 +8,7 @@ import (
 
 // observe starts a statement's event. The returned function completes it and tells the observers.
 func (s *Session) observe(sql string) func(*answer.Answer, error) {
-	e := &answer.Event{SQL: sql, User: s.User, Zone: s.zone, Started: time.Now()}
+	e := &answer.Event{SQL: sql, User: s.User, Zone: s.zone, Postgres: s.postgres, Started: time.Now()}
 	s.event = e
 	return func(a *answer.Answer, err error) {
 		s.event, e.Answer, e.Elapsed = nil, a, time.Since(e.Started)

@@ -19,7 +19,8 @@ func (r *Router) Rehearse(ctx context.Context, q answer.Question, with *synopsis
 	}
 	s, e := r.Session(), &answer.Event{}
 	s.contract, s.zone, s.event, s.rehearsing, s.standIn = q.Contract, q.Zone, e, true, with
-	e.Answer, err = s.query(engine.WithZone(ctx, s.zone), statement)
+	s.postgres = q.Postgres
+	e.Answer, err = inDuckDB(engine.WithZone(ctx, s.zone), s, statement, s.query)
 	return e, err
 }
 

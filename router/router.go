@@ -17,6 +17,7 @@ import (
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/engine"
 	pgcatalog "github.com/stratad/stratad/internal/pg/catalog"
+	"github.com/stratad/stratad/internal/pg/dialect"
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/query/contract"
@@ -37,8 +38,10 @@ type Options struct {
 	Compute, Base *engine.DB
 	// Contract is the one that a session starts with.
 	Contract contract.Contract
-	Limits   config.Engine
-	Log      *zap.Logger
+	// Dialect is the one that a session of PostgreSQL's protocol starts with.
+	Dialect string
+	Limits  config.Engine
+	Log     *zap.Logger
 	// Observers see every statement, with its answer or its failure.
 	Observers []answer.Observer
 	// Definer makes and drops samples.
@@ -53,6 +56,7 @@ type Router struct {
 	shapes  shapes
 	levels  *lru.Cache[float64, *reservoir.Level]
 	spreads keySpreads
+	types   *dialect.Types
 }
 
 // New returns a router.
@@ -60,7 +64,10 @@ func New(options Options) *Router {
 	// These fail only for a size below 1.
 	bound, _ := lru.New[boundKey, *boundQuery](512)
 	levels, _ := lru.New[float64, *reservoir.Level](16)
-	return &Router{options: options, limiter: newLimiter(options.Limits), bound: bound, shapes: newShapes(), levels: levels}
+	return &Router{
+		types:   dialect.NewTypes(options.Compute),
+		options: options, limiter: newLimiter(options.Limits), bound: bound, shapes: newShapes(), levels: levels,
+	}
 }
 
 // Session is one client's settings. One goroutine at a time uses it.
@@ -72,6 +79,8 @@ type Session struct {
 	event    *answer.Event // of the statement that is running
 	router   *Router
 	contract contract.Contract
+	// postgres is true where queries are in PostgreSQL's dialect.
+	postgres bool
 	// zone is empty for UTC.
 	zone    string
 	timeout time.Duration
@@ -125,7 +134,7 @@ func (s *Session) Execute(ctx context.Context, sql string) (a *answer.Answer, er
 	if err != nil {
 		return nil, err
 	}
-	a.Elapsed = time.Since(started)
+	a.Columns, a.Elapsed = s.withArrays(a.Columns), time.Since(started)
 	return a, nil
 }
 

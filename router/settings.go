@@ -30,6 +30,7 @@ var settings = map[string]setting{
 	"stratad.absolute":   contractSetting("absolute", func(c contract.Contract) string { return row.FormatFloat(c.Absolute, 64) }),
 	"stratad.confidence": contractSetting("confidence", func(c contract.Contract) string { return row.FormatFloat(c.Confidence, 64) }),
 	"stratad.behavior":   contractSetting("behavior", func(c contract.Contract) string { return string(c.Behavior) }),
+	"stratad.dialect":    {get: getDialect, set: setDialect},
 	"timezone":           {get: func(s *Session) string { return cmp.Or(s.zone, "UTC") }, set: setZone},
 
 	"statement_timeout":   {get: getTimeout, set: setTimeout},

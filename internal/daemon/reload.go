@@ -57,6 +57,7 @@ func keepFixed(started *config.Config, c config.Config) (_ config.Config, differ
 	keep(&differed, "router.postgres", &c.Router.Postgres, started.Router.Postgres)
 	keep(&differed, "router.socket", &c.Router.Socket, started.Router.Socket)
 	keep(&differed, "router.socket_mode", &c.Router.SocketMode, started.Router.SocketMode)
+	keep(&differed, "router.dialect", &c.Router.Dialect, started.Router.Dialect)
 	keep(&differed, "router's default contract", &c.Router.Contract, started.Router.Contract)
 	keep(&differed, "storage.checkpoint_interval", &c.Storage.CheckpointInterval, started.Storage.CheckpointInterval)
 	return c, differed

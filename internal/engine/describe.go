@@ -61,6 +61,8 @@ type Output struct {
 	SQLType string
 	// Type has kind Invalid where no column can hold the values.
 	Type row.Type
+	// Array asks that a list be sent as one of PostgreSQL's arrays, and not as JSON.
+	Array bool
 }
 
 // Nested reports whether the column holds lists, structs or maps, which Readable turns into JSON.

@@ -47,7 +47,7 @@ type conn struct {
 
 func newConn(s *server, socket net.Conn) *conn {
 	return &conn{
-		server: s, socket: socket, codec: pgvalue.NewCodec(), session: s.router.Session(),
+		server: s, socket: socket, codec: pgvalue.NewCodec(), session: s.router.PostgresSession(),
 		reported: map[string]string{}, statements: map[string]*statement{}, portals: map[string]*portal{},
 	}
 }

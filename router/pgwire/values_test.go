@@ -28,7 +28,7 @@ func TestTypesInTextAndBinary(t *testing.T) {
 		{"170141183460469231731687303715884105727", "numeric", "170141183460469231731687303715884105727"},
 		{"(-0.05)::DECIMAL(9,3)", "numeric", "-0.050"},
 		{"0::DECIMAL(9,2)", "numeric", "0.00"},
-		{"0.1::FLOAT", "float4", "0.1"},
+		{"0.1::REAL", "float4", "0.1"},
 		{"0.1::DOUBLE + 0.2", "float8", "0.30000000000000004"},
 		{"'-inf'::DOUBLE", "float8", "-Infinity"},
 		{"''", "text", ""},
@@ -113,7 +113,7 @@ func TestParametersTakeTheTypeOfTheirPlace(t *testing.T) {
 	c := connect(t, testbed.Serve(t, "").DSN())
 	for sql, want := range map[string]string{
 		"SELECT $1": "text",
-		"SELECT count(*) FROM flights WHERE distance * $1 > 0 AND delay > $2 AND date < $3":    "numeric int4 timestamp",
+		"SELECT count(*) FROM flights WHERE distance * $1 > 0 AND delay > $2 AND date < $3":    "int4 int4 timestamp",
 		"SELECT round(quantile_cont(delay, $1), $2) FROM flights HAVING avg(delay) > $3":       "numeric int4 float8",
 		"SELECT time_bucket($1, date) FROM flights WHERE date > now() - $2 AND origin LIKE $3": "interval interval text",
 	} {

@@ -96,7 +96,7 @@ func costliest(log []querylog.Entry) []*query {
 		if e.Table == "" || e.Cut || (e.Route.Kind != answer.Base && e.Route.Kind != answer.Mixed) {
 			continue
 		}
-		key := answer.Question{SQL: e.SQL, Zone: e.Zone, Contract: e.Contract}
+		key := answer.Question{SQL: e.SQL, Zone: e.Zone, Postgres: e.Postgres, Contract: e.Contract}
 		q := cmp.Or(byQuestion[key], &query{Question: key})
 		q.runs, q.time, byQuestion[key] = q.runs+1, q.time+e.Elapsed, q
 	}

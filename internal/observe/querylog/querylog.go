@@ -31,6 +31,8 @@ type Entry struct {
 	User    string        `json:"user,omitempty"`
 	Zone    string        `json:"zone,omitempty"`
 	SQL     string        `json:"sql"`
+	// Postgres is true where SQL is in PostgreSQL's dialect.
+	Postgres bool `json:"postgres,omitempty"`
 	// Cut is true where SQL is only the statement's start.
 	Cut bool `json:"cut,omitempty"`
 
@@ -59,7 +61,7 @@ func Open(store *state.Store) (*Log, error) {
 // Add records a statement in memory, and returns its ID.
 func (l *Log) Add(e *answer.Event) int64 {
 	entry := Entry{
-		Started: e.Started, Elapsed: e.Elapsed, User: e.User, Zone: e.Zone,
+		Started: e.Started, Elapsed: e.Elapsed, User: e.User, Zone: e.Zone, Postgres: e.Postgres,
 		SQL: cut(e.SQL, maxSQLBytes), Cut: len(e.SQL) > maxSQLBytes, Table: e.Table, Contract: e.Contract,
 	}
 	// JSON has no infinity. Only a clause can allow any error, and the SQL still has that.

@@ -1,25 +1,11 @@
 -- PostgreSQL's functions, as far as its clients use them. These hide the engine's own of the same names.
 
-CREATE MACRO version() AS 'PostgreSQL 15.0 (stratad)';
-CREATE MACRO current_database() AS 'stratad';
-CREATE MACRO current_schema() AS 'public';
-CREATE MACRO current_schemas(implicit) AS CASE WHEN implicit THEN ['pg_catalog', 'public'] ELSE ['public'] END;
-CREATE MACRO setting_in(settings, wanted) AS coalesce(settings[lower(wanted)], error('no setting "' || wanted || '"')),
-  (settings, wanted, missing_ok) AS settings[lower(wanted)];
 CREATE MACRO pg_is_in_recovery() AS false;
 CREATE MACRO pg_get_userbyid(id) AS 'stratad';
 CREATE MACRO pg_encoding_to_char(id) AS 'UTF8';
 
-CREATE TABLE store.keywords AS SELECT list(keyword_name) AS k_names FROM duckdb_keywords() WHERE keyword_category IN ('reserved', 'type_function');
-CREATE MACRO quote_ident(ident) AS CASE WHEN regexp_full_match(ident, '[a-z_][a-z0-9_]*') AND NOT list_contains((SELECT k_names FROM store.keywords), ident)
-  THEN ident ELSE '"' || replace(ident, '"', '""') || '"' END;
-CREATE MACRO quote_literal(value) AS '''' || replace(value, '''', '''''') || '''';
 CREATE MACRO parse_ident(path) AS list_transform(regexp_extract_all(path, '"(?:[^"]|"")*"|[^."\s]+'),
   lambda part: CASE WHEN part LIKE '"%' THEN replace(part[2:-2], '""', '"') ELSE lower(part) END);
-CREATE MACRO array_lower(items, dimension) AS CASE WHEN len(items) > 0 THEN 1 END;
-CREATE MACRO array_upper(items, dimension) AS nullif(len(items), 0);
-CREATE MACRO json_build_object(k1, v1, k2, v2) AS json_object(k1::TEXT, v1, k2::TEXT, v2),
-  (k1, v1, k2, v2, k3, v3, k4, v4, k5, v5, k6, v6, k7, v7) AS json_object(k1::TEXT, v1, k2::TEXT, v2, k3::TEXT, v3, k4::TEXT, v4, k5::TEXT, v5, k6::TEXT, v6, k7::TEXT, v7);
 
 -- A numeric's precision and scale, from its modifier.
 CREATE MACRO precision_of(modifier) AS CASE WHEN modifier > 0 THEN (modifier - 4) >> 16 END;
@@ -28,9 +14,16 @@ CREATE MACRO regtype_name(id) AS (SELECT map(list(t_id), list(t_sql)) FROM store
 CREATE MACRO format_type(id, modifier) AS regtype_name(id) || coalesce('(' || precision_of(modifier) || ',' || scale_of(modifier) || ')', '');
 CREATE MACRO to_regtype(wanted) AS (SELECT t_id FROM store.types WHERE lower(wanted) IN (t_name, t_sql));
 
+CREATE MACRO regproc_name(id) AS coalesce((SELECT f_name FROM store.functions WHERE f_id = id), '-');
+CREATE MACRO to_regproc(wanted) AS (SELECT f_id FROM store.functions WHERE f_name = replace(wanted, 'pg_catalog.', ''));
+CREATE MACRO regnamespace_name(id) AS (SELECT s_name FROM store.schemas WHERE s_id = id);
+CREATE MACRO to_regnamespace(wanted) AS (SELECT s_id FROM store.schemas WHERE s_name = replace(wanted, '"', ''));
+
 CREATE MACRO regclass_name(id) AS (SELECT if(r_schema = 'public', '', r_schema || '.') || r_name FROM store.relations WHERE r_id = id);
-CREATE MACRO to_regclass(wanted) AS (SELECT r_id FROM store.relations WHERE lower(replace(wanted, '"', ''))
-  IN (lower(r_schema || '.' || r_name), CASE WHEN r_schema = 'public' THEN lower(r_name) END, CAST(r_id AS VARCHAR)));
+-- Descriptions name pg_class as the catalog of what they describe.
+CREATE MACRO to_regclass(wanted) AS coalesce((SELECT r_id FROM store.relations WHERE lower(replace(wanted, '"', ''))
+  IN (lower(r_schema || '.' || r_name), CASE WHEN r_schema = 'public' THEN lower(r_name) END, CAST(r_id AS VARCHAR))),
+  CASE WHEN wanted IN ('pg_class', 'pg_catalog.pg_class') THEN 1259 END);
 CREATE MACRO pg_table_is_visible(id) AS id IN (SELECT r_id FROM store.relations WHERE r_schema = 'public');
 CREATE MACRO obj_description(id) AS (SELECT r_comment FROM store.relations WHERE r_id = id),
   (id, kind) AS (SELECT r_comment FROM store.relations WHERE r_id = id);
@@ -55,7 +48,6 @@ CREATE MACRO pg_stat_get_numscans(id) AS CAST(NULL AS BIGINT);
 CREATE MACRO pg_get_statisticsobjdef_columns(id) AS no_text();
 CREATE MACRO pg_get_function_result(id) AS no_text();
 CREATE MACRO pg_get_function_arguments(id) AS no_text();
-CREATE MACRO pg_size_pretty(size) AS format_bytes(size);
 CREATE MACRO pg_database_size(id) AS CAST(NULL AS BIGINT);
 CREATE MACRO pg_table_size(id) AS CAST(NULL AS BIGINT);
 CREATE MACRO pg_relation_size(id) AS CAST(NULL AS BIGINT);

@@ -10,12 +10,12 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
-	"slices"
 	"strings"
 	"sync"
 	"time"
 
 	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/pg/dialect"
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/row"
@@ -42,10 +42,11 @@ const (
 
 // Catalog starts its engine when it is first asked. Its zero value is ready, and it is safe for concurrent use.
 type Catalog struct {
-	mu sync.Mutex
-	db *engine.DB
-	// relations holds the paths that a query may name.
-	relations []string
+	mu    sync.Mutex
+	db    *engine.DB
+	types *dialect.Types
+	// relations is by the paths that a query may name.
+	relations map[string][]dialect.Column
 	// loaded is what the engine now describes.
 	loaded *catalog.Listing
 }
@@ -66,8 +67,10 @@ const viewsSQL = `SELECT string_agg(format('CREATE VIEW {}.{} AS FROM shape.{}{}
 FROM duckdb_tables() t LEFT JOIN duckdb_views() v ON view_name = table_name AND v.schema_name = 'filled'
 WHERE t.schema_name = 'shape'`
 
-const namesSQL = `SELECT replace(schema_name || '.' || view_name, 'main.', '') AS name
-FROM duckdb_views() WHERE NOT internal AND schema_name IN ('main', 'standard')`
+// columnsSQL lists the relations' columns. Those that hold a function's number are shown as its name.
+const columnsSQL = `SELECT replace(schema_name || '.' || table_name, 'main.', '') AS path, column_name,
+	if(regexp_full_match(column_name, 'typ(input|output|receive|send|modin|modout|analyze)'), 'regproc', data_type) AS type
+FROM duckdb_columns() WHERE NOT internal AND schema_name IN ('main', 'standard') ORDER BY path, column_index`
 
 func (c *Catalog) open(ctx context.Context) error {
 	setup := storesSQL + typesSQL + functionsSQL + shapesSQL + rowsSQL + "SELECT 1"
@@ -79,11 +82,11 @@ func (c *Catalog) open(ctx context.Context) error {
 		db.Close()
 		return err
 	}
-	c.db = db
+	c.db, c.types = db, dialect.NewTypes(db)
 	return nil
 }
 
-func makeRelations(ctx context.Context, db *engine.DB) (paths []string, err error) {
+func makeRelations(ctx context.Context, db *engine.DB) (map[string][]dialect.Column, error) {
 	views, err := db.Query(ctx, viewsSQL)
 	if err != nil {
 		return nil, err
@@ -91,14 +94,17 @@ func makeRelations(ctx context.Context, db *engine.DB) (paths []string, err erro
 	if err := db.Exec(ctx, views.Column("script").Text(0)); err != nil {
 		return nil, err
 	}
-	names, err := db.Query(ctx, namesSQL)
+	columns, err := db.Query(ctx, columnsSQL)
 	if err != nil {
 		return nil, err
 	}
-	for i := range names.Len() {
-		paths = append(paths, names.Column("name").Text(i))
+	relations := map[string][]dialect.Column{}
+	for i := range columns.Len() {
+		path := columns.Column("path").Text(i)
+		column := dialect.Column{Name: columns.Column("column_name").Text(i), Type: columns.Column("type").Text(i)}
+		relations[path] = append(relations[path], column)
 	}
-	return paths, nil
+	return relations, nil
 }
 
 func (c *Catalog) load(ctx context.Context, listing *catalog.Listing) error {
@@ -133,37 +139,46 @@ func (c *Catalog) Read(ctx context.Context, statement *parse.Statement, listing 
 	if err := c.load(ctx, listing); err != nil {
 		return nil, fmt.Errorf("load the catalog: %w", err)
 	}
-	translated, err := parse.Scan(translate(statement, settings()))
+	env := &environment{ctx: ctx, catalog: c, settings: settings()}
+	q, err := c.parse(ctx, statement, env)
 	if err != nil {
-		return nil, err
+		if env.read {
+			return nil, err
+		}
+		return nil, nil // the router says what is wrong with it
 	}
-	q, err := translated.Parse(ctx, c.db)
-	if mistake, ok := errors.AsType[*parse.Error](err); ok && translated.Source != statement.Source {
-		mistake.Position = 0 // it counts in the translation
-	}
-	if err != nil {
-		return nil, err
-	}
-	var ours, theirs []string
+	var theirs []string
 	for _, t := range q.Tables {
 		switch name := strings.ToLower(strings.Join(t.Path, ".")); {
 		case listing.Find(t.Path) != nil:
 			theirs = append(theirs, name)
-		case slices.Contains(c.relations, name):
-			ours = append(ours, name)
-		case strings.HasPrefix(name, "pg_") || strings.HasPrefix(name, informationSchema+"."):
-			return nil, answer.UnknownTable.Fail("stratad's catalog has no %s", strings.Replace(name, informationSchema+".", "information_schema.", 1))
+		case c.relations[name] != nil:
+		case strings.HasPrefix(name, "pg_") || strings.HasPrefix(name, "information_schema."):
+			return nil, answer.UnknownTable.Fail("stratad's catalog has no %s", strings.TrimPrefix(name, "pg_catalog."))
 		default:
 			return nil, nil // the router says what is wrong with it
 		}
 	}
 	switch {
-	case q.Shows || q.Explain || (theirs != nil && ours == nil):
+	case q.Shows || q.Explain || (theirs != nil && !env.read):
 		return nil, nil
 	case theirs != nil:
 		return nil, answer.CannotAnswer.Fail("one query cannot read both PostgreSQL's catalog and %s; send two", theirs[0])
 	}
 	return &Query{c.db, q.Text}, nil
+}
+
+// parse reads a statement in PostgreSQL's dialect, whichever the session has.
+func (c *Catalog) parse(ctx context.Context, statement *parse.Statement, env *environment) (*parse.Query, error) {
+	translated, err := dialect.Translate(statement, env)
+	if err != nil {
+		return nil, err
+	}
+	q, err := translated.Parse(ctx, c.db)
+	if mistake, ok := errors.AsType[*parse.Error](err); ok {
+		return nil, dialect.Locate(mistake, translated, statement)
+	}
+	return q, err
 }
 
 // Describe returns the query's columns.

@@ -22,7 +22,8 @@ CREATE VIEW filled.pg_type AS SELECT t_id AS oid, t_name AS typname, t_size::INT
   11 AS typnamespace, 10 AS typowner, if(t_category IN ('P', 'X'), 'p', 'b') AS typtype, t_category AS typcategory,
   ',' AS typdelim, t_element AS typelem, 0 AS typrelid, 0 AS typbasetype, 0 AS typcollation, -1 AS typtypmod,
   0 AS typndims, false AS typnotnull, true AS typisdefined, t_size BETWEEN 1 AND 8 AS typbyval,
-  t_stem || 'in' AS typinput, t_stem || 'out' AS typoutput, t_stem || 'recv' AS typreceive, t_stem || 'send' AS typsend
+  main.to_regproc(t_stem || 'in') AS typinput, main.to_regproc(t_stem || 'out') AS typoutput,
+  main.to_regproc(t_stem || 'recv') AS typreceive, main.to_regproc(t_stem || 'send') AS typsend
 FROM store.types;
 
 CREATE VIEW filled.pg_proc AS SELECT f_id AS oid, f_name AS proname, 11 AS pronamespace, 10 AS proowner, 'f' AS prokind

@@ -1,11 +1,11 @@
 -- The relations of PostgreSQL 15's catalog that clients read, with all their columns. Those that rows.sql leaves out are empty.
 
 CREATE SCHEMA shape;
-CREATE TABLE shape.pg_aggregate (aggfnoid TEXT, aggkind TEXT, aggnumdirectargs INT2, aggtransfn TEXT, aggfinalfn TEXT,
-  aggcombinefn TEXT, aggserialfn TEXT, aggdeserialfn TEXT, aggmtransfn TEXT, aggminvtransfn TEXT, aggmfinalfn TEXT,
+CREATE TABLE shape.pg_aggregate (aggfnoid INT, aggkind TEXT, aggnumdirectargs INT2, aggtransfn INT, aggfinalfn INT,
+  aggcombinefn INT, aggserialfn INT, aggdeserialfn INT, aggmtransfn INT, aggminvtransfn INT, aggmfinalfn INT,
   aggfinalextra BOOL, aggmfinalextra BOOL, aggfinalmodify TEXT, aggmfinalmodify TEXT, aggsortop INT, aggtranstype INT,
   aggtransspace INT, aggmtranstype INT, aggmtransspace INT, agginitval TEXT, aggminitval TEXT);
-CREATE TABLE shape.pg_am (oid INT, amname TEXT, amhandler TEXT, amtype TEXT);
+CREATE TABLE shape.pg_am (oid INT, amname TEXT, amhandler INT, amtype TEXT);
 CREATE TABLE shape.pg_attrdef (oid INT, adrelid INT, adnum INT2, adbin TEXT);
 CREATE TABLE shape.pg_attribute (attrelid INT, attname TEXT, atttypid INT, attstattarget INT, attlen INT2, attnum INT2,
   attndims INT, attcacheoff INT, atttypmod INT, attbyval BOOL, attalign TEXT, attstorage TEXT, attcompression TEXT,
@@ -29,7 +29,7 @@ CREATE TABLE shape.pg_constraint (oid INT, conname TEXT, connamespace INT, conty
   conkey INT2[], confkey INT2[], conpfeqop INT[], conppeqop INT[], conffeqop INT[], confdelsetcols INT2[],
   conexclop INT[], conbin TEXT);
 CREATE TABLE shape.pg_conversion (oid INT, conname TEXT, connamespace INT, conowner INT, conforencoding INT,
-  contoencoding INT, conproc TEXT, condefault BOOL);
+  contoencoding INT, conproc INT, condefault BOOL);
 CREATE TABLE shape.pg_database (oid INT, datname TEXT, datdba INT, encoding INT, datlocprovider TEXT,
   datistemplate BOOL, datallowconn BOOL, datconnlimit INT, datfrozenxid INT, datminmxid INT, dattablespace INT,
   datcollate TEXT, datctype TEXT, daticulocale TEXT, datcollversion TEXT, datacl TEXT[]);
@@ -65,8 +65,8 @@ CREATE TABLE shape.pg_namespace (oid INT, nspname TEXT, nspowner INT, nspacl TEX
 CREATE TABLE shape.pg_opclass (oid INT, opcmethod INT, opcname TEXT, opcnamespace INT, opcowner INT, opcfamily INT,
   opcintype INT, opcdefault BOOL, opckeytype INT);
 CREATE TABLE shape.pg_operator (oid INT, oprname TEXT, oprnamespace INT, oprowner INT, oprkind TEXT, oprcanmerge BOOL,
-  oprcanhash BOOL, oprleft INT, oprright INT, oprresult INT, oprcom INT, oprnegate INT, oprcode TEXT, oprrest TEXT,
-  oprjoin TEXT);
+  oprcanhash BOOL, oprleft INT, oprright INT, oprresult INT, oprcom INT, oprnegate INT, oprcode INT, oprrest INT,
+  oprjoin INT);
 CREATE TABLE shape.pg_partitioned_table (partrelid INT, partstrat TEXT, partnatts INT2, partdefid INT, partattrs INT2[],
   partclass INT[], partcollation INT[], partexprs TEXT);
 CREATE TABLE shape.pg_policies (schemaname TEXT, tablename TEXT, policyname TEXT, permissive TEXT, roles TEXT[],
@@ -74,7 +74,7 @@ CREATE TABLE shape.pg_policies (schemaname TEXT, tablename TEXT, policyname TEXT
 CREATE TABLE shape.pg_policy (oid INT, polname TEXT, polrelid INT, polcmd TEXT, polpermissive BOOL, polroles INT[],
   polqual TEXT, polwithcheck TEXT);
 CREATE TABLE shape.pg_proc (oid INT, proname TEXT, pronamespace INT, proowner INT, prolang INT, procost REAL,
-  prorows REAL, provariadic INT, prosupport TEXT, prokind TEXT, prosecdef BOOL, proleakproof BOOL, proisstrict BOOL,
+  prorows REAL, provariadic INT, prosupport INT, prokind TEXT, prosecdef BOOL, proleakproof BOOL, proisstrict BOOL,
   proretset BOOL, provolatile TEXT, proparallel TEXT, pronargs INT2, pronargdefaults INT2, prorettype INT,
   proargtypes INT[], proallargtypes INT[], proargmodes TEXT[], proargnames TEXT[], proargdefaults TEXT,
   protrftypes INT[], prosrc TEXT, probin TEXT, prosqlbody TEXT, proconfig TEXT[], proacl TEXT[]);
@@ -83,7 +83,7 @@ CREATE TABLE shape.pg_publication (oid INT, pubname TEXT, pubowner INT, puballta
 CREATE TABLE shape.pg_publication_namespace (oid INT, pnpubid INT, pnnspid INT);
 CREATE TABLE shape.pg_publication_rel (oid INT, prpubid INT, prrelid INT, prqual TEXT, prattrs INT2[]);
 CREATE TABLE shape.pg_range (rngtypid INT, rngsubtype INT, rngmultitypid INT, rngcollation INT, rngsubopc INT,
-  rngcanonical TEXT, rngsubdiff TEXT);
+  rngcanonical INT, rngsubdiff INT);
 CREATE TABLE shape.pg_rewrite (oid INT, rulename TEXT, ev_class INT, ev_type TEXT, ev_enabled TEXT, is_instead BOOL,
   ev_qual TEXT, ev_action TEXT);
 CREATE TABLE shape.pg_roles (rolname TEXT, rolsuper BOOL, rolinherit BOOL, rolcreaterole BOOL, rolcreatedb BOOL,
@@ -95,6 +95,9 @@ CREATE TABLE shape.pg_sequence (seqrelid INT, seqtypid INT, seqstart INT8, seqin
   seqcache INT8, seqcycle BOOL);
 CREATE TABLE shape.pg_sequences (schemaname TEXT, sequencename TEXT, sequenceowner TEXT, data_type INT,
   start_value INT8, min_value INT8, max_value INT8, increment_by INT8, cycle BOOL, cache_size INT8, last_value INT8);
+CREATE TABLE shape.pg_settings (name TEXT, setting TEXT, unit TEXT, category TEXT, short_desc TEXT, extra_desc TEXT,
+  context TEXT, vartype TEXT, source TEXT, min_val TEXT, max_val TEXT, enumvals TEXT[], boot_val TEXT, reset_val TEXT,
+  sourcefile TEXT, sourceline INT, pending_restart BOOL);
 CREATE TABLE shape.pg_shdescription (objoid INT, classoid INT, description TEXT);
 CREATE TABLE shape.pg_stat_all_tables (relid INT, schemaname TEXT, relname TEXT, seq_scan INT8, seq_tup_read INT8,
   idx_scan INT8, idx_tup_fetch INT8, n_tup_ins INT8, n_tup_upd INT8, n_tup_del INT8, n_tup_hot_upd INT8,
@@ -123,10 +126,10 @@ CREATE TABLE shape.pg_trigger (oid INT, tgrelid INT, tgparentid INT, tgname TEXT
   tgenabled TEXT, tgisinternal BOOL, tgconstrrelid INT, tgconstrindid INT, tgconstraint INT, tgdeferrable BOOL,
   tginitdeferred BOOL, tgnargs INT2, tgattr INT2[], tgargs TEXT, tgqual TEXT, tgoldtable TEXT, tgnewtable TEXT);
 CREATE TABLE shape.pg_type (oid INT, typname TEXT, typnamespace INT, typowner INT, typlen INT2, typbyval BOOL,
-  typtype TEXT, typcategory TEXT, typispreferred BOOL, typisdefined BOOL, typdelim TEXT, typrelid INT,
-  typsubscript TEXT, typelem INT, typarray INT, typinput TEXT, typoutput TEXT, typreceive TEXT, typsend TEXT,
-  typmodin TEXT, typmodout TEXT, typanalyze TEXT, typalign TEXT, typstorage TEXT, typnotnull BOOL, typbasetype INT,
-  typtypmod INT, typndims INT, typcollation INT, typdefaultbin TEXT, typdefault TEXT, typacl TEXT[]);
+  typtype TEXT, typcategory TEXT, typispreferred BOOL, typisdefined BOOL, typdelim TEXT, typrelid INT, typsubscript INT,
+  typelem INT, typarray INT, typinput INT, typoutput INT, typreceive INT, typsend INT, typmodin INT, typmodout INT,
+  typanalyze INT, typalign TEXT, typstorage TEXT, typnotnull BOOL, typbasetype INT, typtypmod INT, typndims INT,
+  typcollation INT, typdefaultbin TEXT, typdefault TEXT, typacl TEXT[]);
 CREATE TABLE shape.pg_user (usename TEXT, usesysid INT, usecreatedb BOOL, usesuper BOOL, userepl BOOL,
   usebypassrls BOOL, passwd TEXT, valuntil TIMESTAMPTZ, useconfig TEXT[]);
 CREATE TABLE shape.pg_views (schemaname TEXT, viewname TEXT, viewowner TEXT, definition TEXT);

@@ -4,7 +4,6 @@ import (
 	"encoding/binary"
 	"fmt"
 	"math"
-	"strings"
 	"time"
 
 	"github.com/jackc/pgx/v5/pgtype"
@@ -52,7 +51,7 @@ func (c *Codec) appendText(out []byte, column *row.Column, oid OID, i int) []byt
 	case pgtype.TextOID, pgtype.JSONOID:
 		return append(out, column.Bytes(i)...)
 	case pgtype.IntervalOID:
-		return append(out, strings.Replace(column.Text(i), "month", "mon", 1)...)
+		return append(out, intervalText(column.Text(i))...)
 	case pgtype.TimeOID:
 		if column.Int64(i) == (24 * time.Hour).Microseconds() {
 			return append(out, "24:00:00"...)
@@ -60,6 +59,11 @@ func (c *Codec) appendText(out []byte, column *row.Column, oid OID, i int) []byt
 	case pgtype.DateOID, pgtype.TimestampOID, pgtype.TimestamptzOID:
 		if t, finite := column.Time(i); finite {
 			return c.appendTime(out, t, oid)
+		}
+	case pgtype.Int2OID, pgtype.Int4OID, pgtype.Int8OID, pgtype.NumericOID, pgtype.Float4OID, pgtype.Float8OID:
+	default:
+		if c.IsArray(oid) {
+			return appendArray(out, column.Text(i), oid)
 		}
 	}
 	return column.AppendText(out, i)

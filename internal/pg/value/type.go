@@ -49,10 +49,18 @@ var kindOIDs = map[row.Kind]OID{
 }
 
 // textOIDs is for the types whose values the engine hands over as text.
-var textOIDs = map[string]OID{"INTERVAL": pgtype.IntervalOID, "UUID": pgtype.UUIDOID, "UHUGEINT": pgtype.NumericOID}
+var textOIDs = map[string]OID{
+	"INTERVAL": pgtype.IntervalOID, "UUID": pgtype.UUIDOID, "UHUGEINT": pgtype.NumericOID,
+	"JSON": pgtype.JSONOID,
+}
 
 // Of returns the type of a result's column.
 func Of(o engine.Output) Type {
+	if o.Array {
+		if array, ok := arrayType(o.SQLType); ok {
+			return array
+		}
+	}
 	oid := OID(pgtype.TextOID)
 	switch {
 	case o.Type.Kind != row.Invalid:

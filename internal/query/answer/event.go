@@ -12,8 +12,10 @@ type Event struct {
 	SQL string
 	// User is empty where nobody had to log in, and Zone is empty for UTC.
 	User, Zone string
-	Started    time.Time
-	Elapsed    time.Duration
+	// Postgres is true where SQL is in PostgreSQL's dialect.
+	Postgres bool
+	Started  time.Time
+	Elapsed  time.Duration
 	// One of Answer and Failure is nil.
 	Answer  *Answer
 	Failure *Failure
@@ -33,5 +35,6 @@ type Observer func(*Event)
 // Question is a query with the settings that decide its route.
 type Question struct {
 	SQL, Zone string
+	Postgres  bool
 	Contract  contract.Contract
 }

@@ -1,0 +1,170 @@
+package dialect
+
+import (
+	"regexp"
+	"strings"
+)
+
+// like translates LIKE, ILIKE and SIMILAR TO, whose escape is a backslash unless another is named.
+func (t *translator) like(e expr, word string, negative bool, pattern expr, escape *expr) expr {
+	e, pattern = t.coerce(t.shown(e), typeOf(text)), t.coerce(pattern, typeOf(text))
+	if word == "similar" {
+		matches := call(typeOf(boolean), "regexp_full_match", e, t.similarPattern(pattern, escape), stringLiteral("s"))
+		if negative {
+			return not(matches)
+		}
+		return matches
+	}
+	sql := e.within(atom) + negation(negative) + " " + strings.ToUpper(word) + " " + pattern.within(atom)
+	switch {
+	case escape != nil:
+		sql += " ESCAPE " + escape.within(atom)
+	case word != "glob" && (!pattern.constant || strings.Contains(pattern.value, `\`)):
+		sql += ` ESCAPE '\'`
+	}
+	return expr{sql: sql, typ: typeOf(boolean), level: compared}
+}
+
+// similarPattern turns the pattern of SIMILAR TO into a regular expression.
+func (t *translator) similarPattern(pattern expr, escape *expr) expr {
+	if escape == nil {
+		escape = new(stringLiteral(`\`))
+	}
+	if pattern.isNull() || escape.isNull() {
+		return engineCast(expr{sql: "NULL"}, typeOf(text))
+	}
+	if !pattern.constant || !escape.constant {
+		t.unsupported("SIMILAR TO with a pattern that is not a literal")
+	}
+	var regex strings.Builder
+	escaped, inClass := false, false
+	for _, r := range pattern.value {
+		switch {
+		case escaped:
+			regex.WriteString(`\` + string(r))
+			escaped = false
+		case string(r) == escape.value:
+			escaped = true
+		case inClass, r == '[':
+			regex.WriteRune(r)
+			inClass = r != ']' || strings.HasSuffix(regex.String(), ":]")
+		case r == '%':
+			regex.WriteString(".*")
+		case r == '_':
+			regex.WriteString(".")
+		case strings.ContainsRune(`\.^$`, r):
+			regex.WriteString(`\` + string(r))
+		default:
+			regex.WriteRune(r)
+		}
+	}
+	return t.regex(stringLiteral(regex.String()))
+}
+
+// regexPart finds a bracket expression, or else an escape.
+var regexPart = regexp.MustCompile(`(?s)\[\^?\]?(?:\[:\w+:\]|\\.|[^\]])*\]|\\.`)
+
+// escapes gives RE2's form of those that differ. PostgreSQL's \b is a backspace.
+var escapes = map[string]string{
+	`\y`: `\b`, `\Y`: `\B`, `\b`: `\x08`, `\B`: `\\`, `\Z`: `\z`, `\w`: `[\pL\pN_]`, `\W`: `[^\pL\pN_]`,
+	`\m`: `\b`, `\M`: `\b`, `[[:<:]]`: `\b`, `[[:>:]]`: `\b`,
+}
+
+// classes makes those within brackets cover more than ASCII.
+var classes = strings.NewReplacer(
+	`\\`, `\\`, `\w`, `\pL\pN_`, "[:alpha:]", `\pL`, "[:alnum:]", `\pL\pN`, "[:upper:]", `\p{Lu}`, "[:lower:]", `\p{Ll}`)
+
+// regex turns a literal pattern into RE2's syntax. The engine refuses what that lacks, such as a lookahead.
+func (t *translator) regex(pattern expr) expr {
+	if !pattern.isString() {
+		return t.coerce(pattern, typeOf(text))
+	}
+	return textLiteral(regexPart.ReplaceAllStringFunc(pattern.value, func(part string) string {
+		if escapes[part] != "" {
+			return escapes[part]
+		}
+		return classes.Replace(part)
+	}))
+}
+
+// regexOptions gives the engine's for PostgreSQL's flags. By default a dot matches a newline.
+func (t *translator) regexOptions(flags []expr) expr {
+	options := "s"
+	for _, given := range flags {
+		if !given.isString() || strings.Trim(given.value, "gic") != "" {
+			t.unsupported("flags of a regular expression other than a literal of g, i and c")
+		}
+		options += given.value
+	}
+	return stringLiteral(options)
+}
+
+func (t *translator) regexMatch(e expr, operator string, pattern expr) expr {
+	options := "s"
+	if strings.HasSuffix(operator, "*") {
+		options = "si"
+	}
+	matches := call(typeOf(boolean), "regexp_matches", t.asText(e), t.regex(pattern), stringLiteral(options))
+	if operator[0] == '!' {
+		return not(matches)
+	}
+	return matches
+}
+
+// groups counts those of a pattern, which must be a literal.
+func (t *translator) groups(pattern expr) int {
+	if !pattern.isString() {
+		t.unsupported("extracting by a pattern that is not a literal")
+	}
+	compiled, err := regexp.Compile(pattern.value)
+	if err != nil {
+		t.unsupported("this regular expression: %v", err)
+	}
+	return compiled.NumSubexp()
+}
+
+// regexSubstring gives the first group of the first match, or all of that if there is no group.
+func (t *translator) regexSubstring(e, pattern expr) expr {
+	pattern = t.regex(pattern)
+	group := "0"
+	if t.groups(pattern) > 0 {
+		group = "1"
+	}
+	return fill(typeOf(text), "regexp_extract_all($1, $2, "+group+", 's')[1]", e, pattern)
+}
+
+// regexMatches gives, for each match, an array of its groups.
+func (t *translator) regexMatches(args []expr) expr {
+	pattern := t.regex(args[1])
+	options := stringLiteral(strings.ReplaceAll(t.regexOptions(args[2:]).value, "g", ""))
+	var lists, groups []string
+	count := t.groups(pattern)
+	for i := min(count, 1); i <= count; i++ {
+		lists = append(lists, call(Type{}, "regexp_extract_all", args[0], pattern, integer(i), options).sql)
+		groups = append(groups, `"#match"[`+integer(len(lists)).sql+"]")
+		t.boundedSize(len(lists) * len(lists[0]))
+	}
+	zipped := "list_zip(" + strings.Join(lists, ", ") + ")"
+	return expr{sql: "list_transform(" + zipped + `, lambda "#match": [` + strings.Join(groups, ", ") + "])"}
+}
+
+var replacementPart = regexp.MustCompile(`(?s)\\.?`)
+
+func regexpReplace(t *translator, args []expr) expr {
+	if len(args) > 3 && args[3].typ.isInteger() {
+		t.unsupported("regexp_replace with a start")
+	}
+	replacement := args[2]
+	if replacement.isString() {
+		replacement = stringLiteral(replacementPart.ReplaceAllStringFunc(replacement.value, func(part string) string {
+			switch {
+			case part == `\&`:
+				return `\0`
+			case len(part) == 2 && strings.Contains(`123456789\`, part[1:]):
+				return part
+			}
+			return `\` + part
+		}))
+	}
+	return call(typeOf(text), "regexp_replace", args[0], t.regex(args[1]), replacement, t.regexOptions(args[3:]))
+}
