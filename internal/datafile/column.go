@@ -2,6 +2,7 @@ package datafile
 
 import (
 	"bytes"
+	"regexp"
 	"slices"
 
 	"github.com/stratad/stratad/internal/row"
@@ -25,7 +26,7 @@ func (s sighting) seen() bool { return s.line > 0 }
 type column struct {
 	name string
 	// values counts the cells that are not NULL, and the others count some of those.
-	values, numbers, truths, times int64
+	values, numbers, truths, times, amounts int64
 
 	// Numbers that need one decimal mark, such as 2.5 and 2,5, and those that take either: 1.200 and 1,200.
 	needsPoint, needsComma, eitherPoint, eitherComma sighting
@@ -37,6 +38,9 @@ type column struct {
 	scratch              row.Column
 }
 
+// amount matches a number with a currency sign or a unit.
+var amount = regexp.MustCompile(`^[-(]?(\p{Sc}\s?-?\d[\d.,]*|\d[\d.,]*([\s\x{a0}]?[\p{Sc}%]|[\s\x{a0}][\pL°]{1,3}))\)?$`)
+
 func (c *column) see(line int, cell []byte) {
 	if isNull(cell) {
 		return
@@ -44,6 +48,9 @@ func (c *column) see(line int, cell []byte) {
 	c.values++
 	if c.truths+1 == c.values && boolean.fits(cell) {
 		c.truths++
+	}
+	if c.amounts+1 == c.values && amount.Match(cell) {
+		c.amounts++
 	}
 	c.seeNumber(line, cell)
 	if !c.notTime.seen() {

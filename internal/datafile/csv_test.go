@@ -10,6 +10,7 @@ import (
 
 	"github.com/klauspost/compress/zstd"
 	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -97,6 +98,7 @@ func TestWhatIsSkippedOrLeftAsTextIsNamed(t *testing.T) {
 		"By,me\nOn,Monday\na,b,c\nx,y,1\nx,y,2\n": "lines 1 to 2 are taken for titles",
 		"a,b\nx,1\na,b\ny,2\n":                    "line 3 repeats the header",
 		"a,b\n,kg\nx,1\ny,2":                      `line 2: b: "kg" is among numbers`,
+		"a\n$5.00\n-$6\n7 kg\n8%":                 `line 2: a: "$5.00" has a sign or a unit`,
 		"a\n2026-01-05\nsoon\n":                   `line 3: a: "soon" does not fit the times`,
 		"a,b\nx,1\ny,2\nTotal,9":                  "line 4 looks like a total, but counts as a row",
 	} {
@@ -194,11 +196,11 @@ func TestAWideFile(t *testing.T) {
 }
 
 func TestALongFileKeepsItsOrderAndCanBeLeft(t *testing.T) {
-	const rows = 200_000
+	const rows = 120_000
 	var text strings.Builder
 	text.WriteString("n,note\n")
 	for i := range rows {
-		fmt.Fprintf(&text, "%d,\"a note of\ntwo lines, to pass the engine's buffers\"\n", i)
+		fmt.Fprintf(&text, "%d,\"a note of\ntwo lines, to pass the end of a piece\"\n", i)
 	}
 	f, columns := fileOf(t, "a.csv", text.String()), tableOf(t, "n: bigint").Columns
 	report, err := f.Check(t.Context(), columns)
@@ -222,4 +224,16 @@ func TestALongFileKeepsItsOrderAndCanBeLeft(t *testing.T) {
 		return nil
 	})
 	assert.ErrorIs(t, err, context.Canceled)
+}
+
+func TestAFileMayBeLargerThanTheEnginesMemory(t *testing.T) {
+	const memory, rows = 24_000_000, 30_000
+	db, err := engine.Open(engine.Options{ReadFiles: true, MemoryLimit: memory, Threads: 1, Setup: []string{NoCache}})
+	require.NoError(t, err)
+	defer db.Close()
+	f := fileOf(t, "a.csv", "s\n"+strings.Repeat(strings.Repeat("x", memory/rows)+"\n", rows))
+	f.Engine = db
+	report, err := f.Check(t.Context(), tableOf(t, "s: string").Columns)
+	require.NoError(t, err)
+	assert.EqualValues(t, rows, report.Rows)
 }

@@ -1,8 +1,8 @@
 // Package datafile reads CSV, JSON and Parquet files, for `init`, `produce` and external tables alike.
 //
-// The engine's readers take the files apart, and package decode turns text into values, as it does for
-// topics. What lies between is here: which line is the header, how a column spells its numbers and
-// dates, and where a fault is.
+// The engine's readers take CSV and Parquet apart, and package decode turns text and JSON objects into
+// values, as it does for topics. What lies between is here: which line is the header, how a column spells
+// its numbers and dates, and where a fault is.
 //
 // A file is read through once before any row is given out, since a late line can change what an early
 // one means. In
@@ -98,7 +98,7 @@ type Layout struct {
 	Width int `json:"width,omitempty"`
 	// Spellings is by the field's place in its line.
 	Spellings map[int]Spelling `json:"spellings,omitempty"`
-	// Checked is true for a JSON file whose rows are known to be valid, and each to have one of the table's columns.
+	// Checked is true for a JSON file each of whose rows is known to have one of the table's columns.
 	Checked bool `json:"checked,omitempty"`
 	// FromFolders names the columns of which a JSON file has no value, and its path has one.
 	FromFolders []string `json:"from_folders,omitempty"`

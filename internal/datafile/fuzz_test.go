@@ -3,7 +3,9 @@ package datafile
 import (
 	"encoding/csv"
 	"encoding/json"
+	"errors"
 	"fmt"
+	"io"
 	"regexp"
 	"slices"
 	"strings"
@@ -53,26 +55,31 @@ func FuzzNumberSpelling(f *testing.F) {
 
 // FuzzRecords sets the numbering of lines, and the engine behind it, against encoding/csv on what that takes.
 func FuzzRecords(f *testing.F) {
-	f.Add("a,b\r\n\n\"x\n\n3,\"\"y\",\r,\n")
-	f.Add("a\n\"b")
-	f.Fuzz(func(t *testing.T, text string) {
+	for _, piece := range []uint8{0, 9, 200} {
+		f.Add("a,b\r\n\n\"x\n\n3,\"\"y\",\r,\n", piece)
+		f.Add("a\n\"b", piece)
+	}
+	f.Fuzz(func(t *testing.T, text string, piece uint8) {
 		file := fileOf(t, "a.csv", "h\n"+text)
 		var got []string
-		err := file.records(t.Context(), file.eachLine, ',', 8, func(r record) error {
+		s := splitter{File: file, delimiter: ",", width: 8, pieceBytes: int(piece)}
+		s.yield = func(r record) error {
 			if r.filled() > 0 {
 				got = append(got, fmt.Sprintf("%d %q", r.line, r.cells))
 			}
 			return nil
-		})
+		}
+		err := s.run(t.Context(), file.eachLine)
 		reader := csv.NewReader(strings.NewReader("h\n" + strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace(text)))
 		reader.FieldsPerRecord = -1
 		var want []string
 		for {
 			cells, fault := reader.Read()
-			if _, malformed := fault.(*csv.ParseError); malformed || len(cells) > 8 || !utf8.ValidString(text) { //nolint:errorlint // it is not wrapped
-				return
-			} else if fault != nil {
+			if errors.Is(fault, io.EOF) {
 				break
+			}
+			if fault != nil || len(cells) > 8 || !utf8.ValidString(text) {
+				return
 			}
 			for i, cell := range cells {
 				cells[i] = string(trimmed([]byte(cell)))
@@ -127,9 +134,13 @@ func FuzzJSONFile(f *testing.F) {
 	f.Fuzz(func(t *testing.T, text string) {
 		got, _, err := messagesOf(t, fileOf(t, "a.json", "\ufeff"+text))
 		var want []string
+		if err != nil {
+			require.Regexp(t, `^line \d+: `, err.Error())
+		}
 		for d := json.NewDecoder(strings.NewReader(text)); d.More(); {
 			var value json.RawMessage
 			if d.Decode(&value) != nil {
+				require.Error(t, err)
 				return
 			}
 			items := []json.RawMessage{value}
@@ -142,8 +153,6 @@ func FuzzJSONFile(f *testing.F) {
 		}
 		if err == nil {
 			require.Equal(t, want, got)
-		} else {
-			require.NotContains(t, err.Error(), "/dev/fd")
 		}
 	})
 }

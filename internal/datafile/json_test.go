@@ -44,7 +44,9 @@ func TestAFaultInJSONHasItsLine(t *testing.T) {
 	} {
 		bothRefuse(t, fileOf(t, "a.jsonl", text), table, want)
 	}
-	_, _, err := typed(t, fileOf(t, "a.json", "[\n{\n\"a\":1\n},\n{\"a\":\"x\"}\n]"), table)
+	_, _, err := messagesOf(t, fileOf(t, "a.json", one+"\n\""+strings.Repeat("x", maxObjectBytes+bufferBytes)))
+	require.ErrorContains(t, err, "line 2: its row has more than the limit")
+	_, _, err = typed(t, fileOf(t, "a.json", "[\n{\n\"a\":1\n},\n{\"a\":\"x\"}\n]"), table)
 	assert.ErrorContains(t, err, `line 5: a: "x" is not a finite number`)
 }
 

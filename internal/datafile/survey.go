@@ -133,6 +133,9 @@ func (s *survey) spellingOf(c *column) (Spelling, error) {
 		return boolean, nil
 	case c.times == c.values:
 		return s.timeSpelling(c)
+	case c.amounts == c.values:
+		s.warn("line %d: %s: %.40q has a sign or a unit, so the column is text; to sum it, save it as plain numbers",
+			c.notNumber.line, c.name, c.notNumber.cell)
 	case c.times > 0 && !c.mostlyNumbers():
 		s.warn("line %d: %s: %.40q does not fit the times above it, so the column is text",
 			c.notTime.line, c.name, c.notTime.cell)

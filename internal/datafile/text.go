@@ -3,6 +3,7 @@ package datafile
 import (
 	"bufio"
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -98,30 +99,20 @@ func splitLines(data []byte, atEOF bool) (advance int, line []byte, err error) {
 	return end + 1, data[:end], nil
 }
 
-// piped streams the result of a query that reads, under the name that it is given, what fill writes.
-func (f *File) piped(ctx context.Context, fill func(*bufio.Writer) error, query func(name string) string,
-	fn func(*row.Batch) error,
-) error {
+// piped streams the result of a query that reads the text under the name that it is given.
+func (f *File) piped(ctx context.Context, text []byte, query func(string) string, fn func(*row.Batch) error) error {
 	out, in, err := os.Pipe()
 	if err != nil {
 		return err
 	}
 	defer out.Close()
-	filled := make(chan error, 1)
+	written := make(chan error, 1)
 	go func() {
 		defer in.Close()
-		w := bufio.NewWriterSize(in, bufferBytes)
-		err := fill(w)
-		if err == nil {
-			err = w.Flush()
-		}
-		filled <- err
+		_, err := in.Write(text)
+		written <- err
 	}()
 	err = f.Engine.Stream(ctx, query(descriptor(out.Fd())), fn)
 	_ = in.Close() // ends a write that the engine no longer waits for
-	// Text that stops short explains whatever the engine made of it.
-	if cause := <-filled; cause != nil && (err == nil || !errors.Is(cause, os.ErrClosed)) {
-		return cause
-	}
-	return err
+	return cmp.Or(err, <-written)
 }

@@ -82,3 +82,11 @@ func TestACSVFileIsReadOrTheRefusalNamesItsLine(t *testing.T) {
 	load(r, options, write(t, "a.csv", "item;amount;quantity;day\n24\" monitor;1.250,50;1.200;01/02/2026\n"))
 	assert.Equal(t, `24" monitor|1250.5|1200|2026-02-01`, r.Values("FROM "+r.Topic))
 }
+
+func TestSerialDatesAreNamed(t *testing.T) {
+	path := write(t, "a.csv", "due_date,salary\n46053,46053\n46054,46054\n")
+	p, err := propose.FromFile(t.Context(), path, propose.Options{})
+	require.NoError(t, err)
+	require.Len(t, p.Warnings, 1)
+	assert.Contains(t, p.Warnings[0], "due_date is a number, though 46053 looks like a spreadsheet's serial date")
+}

@@ -29,6 +29,8 @@ type values struct {
 	scratch    row.Column
 	// count leaves out the empty ones, and numbers counts those that are numbers.
 	count, numbers int64
+	// serials counts those, from the first on, that a spreadsheet would show as a day of 1982 to 2064.
+	serials int64
 	// unquoted is true once a value is no JSON string, and padded once one ends in a 0 that a double would drop.
 	unquoted, padded bool
 	// places is what every value has after its point, or -1.
@@ -38,6 +40,11 @@ type values struct {
 }
 
 var timeName = regexp.MustCompile(`(?i:(^|[^a-z])(ts|time|timestamp|date|datetime|epoch|at|created|updated)($|[^a-z]))|[a-z](At|Time|Timestamp|Date|Ts)$`)
+
+var (
+	dateName   = regexp.MustCompile(`(?i)date|day|_at$`)
+	serialDate = regexp.MustCompile(`^[345]\d{4}(\.\d+)?$`)
+)
 
 var plainNumber = regexp.MustCompile(`^-?\d*\.?\d+$`)
 
@@ -89,6 +96,9 @@ func (v *values) see(text []byte, quoted bool) {
 	if v.count++; v.count == 1 {
 		v.places, v.first = len(fraction), string(text)
 	}
+	if v.serials+1 == v.count && serialDate.Match(text) {
+		v.serials++
+	}
 	if v.longest = max(v.longest, len(text)); len(fraction) != v.places || len(text) > 36 || bytes.ContainsAny(fraction, "eE") {
 		v.places = -1
 	}
@@ -128,6 +138,10 @@ func (v *values) best(name, format string, warn func(string, ...any)) reading {
 				name, v.first)
 		}
 		return reading{Type: "string"}
+	}
+	if format == datafile.CSV && v.serials == v.count && dateName.MatchString(name) {
+		warn("%s is a number, though %s looks like a spreadsheet's serial date; if it is, save the column as dates",
+			name, v.first)
 	}
 	switch other := slices.IndexFunc(v.candidates, func(c *candidate) bool { return c.Layout != best.Layout }); {
 	case best.Layout != "" && other >= 0 && v.candidates[other].Layout[:2] != best.Layout[:2]:
