@@ -120,7 +120,7 @@ type Table interface {
 	Reader
 	Deleter
 	Archived
-	Retained
+	Terms
 
 	// Offsets returns where each partition that was ever read goes on.
 	Offsets(ctx context.Context) ([]Offset, error)

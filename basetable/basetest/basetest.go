@@ -29,7 +29,7 @@ type Base struct {
 func Run(t *testing.T, open func(*testing.T) Base) {
 	for name, test := range map[string]func(*trial){
 		"commits": commits, "rejects": rejects, "definitions": definitions, "reopening": reopening, "deletes": deletes, "samples": samples,
-		"purges": purges, "retention": retention, "formulas": formulas,
+		"purges": purges, "terms": terms, "formulas": formulas,
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := &trial{T: t, Assertions: require.New(t), base: open(t)}

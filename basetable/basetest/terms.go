@@ -22,14 +22,19 @@ func purges(r *trial) {
 	r.Equal(c.Rejects, r.rejects(basetable.Reject{}))
 }
 
-func retention(r *trial) {
+func terms(r *trial) {
 	want := basetable.Retention{Clock: "t", Rows: time.Hour, Rollups: map[string]time.Duration{"daily": 2 * time.Hour}}
 	r.NoError(r.table.SetRetention(r.Context(), want))
+	sources := basetable.Sources{Topic: "events", Columns: map[string]basetable.Source{"id": {Path: "a.b", Unit: "s"}}}
+	r.NoError(r.table.SetSources(r.Context(), sources))
 	r.base = r.base.Reopen()
 	r.define(columns)
 	stored, err := r.table.Retention(r.Context())
 	r.NoError(err)
 	r.Equal(want, stored)
+	storedSources, err := r.table.Sources(r.Context())
+	r.NoError(err)
+	r.Equal(sources, storedSources)
 }
 
 // formulas lets a store compute its rows again or refuse, but not keep two meanings in one column.

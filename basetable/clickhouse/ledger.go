@@ -31,6 +31,7 @@ type record struct {
 	// Formulas has those of the computed columns. It is nil in a record of format 1.
 	Formulas  map[string]string
 	Retention basetable.Retention `json:",omitzero"`
+	Sources   basetable.Sources   `json:",omitzero"`
 	// Ended and Deleted tell of rows that may still be stored and do not count.
 	Ended   []ended   `json:",omitempty"`
 	Deleted []deleted `json:",omitempty"`

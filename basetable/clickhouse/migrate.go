@@ -93,6 +93,9 @@ func (t *Table) copyRest(ctx context.Context, r *record, from basetable.Table, a
 	if r.Retention, err = from.Retention(ctx); err != nil {
 		return err
 	}
+	if r.Sources, err = from.Sources(ctx); err != nil {
+		return err
+	}
 	if r.Paused, err = from.Paused(ctx); err != nil {
 		return err
 	}

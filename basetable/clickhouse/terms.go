@@ -48,7 +48,7 @@ func (l *ledger) storeFormulas(ctx context.Context, formulas map[string]string) 
 	return err
 }
 
-// Retention implements basetable.Retained.
+// Retention implements basetable.Terms.
 func (t *Table) Retention(ctx context.Context) (basetable.Retention, error) {
 	r, err := t.sure(ctx)
 	if err != nil {
@@ -57,10 +57,28 @@ func (t *Table) Retention(ctx context.Context) (basetable.Retention, error) {
 	return r.Retention, nil
 }
 
-// SetRetention implements basetable.Retained.
+// SetRetention implements basetable.Terms.
 func (t *Table) SetRetention(ctx context.Context, retention basetable.Retention) error {
 	_, err := t.change(ctx, func(r *record) error {
 		r.Retention = retention
+		return nil
+	})
+	return err
+}
+
+// Sources implements basetable.Terms.
+func (t *Table) Sources(ctx context.Context) (basetable.Sources, error) {
+	r, err := t.sure(ctx)
+	if err != nil {
+		return basetable.Sources{}, err
+	}
+	return r.Sources, nil
+}
+
+// SetSources implements basetable.Terms.
+func (t *Table) SetSources(ctx context.Context, sources basetable.Sources) error {
+	_, err := t.change(ctx, func(r *record) error {
+		r.Sources = sources
 		return nil
 	})
 	return err

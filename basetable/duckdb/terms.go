@@ -14,6 +14,7 @@ import (
 const (
 	formulasTerm  = "formulas"
 	retentionTerm = "retention"
+	sourcesTerm   = "sources"
 )
 
 // readTerm returns the zero value for one that was never stored.
@@ -35,12 +36,24 @@ func writeTerm[T any](ctx context.Context, c *engine.Conn, t *table, term string
 		INSERT INTO base.stratad.terms VALUES (%[1]s, %[2]s, %[3]s)`, t.name, ast.Text(term), ast.Text(string(text))))
 }
 
+func commitTerm[T any](ctx context.Context, t *table, term string, value T) error {
+	t.writes.RLock()
+	defer t.writes.RUnlock()
+	return t.db.Transact(ctx, func(c *engine.Conn) error { return writeTerm(ctx, c, t, term, value) })
+}
+
 func (t *table) Retention(ctx context.Context) (basetable.Retention, error) {
 	return readTerm[basetable.Retention](ctx, t, retentionTerm)
 }
 
 func (t *table) SetRetention(ctx context.Context, r basetable.Retention) error {
-	t.writes.RLock()
-	defer t.writes.RUnlock()
-	return t.db.Transact(ctx, func(c *engine.Conn) error { return writeTerm(ctx, c, t, retentionTerm, r) })
+	return commitTerm(ctx, t, retentionTerm, r)
+}
+
+func (t *table) Sources(ctx context.Context) (basetable.Sources, error) {
+	return readTerm[basetable.Sources](ctx, t, sourcesTerm)
+}
+
+func (t *table) SetSources(ctx context.Context, s basetable.Sources) error {
+	return commitTerm(ctx, t, sourcesTerm, s)
 }

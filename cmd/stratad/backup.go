@@ -4,7 +4,9 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"slices"
+	"strings"
 
 	"github.com/dustin/go-humanize"
 	"github.com/spf13/cobra"
@@ -26,9 +28,20 @@ func backupCommand() *cobra.Command {
 		if done(); err == nil {
 			fmt.Printf("backed up %s to %s\n", humanize.Bytes(uint64(m.Bytes)), args[0])
 			printRows(m)
+			printLeftOut(ctx, client, m)
 		}
 		return err
 	})
+}
+
+// printLeftOut names the tables that the backup does not protect.
+func printLeftOut(ctx context.Context, client *api.Client, m backup.Manifest) {
+	status, _ := client.Status(ctx) // the backup is whole without it
+	for _, table := range status.Tables {
+		if _, held := m.Rows[strings.ToLower(table.Name)]; !held {
+			fmt.Fprintf(os.Stderr, "%s is not in the backup: its rows are in files or in ClickHouse\n", table.Name)
+		}
+	}
 }
 
 func printRows(m backup.Manifest) {

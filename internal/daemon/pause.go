@@ -20,13 +20,16 @@ func (d *Daemon) Pause(ctx context.Context, name string) (api.TableStatus, error
 	})
 }
 
-// Resume ends a table's pause, and has a stopped one try again.
+// Resume ends a table's pause, and has a stopped one try again. It is consent to any change of the table's sources.
 func (d *Daemon) Resume(ctx context.Context, name string, how api.Resume) (api.TableStatus, error) {
 	return d.steer(name, func(t *table) error {
 		if !how.AcceptLoss && t.ingester.Status().State == ingest.Stopped {
 			if err := t.ingester.CheckGap(ctx); err != nil {
 				return answer.BadRequest.Fail("%s stays stopped: %v", t.Config.Name, err)
 			}
+		}
+		if err := t.acceptSources(ctx); err != nil {
+			return err
 		}
 		if err := t.ingester.Base.SetPaused(ctx, false); err != nil {
 			return err

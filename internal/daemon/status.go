@@ -48,6 +48,9 @@ func (t *table) ingestStatus() api.TableStatus {
 	}
 	ingest := t.ingester.Status()
 	status := api.TableStatus{Name: t.Config.Name, State: string(ingest.State), Reason: ingest.Reason}
+	if doubt := t.doubt.Load(); doubt != nil {
+		status.Reason = *doubt
+	}
 	if objection := t.objection.Load(); objection != nil && *objection != "" {
 		status.Warnings = append(status.Warnings, *objection)
 	}

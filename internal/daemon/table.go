@@ -27,6 +27,8 @@ type table struct {
 	stopIngest func()
 	// objection, unless it is nil or empty, says why retention waits for consent.
 	objection atomic.Pointer[string]
+	// doubt, unless it is nil, says why ingest does.
+	doubt atomic.Pointer[string]
 }
 
 func (d *Daemon) openTable(ctx context.Context, def config.Table) (*table, error) {
@@ -54,6 +56,9 @@ func (d *Daemon) openTable(ctx context.Context, def config.Table) (*table, error
 		return nil, err
 	} else if paused {
 		t.ingester.Pause()
+	}
+	if err := d.reviewSources(ctx, t); err != nil {
+		return nil, err
 	}
 	// Defined before the keeper runs, or its first checkpoint would drop them all as gone.
 	keeper.Define(d.definitions(def))

@@ -35,4 +35,6 @@ func TestAFormulaThatStoredRowsLackIsRefused(t *testing.T) {
 	require.ErrorContains(t, bed.Reconfigure(strings.Replace(yaml, "id * 2", "id * 3", 1)), "cannot be computed again")
 	require.ErrorContains(t, bed.Reconfigure(strings.Replace(yaml, "id: int", "id: int, x: {expr: -id}", 1)), "cannot be filled in")
 	require.NoError(t, bed.Reconfigure(strings.Replace(yaml, "id: int", "id: int, x: int", 1)))
+	require.NoError(t, bed.Reconfigure(strings.Replace(yaml, "id: int", "id: {type: int, path: key}, x: int", 1)))
+	assert.Contains(t, bed.Status().Tables[0].Reason, "column id had the path id")
 }

@@ -96,3 +96,15 @@ func TestARestoredBackupGoesOnFromItsOffsets(t *testing.T) {
 	assert.Equal(t, "1", s.Value("SELECT count(*) FROM stratad.samples WHERE sample_name = 'made'"))
 	assert.Equal(t, "true", s.Value("SELECT bool_and(_sample_key IS NOT DISTINCT FROM sipHash64(id)) FROM events"))
 }
+
+func TestABackupNamesTheTablesThatItLeavesOut(t *testing.T) {
+	t.Parallel()
+	s := testbed.NewStream(t)
+	require.NoError(t, os.WriteFile(filepath.Join(s.Dir, "a.csv"), []byte("x\n1\n"), 0o600))
+	s.Configure(strings.Replace(s.YAML, "tables: [", "tables: [{name: outside, files: [a.csv], columns: {x: int}}, ", 1))
+	s.Start()
+	_, stderr, exit := s.Command("backup", filepath.Join(s.Dir, "backup"))
+	require.Zero(t, exit, stderr)
+	assert.Contains(t, stderr, "outside is not in the backup")
+	assert.NotContains(t, stderr, "events")
+}
