@@ -68,6 +68,8 @@ type Cells struct {
 	// A row with any other key, or on which the QCS fails, is in stratum 0.
 	Strata *row.Batch
 	Bands  band.Layout
+	// Computed has the expression of each of the bands' measures that is no column. It is NULL where it fails.
+	Computed map[string]qcs.Set
 }
 
 // The columns of counts and draws.

@@ -32,7 +32,7 @@ func TestDefaults(t *testing.T) {
 	require.NoError(t, err)
 	assert.Equal(t, "/etc/stratad/data/.s.PGSQL.5433", c.Router.Socket)
 	assert.Equal(t, "127.0.0.1:8460", c.Router.HTTP)
-	assert.EqualValues(t, "most_rows", c.Router.Contract.Behavior)
+	assert.EqualValues(t, "partial_run_on_base_table", c.Router.Contract.Behavior)
 	assert.Equal(t, [2]float64{0.1, 0.95}, [2]float64{c.Router.Contract.Error, c.Router.Contract.Confidence})
 	s := c.Samples[0]
 	assert.Equal(t, [4]int64{50, 10_000, 10_000_000, 100_000}, [4]int64{s.Policy.MinRowsPerStratum, s.Policy.MinRows, s.Policy.MaxRows, int64(s.MaxStrata)})

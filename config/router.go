@@ -49,7 +49,7 @@ func readRouter(s *section, dataDir string) Router {
 	r := Router{
 		Socket:         socket.path(filepath.Join(dataDir, ".s.PGSQL.5433")),
 		SocketMode:     s.get("socket_mode").fileMode("0660"),
-		Contract:       contract.Contract{Error: 0.1, Confidence: 0.95, Behavior: contract.MostRows},
+		Contract:       contract.Contract{Error: 0.1, Confidence: 0.95, Behavior: contract.PartialRunOnBaseTable},
 		Dialect:        s.get("dialect").choice(PostgreSQL, PostgreSQL, DuckDB),
 		Users:          readUsers(s.get("users")),
 		MaxConnections: int(s.get("max_connections").integer(100, 1, 10_000)),

@@ -17,10 +17,12 @@ type Sample struct {
 	Name, Table string
 	QCS         qcs.Set
 	Policy      reservoir.Policy
-	// Measures is empty if AutoMeasures is true: the daemon then chooses them.
+	// Measures has columns' names and expressions' texts. It is empty if AutoMeasures is true: the daemon then chooses them.
 	Measures     []string
 	AutoMeasures bool
-	MaxStrata    int
+	// Computed has each measure that is an expression, by its text.
+	Computed  map[string]qcs.Set
+	MaxStrata int
 }
 
 // maxSampleRows keeps a sample's rows countable in 32 bits.
@@ -44,7 +46,8 @@ func readSample(s *section, c *Config) Sample {
 	if sound {
 		sample.QCS = expressions.qcs(table)
 		expressions.warnOfGrowth(sample, table)
-		sample.Measures, sample.AutoMeasures = measures.measures(table), !measures.present()
+		sample.Measures, sample.Computed = measures.measures(table)
+		sample.AutoMeasures = !measures.present()
 	}
 	return sample
 }
@@ -116,21 +119,44 @@ func (v value) warnOfGrowth(s Sample, t Table) {
 	}
 }
 
-func (v value) measures(t Table) []string {
-	var names []string
-	for _, item := range v.list() {
-		switch f, ok := item.column(t); {
-		case !ok:
+// measures returns the names of a list's columns and expressions, and the expressions by those names.
+func (v value) measures(t Table) (names []string, computed map[string]qcs.Set) {
+	computed = map[string]qcs.Set{}
+	for _, text := range v.expressions() {
+		f, set, err := v.measure(t, strings.TrimSpace(text))
+		switch {
+		case err != nil:
+			v.fail(err.Error())
 		case !f.Type.Numeric():
-			item.fail(fmt.Sprintf("%s is not a number; name the numeric columns that queries sum or average", f.Name))
+			v.fail(f.Name + " is not a number; name the numeric columns that queries sum or average")
 		case slices.Contains(names, f.Name):
-			item.fail(f.Name + " is listed twice; remove one")
+			v.fail(f.Name + " is listed twice; remove one")
 		default:
 			names = append(names, f.Name)
+			if set.Len() > 0 {
+				computed[f.Name] = set
+			}
 		}
 	}
 	if len(names) > reservoir.MaxMeasures {
 		v.fail(fmt.Sprintf("give up to %d; keep the most skewed", reservoir.MaxMeasures))
 	}
-	return names
+	return names, computed
+}
+
+// measure reads a column's name, which need not be quoted, or an expression. The set is empty for a column.
+func (v value) measure(t Table, text string) (row.Field, qcs.Set, error) {
+	schema := t.Schema()
+	if i := schema.Index(text); i >= 0 {
+		return schema[i], qcs.Set{}, nil
+	}
+	set, err := qcs.Compile(v.ctx, v.db, schema, []string{text})
+	if err != nil {
+		return row.Field{}, set, err
+	}
+	e := set.Expr(0)
+	if e.Expr.Kind == ast.Column {
+		return schema[schema.Index(e.Expr.Name)], qcs.Set{}, nil
+	}
+	return row.Field{Name: text, Type: e.Type}, set, nil
 }

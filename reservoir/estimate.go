@@ -23,19 +23,21 @@ type Spread struct {
 }
 
 // Add takes y for one cell's sampled rows that match the query. Its other sampled rows count as 0.
-func (s *Spread) Add(c *Cell, y []float64) {
+// It returns the mean of them all, or 0 for a cell that adds no error.
+func (s *Spread) Add(c *Cell, y []float64) (cellMean float64) {
 	n, w, matching := float64(c.Kept), c.Weight(), float64(len(y))
 	s.matching += int64(len(y))
 	s.weights += w * matching
 	s.squares += w * w * matching
 	if c.Whole() || c.Kept < 2 {
-		return
+		return 0
 	}
-	var mean float64
 	for _, v := range y {
-		mean += v
+		cellMean += v
 	}
-	if mean /= n; s.Wary {
+	cellMean /= n
+	mean := cellMean
+	if s.Wary {
 		mean = 0
 	}
 	// Two passes, since sums of raw powers cancel when values are large and close together.
@@ -49,6 +51,7 @@ func (s *Spread) Add(c *Cell, y []float64) {
 	s.variance += w * w * f * m2 * n / (n - 1)
 	s.third += w * w * w * f * m3
 	s.wobble += w * w * w * w * f * f * (m4 - m2*m2*(n-3)/(n*(n-1)))
+	return cellMean
 }
 
 // StandardError returns the estimate's standard error.
@@ -74,6 +77,11 @@ func (s *Spread) degreesOfFreedom() float64 {
 // substitute: a few heavy rows among many light ones decide the estimate alone.
 const MinEffectiveSize = 20
 
+// Sound reports whether the rows are enough for an interval, and their powers have not overflowed.
+func (s *Spread) Sound() bool {
+	return s.EffectiveSize() >= MinEffectiveSize && !math.IsNaN(s.wobble) && !math.IsInf(s.wobble, 0)
+}
+
 // Level makes intervals at one confidence. It is safe for concurrent use.
 type Level struct {
 	// logT holds Student's t by even steps of 1/df, from df = ∞ to 1.
@@ -82,12 +90,12 @@ type Level struct {
 	tail float64
 }
 
-// NewLevel returns the level for a confidence between 0 and 1, both excluded.
-func NewLevel(confidence float64) *Level {
-	l, p := &Level{tail: (1 - confidence) / 2}, (1+confidence)/2
-	l.logT[0] = math.Log(distuv.UnitNormal.Quantile(p))
+// NewLevel returns the level at which each side of an interval may miss by the given chance, which is under a half.
+func NewLevel(tail float64) *Level {
+	l := &Level{tail: tail}
+	l.logT[0] = math.Log(-distuv.UnitNormal.Quantile(tail))
 	for i := 1; i < len(l.logT); i++ {
-		l.logT[i] = math.Log(distuv.StudentsT{Sigma: 1, Nu: float64(len(l.logT)-1) / float64(i)}.Quantile(p))
+		l.logT[i] = math.Log(-distuv.StudentsT{Sigma: 1, Nu: float64(len(l.logT)-1) / float64(i)}.Quantile(tail))
 	}
 	return l
 }
@@ -120,27 +128,66 @@ func (l *Level) half(s *Spread) float64 {
 // claims on skewed values. A sample in which all rows agree shows nothing of the rows
 // that it lacks, so a standard error near zero gives no bounds either.
 func (l *Level) Interval(estimate float64, s *Spread) (low, high float64, ok bool) {
-	se := s.StandardError()
-	if s.EffectiveSize() < MinEffectiveSize || !(se > 1e-7*math.Abs(estimate)) || math.IsNaN(s.wobble) || math.IsInf(s.wobble, 0) {
+	if !s.Sound() || !(s.StandardError() > 1e-7*math.Abs(estimate)) {
 		return 0, 0, false
+	}
+	below, above := l.Sides(s)
+	return estimate - below, estimate + above, true
+}
+
+// Sides returns how far Interval reaches each way, for a spread that is Sound.
+func (l *Level) Sides(s *Spread) (below, above float64) {
+	if s.variance == 0 {
+		return 0, 0
 	}
 	z, half := l.Normal(), l.half(s)
 	lean := s.third / s.variance * (2*z*z + 1) / 6
-	return estimate - half + min(lean, 0), estimate + half + max(lean, 0), true
+	return half - min(lean, 0), half + max(lean, 0)
 }
 
-// ShareInterval is Woodruff's interval for the quantile at p, as the shares at which to read
-// its ends. below and upTo are the spreads of the share of rows under, and at or under, the
+// ShareSide returns how far from p to read the ends of Woodruff's interval for a quantile.
+// below and upTo are the spreads of the share of rows under, and at or under, the
 // estimate. Taking the wider of the two keeps the coverage where many values are tied.
-func (l *Level) ShareInterval(p float64, below, upTo *Spread) (low, high float64, ok bool) {
+func (l *Level) ShareSide(p float64, below, upTo *Spread) (side float64, ok bool) {
 	wider := upTo
 	if below.variance > upTo.variance {
 		wider = below
 	}
 	if size := wider.EffectiveSize(); size < MinEffectiveSize || size*min(p, 1-p) < 5 || wider.variance == 0 {
-		return 0, 0, false
+		return 0, false
 	}
 	// The share moves in steps of a row, so half a step is added.
-	half := l.half(wider) + 0.5/wider.EffectiveSize()
-	return max(0, p-half), min(1, p+half), true
+	return l.half(wider) + 0.5/wider.EffectiveSize(), true
+}
+
+// Hiding returns how many of the cell's rows can go unsampled for each factor of e by which that is unlikely.
+// A kind of row that has three times as many is absent from one sample in 20.
+func (c *Cell) Hiding() float64 {
+	if c.Whole() {
+		return 0
+	}
+	return min(-1/math.Log1p(-1/c.Weight()), float64(c.Rows-c.Kept)/3)
+}
+
+// WithHidden widens one side of an interval for a kind of row that the sample lacks. move is how far
+// the estimate would go with a cell's Hiding of such rows, in the cell where that is furthest.
+//
+// The sample may be unlucky in the rows that it has or in those that it lacks, and the level's
+// tail is shared between the two. This is the worst of all the ways to share it.
+func (l *Level) WithHidden(side, move float64) float64 {
+	hidden := -math.Log(l.tail) * move
+	if hidden <= 0 || side >= 2*hidden {
+		return side
+	}
+	return hidden + side*side/(4*hidden)
+}
+
+// Beyond returns how far a sum of values that are not negative may exceed its estimate, however few its rows are.
+// step is the most that one sampled row can add to the estimate. It is Bernstein's inequality, turned around.
+func (l *Level) Beyond(estimate, step float64) float64 {
+	hidden := -math.Log(l.tail) * step
+	if estimate == 0 {
+		return hidden
+	}
+	return hidden + math.Sqrt(2*hidden*estimate+hidden*hidden)
 }

@@ -131,7 +131,7 @@ func TestEstimatesAreUnbiasedAndTheirIntervalsCover(t *testing.T) {
 			truth += it.value
 		}
 	}
-	level := reservoir.NewLevel(0.95)
+	level := reservoir.NewLevel(0.025)
 	for _, banded := range []bool{false, true} {
 		var estimates, variances []float64
 		covered := 0

@@ -7,6 +7,7 @@ import (
 	"github.com/stratad/stratad/internal/engine"
 	pgcatalog "github.com/stratad/stratad/internal/pg/catalog"
 	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/query/explain"
 	"github.com/stratad/stratad/internal/sql/parse"
 )
 
@@ -42,7 +43,7 @@ func (s *Session) describe(ctx context.Context, statement *parse.Statement) ([]e
 	case err != nil:
 		return nil, err
 	case q.Explain:
-		return answer.Of(newExplanation(), answer.Route{}).Columns, nil
+		return explain.Plan{}.Answer().Columns, nil
 	}
 	return q.outputs, s.mayRead(q.entries)
 }

@@ -2,6 +2,8 @@ package router
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"slices"
 
 	"github.com/stratad/stratad/internal/engine"
@@ -23,6 +25,27 @@ func (r *run) finishGroups(ctx context.Context, groups *row.Batch, steps []plan.
 	}
 	if err := engine.CheckResult(engine.WithResultLimit(ctx, r.router.limiter.resultLimit()), rows); err != nil {
 		return nil, r.router.limiter.nameLimit(err)
+	}
+	return &answer.Answer{Columns: r.outputs, Rows: rows, Route: route, Exact: true, AllGroups: true}, nil
+}
+
+// finish runs the last statement of a route. It gives the query's outputs, and then the extra columns.
+func (r *run) finish(ctx context.Context, db *engine.DB, sql string, route answer.Route, extra ...engine.Output) (*answer.Answer, error) {
+	ctx, err := r.limited(ctx, db, route)
+	if err != nil {
+		return nil, err
+	}
+	rows, err := db.Query(ctx, engine.Readable(sql, append(r.outputs[:len(r.outputs):len(r.outputs)], extra...)))
+	if errors.Is(err, engine.ErrTooLarge) {
+		return nil, r.router.limiter.nameLimit(err) // no other route would give less
+	} else if err != nil {
+		return nil, err
+	}
+	for i, o := range r.outputs {
+		// A query's types are the same on every route.
+		if got := rows.Schema[i].Type; got != o.Type && o.Type.Kind != row.Invalid {
+			return nil, fmt.Errorf("it would give %s as %s and not %s", o.Name, got, o.Type)
+		}
 	}
 	return &answer.Answer{Columns: r.outputs, Rows: rows, Route: route, Exact: true, AllGroups: true}, nil
 }

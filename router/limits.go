@@ -77,7 +77,7 @@ func (r *run) admitted(ctx context.Context, listing *catalog.Listing) (*answer.A
 		}
 		r.learnShape(a.Route, listing)
 		if r.Explain {
-			r.forecast = r.expectGroups(ctx, listing)
+			r.forecast = r.expectGroups(ctx)
 		}
 		return outcome{*r, *a}, nil
 	}

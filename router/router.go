@@ -1,11 +1,3 @@
-// Package router answers SQL. It parses a statement, chooses the first route that can
-// answer it, runs that, and enforces the error contract.
-//
-// The routes, in order, are a sample's totals, the best sample, and the base table.
-// Whatever a cheaper route is unsure of, or fails at, goes to the base table:
-// the worst outcome is a slow right answer.
-//
-// The package serves stratad's own packages: its signatures use internal types.
 package router
 
 import (
@@ -23,8 +15,8 @@ import (
 	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/sql/ddl"
 	"github.com/stratad/stratad/internal/sql/parse"
+	"github.com/stratad/stratad/internal/sql/plan"
 	"github.com/stratad/stratad/internal/synopsis"
-	"github.com/stratad/stratad/reservoir"
 	"go.uber.org/zap"
 )
 
@@ -44,6 +36,8 @@ type Options struct {
 	Log     *zap.Logger
 	// Observers see every statement, with its answer or its failure.
 	Observers []answer.Observer
+	// Barred returns why the audit keeps a sample from estimating a block, or nil. It may itself be nil.
+	Barred func(synopsis.Definition, *plan.Block) error
 	// Definer makes and drops samples.
 	Definer ddl.Definer
 }
@@ -54,19 +48,17 @@ type Router struct {
 	limiter *limiter
 	bound   *lru.Cache[boundKey, *boundQuery]
 	shapes  shapes
-	levels  *lru.Cache[float64, *reservoir.Level]
 	spreads keySpreads
 	types   *dialect.Types
 }
 
 // New returns a router.
 func New(options Options) *Router {
-	// These fail only for a size below 1.
+	// This fails only for a size below 1.
 	bound, _ := lru.New[boundKey, *boundQuery](512)
-	levels, _ := lru.New[float64, *reservoir.Level](16)
 	return &Router{
 		types:   dialect.NewTypes(options.Compute),
-		options: options, limiter: newLimiter(options.Limits), bound: bound, shapes: newShapes(), levels: levels,
+		options: options, limiter: newLimiter(options.Limits), bound: bound, shapes: newShapes(),
 	}
 }
 
@@ -88,6 +80,7 @@ type Session struct {
 	kept, initial map[string]string
 	// See Rehearse.
 	rehearsing bool
+	auditing   bool
 	standIn    *synopsis.Snapshot
 }
 
@@ -136,13 +129,4 @@ func (s *Session) Execute(ctx context.Context, sql string) (a *answer.Answer, er
 	}
 	a.Columns, a.Elapsed = s.withArrays(a.Columns), time.Since(started)
 	return a, nil
-}
-
-func (r *Router) level(confidence float64) *reservoir.Level {
-	level, ok := r.levels.Get(confidence)
-	if !ok {
-		level = reservoir.NewLevel(confidence)
-		r.levels.Add(confidence, level)
-	}
-	return level
 }

@@ -3,7 +3,7 @@ package router_test
 import (
 	"testing"
 
-	"github.com/stratad/stratad/internal/query/estimate"
+	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -11,7 +11,7 @@ import (
 
 func countBounds(values []testbed.Paired) (bounded, wrong float64) {
 	for _, v := range values {
-		if v.Certainty == estimate.Bounded {
+		if v.Certainty == contract.Bounded {
 			if bounded++; !v.Covered() {
 				wrong++
 			}
@@ -66,7 +66,7 @@ samples: [{name: s, table: t, qcs: [shop], fraction: 0.005, min_rows: 0, measure
 	} {
 		values, err := testbed.Pair(bed.Ask(query), bed.Truth(t.Context(), query), 0)
 		require.NoError(t, err)
-		assert.True(t, values[0].Certainty == estimate.Bounded && values[0].Covered(), "%s: %+v", query, values[0])
+		assert.True(t, values[0].Certainty == contract.Bounded && values[0].Covered(), "%s: %+v", query, values[0])
 	}
 }
 

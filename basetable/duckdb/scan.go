@@ -84,8 +84,16 @@ func (s scanner) placed(upTo basetable.Batch, cells basetable.Cells, strata *eng
 	for _, f := range cells.QCS.Keys() {
 		on = append(on, fmt.Sprintf("r.%[1]s IS NOT DISTINCT FROM s.%[1]s", ast.Ident(f.Name)))
 	}
+	rows, columns := s.prioritised(upTo), s.schema.Prioritised().Names()
+	for _, name := range cells.Bands.Measures {
+		if set, computed := cells.Computed[name]; computed {
+			value := ast.Ident(set.Keys()[0].Name) + " AS " + ast.Ident(name)
+			rows = fmt.Sprintf("(SELECT %s, %s FROM %s)", ast.Idents(columns), value, set.Keyed(rows))
+			columns = append(columns, name)
+		}
+	}
 	return fmt.Sprintf(`(SELECT %s, coalesce(s."#stratum", 0) AS "#stratum", %s AS "#band" FROM %s r LEFT JOIN (SELECT *, false AS %s FROM %s) s ON %s)`,
-		ast.Idents(s.schema.Prioritised().Names()), cells.Bands.SQL(), cells.QCS.Keyed(s.prioritised(upTo)),
+		ast.Idents(columns), cells.Bands.SQL(), cells.QCS.Keyed(rows),
 		ast.Ident(qcs.FailedColumn), strata.SQL(), strings.Join(on, " AND "))
 }
 

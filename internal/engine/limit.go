@@ -8,6 +8,7 @@ import (
 	"math"
 	"os"
 	"path/filepath"
+	"runtime"
 	"time"
 
 	"github.com/stratad/stratad/internal/datadir"
@@ -123,3 +124,6 @@ func (db *DB) limitMemory(c *Conn) error {
 	}
 	return c.exec(fmt.Sprintf("SET SESSION operator_memory_limit = '%dB'", db.QueryMemory()))
 }
+
+// Threads returns how many a statement can use.
+func (db *DB) Threads() int { return cmp.Or(db.options.Threads, runtime.NumCPU()) }

@@ -10,7 +10,7 @@ import (
 	"github.com/stratad/stratad/internal/api"
 	"github.com/stratad/stratad/internal/query/admit"
 	"github.com/stratad/stratad/internal/query/answer"
-	"github.com/stratad/stratad/internal/query/estimate"
+	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/router"
 )
@@ -105,13 +105,13 @@ func textOf(c *row.Column, i int) string {
 
 func finite(v float64) bool { return !math.IsNaN(v) && !math.IsInf(v, 0) }
 
-func writeBound(out *jx.Encoder, in estimate.Interval) {
+func writeBound(out *jx.Encoder, in contract.Interval) {
 	switch in.Certainty {
-	case estimate.Exact:
+	case contract.Exact:
 		out.Null()
-	case estimate.Unbounded:
+	case contract.Unbounded:
 		out.RawStr("[null,null]")
-	case estimate.Bounded:
+	case contract.Bounded:
 		out.ArrStart()
 		out.Float64(in.Low)
 		out.Float64(in.High)

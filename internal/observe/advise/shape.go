@@ -22,7 +22,7 @@ type shape struct {
 }
 
 func shapeOf(a *plan.Aggregation, schema row.Schema) shape {
-	s := shape{hopeless: len(a.Aggregates) > 0 && estimate.Check(a) != nil}
+	s := shape{hopeless: len(a.Aggregates) > 0 && estimate.Check(&a.Block) != nil}
 	typeOf := func(column string) row.Type {
 		if i := schema.Index(column); i >= 0 {
 			return schema[i].Type

@@ -7,7 +7,7 @@ import (
 	"github.com/stratad/stratad/internal/api"
 	"github.com/stratad/stratad/internal/observe/audit"
 	"github.com/stratad/stratad/internal/query/answer"
-	"github.com/stratad/stratad/internal/query/estimate"
+	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -37,7 +37,7 @@ func TestTheAuditJudgesAnswersAsOfTheirBatch(t *testing.T) {
 	for i := range a.Len() {
 		for column := 1; column <= 2; column++ {
 			in, value := a.Bound(column, i), truth.Rows.Columns[column].Float(i)
-			require.Equal(t, estimate.Bounded, in.Certainty)
+			require.Equal(t, contract.Bounded, in.Certainty)
 			if in.Low <= value && value <= in.High {
 				covered++
 			}

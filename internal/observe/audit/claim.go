@@ -11,7 +11,7 @@ import (
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/query/catalog"
-	"github.com/stratad/stratad/internal/query/estimate"
+	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/sql/plan"
@@ -35,7 +35,7 @@ type claim struct {
 	keyOutputs []int
 	// intervals is by index in estimateOutputs and then by row.
 	estimateOutputs []int
-	intervals       [][]estimate.Interval
+	intervals       [][]contract.Interval
 }
 
 // newClaim returns nil for an answer that bounds no value.
@@ -46,7 +46,7 @@ func newClaim(e *answer.Event, id int64) *claim {
 		switch {
 		case !plan.HasAggregate(output) && a.Columns[i].Type.Kind != row.Invalid:
 			c.keyOutputs = append(c.keyOutputs, i)
-		case a.Bounds != nil && slices.ContainsFunc(a.Bounds[i], func(in estimate.Interval) bool { return in.Certainty == estimate.Bounded }):
+		case a.Bounds != nil && slices.ContainsFunc(a.Bounds[i], func(in contract.Interval) bool { return in.Certainty == contract.Bounded }):
 			c.estimateOutputs = append(c.estimateOutputs, i)
 		}
 	}
@@ -66,7 +66,7 @@ func newClaim(e *answer.Event, id int64) *claim {
 		return nil
 	}
 	for _, i := range c.estimateOutputs {
-		intervals := make([]estimate.Interval, len(rows))
+		intervals := make([]contract.Interval, len(rows))
 		for k, at := range rows {
 			intervals[k] = a.Bound(i, int(at))
 		}
@@ -99,7 +99,7 @@ func (c *claim) check(ctx context.Context, t *catalog.Table, base *engine.DB) (v
 	}
 	for i, at := range row.Values[int32](&truth.Columns[0]) {
 		for k, intervals := range c.intervals {
-			if in := intervals[at]; in.Certainty == estimate.Bounded {
+			if in := intervals[at]; in.Certainty == contract.Bounded {
 				v.add(in, &truth.Columns[1+k], i)
 			}
 		}
@@ -107,7 +107,7 @@ func (c *claim) check(ctx context.Context, t *catalog.Table, base *engine.DB) (v
 	return v, nil
 }
 
-func (v *verdict) add(in estimate.Interval, truth *row.Column, i int) {
+func (v *verdict) add(in contract.Interval, truth *row.Column, i int) {
 	if v.estimates++; truth.IsNull(i) {
 		return
 	}

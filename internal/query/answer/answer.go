@@ -9,7 +9,7 @@ import (
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/query/estimate"
+	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/row"
 )
 
@@ -32,6 +32,9 @@ type Route struct {
 	Reason string `json:"reason"`
 }
 
+// ReadsBase reports whether the route reads a base table.
+func (r Route) ReadsBase() bool { return r.Kind == Base || r.Kind == Mixed }
+
 // Answer is the result of one statement.
 type Answer struct {
 	// Command names a statement that gives no rows, such as SET. Columns and Rows are then nil.
@@ -40,7 +43,7 @@ type Answer struct {
 	// Rows has text where no column can hold an output's own type.
 	Rows *row.Batch
 	// Bounds is by column and then by row. It is nil, or nil for a column, where all is exact.
-	Bounds [][]estimate.Interval
+	Bounds [][]contract.Interval
 
 	Route            Route
 	Exact, AllGroups bool
@@ -73,9 +76,9 @@ func (a *Answer) Len() int {
 }
 
 // Bound returns what is known of one value.
-func (a *Answer) Bound(column, i int) estimate.Interval {
+func (a *Answer) Bound(column, i int) contract.Interval {
 	if a.Bounds == nil || a.Bounds[column] == nil {
-		return estimate.Interval{}
+		return contract.Interval{}
 	}
 	return a.Bounds[column][i]
 }
@@ -90,11 +93,11 @@ func (a *Answer) Summary() string {
 	for _, column := range a.Bounds {
 		for _, in := range column {
 			switch in.Certainty {
-			case estimate.Bounded:
+			case contract.Bounded:
 				worst = max(worst, in.Side()/math.Abs(in.Value))
-			case estimate.Unbounded:
+			case contract.Unbounded:
 				unbounded++
-			case estimate.Exact:
+			case contract.Exact:
 			}
 		}
 	}

@@ -3,7 +3,7 @@ package answer
 import (
 	"unsafe"
 
-	"github.com/stratad/stratad/internal/query/estimate"
+	"github.com/stratad/stratad/internal/query/contract"
 )
 
 // encodedCopies is how many times over a row is held while it is sent: in two buffers, and in each as hex at worst.
@@ -16,7 +16,7 @@ func (a *Answer) Size() int64 {
 	}
 	size := int64(a.Rows.Size())
 	for _, column := range a.Bounds {
-		size += int64(len(column)) * int64(unsafe.Sizeof(estimate.Interval{}))
+		size += int64(len(column)) * int64(unsafe.Sizeof(contract.Interval{}))
 	}
 	for _, column := range a.Rows.Columns {
 		var start, longest uint32

@@ -1,4 +1,3 @@
-// Package contract says how wrong an answer may be.
 package contract
 
 import (
@@ -70,4 +69,19 @@ func (c *Contract) Set(part, value string) error {
 		c.Behavior = Behavior(strings.ToLower(value))
 	}
 	return nil
+}
+
+// Promises reports whether an answer must keep the promise. The other contracts take estimates that may not.
+func (c Contract) Promises() bool {
+	strict := c.Behavior == PartialRunOnBaseTable || c.Behavior == RunOnFullTable || c.Behavior == Strict
+	return strict && !math.IsInf(c.Error, 1)
+}
+
+// terms gives the terms, for a route's reason.
+func (c Contract) terms() string {
+	var absolute string
+	if c.Absolute > 0 {
+		absolute = fmt.Sprintf(" or absolute %g", c.Absolute)
+	}
+	return fmt.Sprintf("the contract (error %g%s at confidence %g)", c.Error, absolute, c.Confidence)
 }

@@ -14,7 +14,7 @@ func (g *grouping) arrange(stretches []sample.Stretch, keys []key, oneGroup bool
 	for i, s := range stretches {
 		cells[i], families[i] = int32(s.Cell), g.familyOf[s.Cell]
 	}
-	sorted := row.SortBy(row.SortBy(row.Sequence(len(stretches)), cells, len(g.view.Cells)), families, g.families)
+	sorted := row.SortBy(row.SortBy(row.Sequence(len(stretches)), cells, len(g.cells)), families, g.families)
 	if n := len(stretches); n > 0 {
 		g.order = row.Borrow[int32](g.scratch, int(stretches[n-1].To))
 	}

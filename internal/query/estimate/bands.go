@@ -22,7 +22,7 @@ func (l *leaf) remainders() []remainder {
 	}
 	strata := make([]remainder, l.view.StrataCount()+1)
 	for i, verdict := range l.verdicts {
-		cell := &l.view.Cells[i]
+		cell := &l.cells[i]
 		if verdict == none || cell.Whole() || l.byTotals(reservoir.CellID(i)) || (!l.counted && l.around.sampled[i].Count == 0) {
 			continue
 		}
@@ -42,7 +42,7 @@ func (l *leaf) remainders() []remainder {
 func (l *line) ordinaryRow() (fall, rise float64) {
 	last := reservoir.StratumID(-1)
 	for _, run := range l.runsOf(l.group) {
-		stratum := l.view.Cells[run.cell].Stratum
+		stratum := l.cells[run.cell].Stratum
 		if stratum == last {
 			continue
 		}

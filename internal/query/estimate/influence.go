@@ -23,12 +23,13 @@ func (l *leaf) pullIn(group int, factor float64) pull {
 	}
 }
 
-// influence adds, to each of a run's z, factor times how much one more such row would move the estimate.
-func (l *leaf) influence(group int, run run, factor float64, z []float64) {
+// influence adds, to each of a run's z, how much one more such row would move the line.
+func (t term) influence(run run, z []float64) {
+	l, p := t.leaf, t.pull
 	if l.byTotals(run.cell) {
 		return
 	}
-	switch p := l.pullIn(group, factor); {
+	switch {
 	case l.null != nil:
 		for k, null := range l.null[run.from:run.to] {
 			if y := 0.0; !null {

@@ -1,99 +1,42 @@
 package estimate
 
 import (
-	"errors"
 	"fmt"
 	"math"
 	"slices"
 
+	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
-	"github.com/stratad/stratad/internal/sql/plan"
 	"github.com/stratad/stratad/reservoir"
 )
 
-var (
-	sums      = []string{"count_star", "count", "sum", "avg"}
-	variances = []string{"var_samp", "var_pop", "stddev_samp", "stddev_pop"}
-	quantiles = []string{"median", "quantile_cont", "quantile_disc"}
-	extremes  = []string{"min", "max"}
-)
-
-// Check returns why no sample can answer the aggregation, or nil if one may.
-func Check(a *plan.Aggregation) error {
-	if len(a.Aggregates) == 0 {
-		return errors.New("a sample may lack some of the distinct values")
-	}
-	for _, call := range a.Aggregates {
-		_, isQuantile := quantileOf(call)
-		switch {
-		case call.Distinct:
-			return fmt.Errorf("%s never comes from sampled rows", call)
-		case call.Is(ast.Call, extremes...) && (len(call.Args) != 1 || call.Args[0].Kind != ast.Column):
-			return fmt.Errorf("%s never comes from sampled rows", call)
-		case !isQuantile && (len(call.Args) > 1 || !slices.Contains(slices.Concat(sums, variances, extremes), call.Name)):
-			return fmt.Errorf("%s cannot be estimated from a sample", call)
-		}
-	}
-	return nil
-}
-
-// leaf is one aggregate's estimates.
+// leaf is one aggregate's estimates from one reading.
 type leaf struct {
 	*grouping
-	call *ast.Expr
-	// verdictAt and valueAt are its columns in the engine's results. A bare count has no value.
-	verdictAt, valueAt int
+	*aggregate
 
-	verdicts []verdict // by cell
-	// counts and totals, by cell, are set where the cells' totals can stand in for their rows.
-	counts, totals *row.Column
-	column         *row.Column // in the engine's order
-	y              []float64   // sorted, like null
-	null           []bool
+	column *row.Column // in the engine's order
+	y      []float64   // sorted, like null
+	null   []bool
 
 	// By group: the estimate, NaN for NULL; the estimated count and mean of the values; and what is known of it.
 	values, count, mean []float64
 	exact, thick        []bool
-	// ends holds a quantile's own interval.
-	ends [][2]float64
+	// own has the bounds of a quantile or a sketch, which no influence gives.
+	own []contract.Estimate
 
-	// counted is true for count and count(*). sparse is true where the value has a CASE or a condition,
-	// which gives 0 for the rows that it leaves out: those say nothing of the others.
-	counted, sparse bool
-	// picking lists the columns that decide which of a cell's rows count, and for which group.
-	picking []string
-	around  *surroundings
+	around *surroundings
 	// ranking and z are a quantile's buffers.
 	ranking ranked
 	z       []float64
-}
-
-// rowValue returns what the engine computes for each row: NULL where the row does not count.
-func (l *leaf) rowValue() *ast.Expr {
-	switch filter := l.call.Filter; {
-	case l.call.Name == "count":
-		return ast.When(ast.And(filter, &ast.Expr{Kind: ast.Postfix, Name: "IS NOT NULL", Args: l.call.Args}), ast.True)
-	case l.call.Name != "count_star":
-		return ast.When(filter, l.call.Args[0])
-	case filter != nil:
-		return ast.When(filter, ast.True)
-	}
-	return nil
+	// hiding has the greatest Hiding of each family's cells.
+	hiding []float64
 }
 
 func (l *leaf) isNull(at int32) bool { return l.null != nil && l.null[at] }
 
-// byTotals reports whether the cell's totals give its whole part of the aggregate.
-func (l *leaf) byTotals(cell reservoir.CellID) bool {
-	return l.counts != nil && l.verdicts[cell] == all
-}
-
-func (l *leaf) estimate(cells, rows *row.Batch) (row.Column, error) {
-	l.verdicts = row.Values[verdict](&cells.Columns[l.verdictAt])
-	l.counted = l.call.Is(ast.Call, "count", "count_star")
-	l.sparse = !l.counted && l.call.Args[0].Find(func(e *ast.Expr) bool { return e.Kind == ast.Case || e.Is(ast.Infix, conditions...) }) != nil
-	l.findTotals()
+func (l *leaf) estimate(rows *row.Batch) (row.Column, error) {
 	l.findExact()
 	if l.call.Is(ast.Call, extremes...) {
 		return l.extremes()
@@ -113,6 +56,8 @@ func (l *leaf) estimate(cells, rows *row.Batch) (row.Column, error) {
 		switch name := l.call.Name; {
 		case l.counted:
 			row.Append(&out, int64(math.Round(l.count[group])))
+		case name == "sum" && group >= l.seen && !l.exact[group]:
+			appendZero(&out)
 		case l.count[group] == 0:
 			out.AppendNull()
 		case name == "sum" && out.Type.Float():
@@ -128,19 +73,19 @@ func (l *leaf) estimate(cells, rows *row.Batch) (row.Column, error) {
 		}
 		if l.values[group] = math.NaN(); !out.IsNull(group) {
 			l.values[group] = out.Float(group)
+			if math.IsInf(l.values[group], 0) && slices.Contains(variances, l.call.Name) {
+				return out, fmt.Errorf("%s overflows", l.call)
+			}
 		}
 	}
 	return out, nil
 }
 
-func (l *leaf) findTotals() {
-	stat, ok := map[string]row.Stat{"count": row.StatCount, "sum": row.StatSum, "avg": row.StatSum, "min": row.StatMin, "max": row.StatMax}[l.call.Name]
-	switch schema := l.view.Definition.Schema; {
-	case !l.wholeCells:
-	case l.call.Name == "count_star":
-		l.counts = &l.view.CellRelation(nil).Columns[0]
-	case ok && l.call.Args[0].Kind == ast.Column && schema[schema.Index(l.call.Args[0].Name)].Type.Keeps(stat):
-		l.counts, l.totals = new(l.view.Total(l.call.Args[0].Name, row.StatCount)), new(l.view.Total(l.call.Args[0].Name, stat))
+func appendZero(c *row.Column) {
+	if c.Type.Float() {
+		row.Append(c, 0.0)
+	} else {
+		c.AppendInt(row.Int128{})
 	}
 }
 
@@ -148,7 +93,7 @@ func (l *leaf) findTotals() {
 func (l *leaf) findExact() {
 	open, extreme := make([]bool, l.families), l.call.Is(ast.Call, extremes...)
 	for cell, v := range l.verdicts {
-		whole := l.view.Cells[cell].Whole() && !extreme
+		whole := l.cells[cell].Whole() && !extreme
 		if v != none && !whole && !l.byTotals(reservoir.CellID(cell)) {
 			open[l.familyOf[cell]] = true
 		}
@@ -204,7 +149,7 @@ func (l *leaf) sum(group int) (total, error) {
 	var count, size, weights, squares float64
 	integral := l.y != nil && !l.column.Type.Float()
 	for _, run := range l.runsOf(group) {
-		cell := &l.view.Cells[run.cell]
+		cell := &l.cells[run.cell]
 		sum, rows, telling := l.sumRun(run)
 		for at := run.from; integral && l.column.Type.Width() > 8 && at < run.to; at++ {
 			size = max(size, math.Abs(l.y[at])) // narrower values cannot overflow
@@ -270,41 +215,9 @@ func count[T bool | float64](values []T, test func(T) bool) (n int) {
 	return n
 }
 
-var conditions = []string{"=", "<>", "<", "<=", ">", ">=", "~~", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"}
-
-// divisor is what a variance's sum of squares is divided by.
-func (l *leaf) divisor(group int) float64 {
-	if l.call.Is(ast.Call, "var_samp", "stddev_samp") {
-		return l.count[group] - 1
-	}
-	return l.count[group]
-}
-
-func (l *leaf) rooted() bool { return l.call.Is(ast.Call, "stddev_samp", "stddev_pop") }
-
-func (l *leaf) appendVariance(out *row.Column, group int) {
-	var squares float64
-	for _, run := range l.runsOf(group) {
-		w := l.view.Cells[run.cell].Weight()
-		for at := run.from; at < run.to; at++ {
-			if d := l.y[at] - l.mean[group]; !l.isNull(at) {
-				squares += w * d * d
-			}
-		}
-	}
-	switch divisor := l.divisor(group); {
-	case divisor <= 0:
-		out.AppendNull()
-	case l.rooted():
-		row.Append(out, math.Sqrt(squares/divisor))
-	default:
-		row.Append(out, squares/divisor)
-	}
-}
-
 // extremes takes minimums or maximums from the totals.
 func (l *leaf) extremes() (row.Column, error) {
-	if l.totals == nil || slices.Contains(l.exact, false) {
+	if l.totals == nil || slices.Contains(l.exact[:l.seen], false) {
 		return row.Column{}, fmt.Errorf("%s never comes from sampled rows, and the totals do not cover it", l.call)
 	}
 	best := slices.Repeat([]int32{-1}, len(l.family))

@@ -14,9 +14,9 @@ type beyond struct{ count, seen, extreme float64 }
 func (l *leaf) rowsBeyond(column string) [][2]beyond {
 	total := func(stat row.Stat) []float64 { return new(l.view.Total(column, stat)).Floats() }
 	least, most, sums := total(row.StatMin), total(row.StatMax), total(row.StatSum)
-	cells := make([][2]beyond, len(l.view.Cells))
+	cells := make([][2]beyond, len(l.cells))
 	for i := range cells {
-		cell, seen := &l.view.Cells[i], &l.around.sampled[i]
+		cell, seen := &l.cells[i], &l.around.sampled[i]
 		if cell.Whole() || seen.Count == 0 || l.byTotals(reservoir.CellID(i)) {
 			continue
 		}
@@ -47,7 +47,7 @@ func (l *leaf) findOutliers(group int, p pull, standardError float64, below, abo
 			if move < 0 {
 				side = below
 			}
-			side.add(end.count, float64(run.to-run.from)/float64(l.view.Cells[run.cell].Kept), math.Abs(move))
+			side.add(end.count, float64(run.to-run.from)/float64(l.cells[run.cell].Kept), math.Abs(move))
 		}
 	}
 }

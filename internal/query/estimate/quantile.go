@@ -6,6 +6,7 @@ import (
 	"sort"
 	"strconv"
 
+	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/reservoir"
@@ -40,18 +41,56 @@ func (l *leaf) appendQuantile(out *row.Column, group int) {
 		position, part := math.Modf(p * (weight - 1))
 		appendBetween(out, l.column, r.reaching(position+1), r.reaching(position+2), part)
 	}
-	if l.ends == nil {
-		l.ends = make([][2]float64, len(l.family))
+	if l.own == nil {
+		l.own = make([]contract.Estimate, len(l.family))
 	}
-	if l.exact[group] || !l.thick[group] {
-		return
+	if !l.exact[group] && l.thick[group] {
+		l.thick[group] = l.boundQuantile(group, r, p, out.Float(group))
 	}
-	value := out.Float(group)
+}
+
+// boundQuantile gives Woodruff's interval: the values at the ends of an interval for the share of rows below the estimate.
+func (l *leaf) boundQuantile(group int, r ranked, p, value float64) bool {
+	weight := r[len(r)-1].upTo
 	below := l.shareSpread(group, weight, func(y []float64) int { return count(y, func(v float64) bool { return v < value }) })
 	upTo := l.shareSpread(group, weight, func(y []float64) int { return count(y, func(v float64) bool { return v <= value }) })
-	low, high, ok := l.level.ShareInterval(p, below, upTo)
-	l.ends[group] = [2]float64{min(value, r.reaching(low*weight).value), max(value, r.reaching(high*weight).value)}
-	l.thick[group] = ok && l.ends[group][0] < l.ends[group][1]
+	rungs, hiding := 1, 0.0
+	if l.promise {
+		rungs, hiding = contract.Rungs, l.mostHiding(l.family[group])/weight
+	}
+	reaches := make([]contract.Reach, rungs)
+	for rung := range reaches {
+		half, ok := l.ladder[rung].ShareSide(p, below, upTo)
+		if !ok {
+			return false
+		}
+		low, high := p-l.ladder[rung].WithHidden(half, hiding*(1-p)), p+l.ladder[rung].WithHidden(half, hiding*p)
+		reaches[rung].Below = max(0, value-r.reaching(max(low, 0)*weight).value)
+		reaches[rung].Above = max(0, r.reaching(min(high, 1)*weight).value-value)
+		// The sample's least and greatest values do not bound the table's.
+		if l.promise && low <= 0 {
+			reaches[rung].Below = math.Inf(1)
+		}
+		if l.promise && high >= 1 {
+			reaches[rung].Above = math.Inf(1)
+		}
+	}
+	in := contract.Interval{Certainty: contract.Bounded, Value: value, Low: value - reaches[0].Below, High: value + reaches[0].Above}
+	l.own[group] = contract.Estimate{Interval: in, Reach: func(rung int) contract.Reach { return reaches[rung] }}
+	// Among tied values an interval can have no width. The promise weighs the wider ones behind it.
+	return l.promise || in.Low < in.High
+}
+
+func (l *leaf) mostHiding(family int32) float64 {
+	if l.hiding == nil {
+		l.hiding = make([]float64, l.families)
+		for cell, v := range l.verdicts {
+			if v != none {
+				l.hiding[l.familyOf[cell]] = max(l.hiding[l.familyOf[cell]], l.cells[cell].Hiding())
+			}
+		}
+	}
+	return l.hiding[family]
 }
 
 func appendBetween(out, column *row.Column, low, high rankedValue, part float64) {
@@ -85,7 +124,7 @@ func (l *leaf) shareSpread(group int, weight float64, passing func([]float64) in
 			nulls := count(l.null[run.from:run.to], func(null bool) bool { return null })
 			passed[i], values[i] = passed[i]-nulls*passing([]float64{0}), values[i]-nulls // a NULL's y is 0
 		}
-		share += l.view.Cells[run.cell].Weight() / weight * float64(passed[i])
+		share += l.cells[run.cell].Weight() / weight * float64(passed[i])
 	}
 	var spread reservoir.Spread
 	in, out := (1-share)/weight, -share/weight
@@ -96,7 +135,7 @@ func (l *leaf) shareSpread(group int, weight float64, passing func([]float64) in
 				l.z[k] = in
 			}
 		}
-		spread.Add(&l.view.Cells[run.cell], l.z)
+		spread.Add(&l.cells[run.cell], l.z)
 	}
 	return &spread
 }

@@ -28,7 +28,7 @@ func (l *leaf) rank(group int) ranked {
 	}
 	r, plain := l.ranking[:0], true
 	for _, run := range runs {
-		w := l.view.Cells[run.cell].Weight()
+		w := l.cells[run.cell].Weight()
 		for at := run.from; at < run.to; at++ {
 			if !l.isNull(at) {
 				r, plain = append(r, rankedValue{l.y[at], w, l.order[at]}), plain && math.Abs(l.y[at]) < plainLimit

@@ -35,9 +35,10 @@ func apply(op operation, args ...*Formula) *Formula { return &Formula{op: op, ar
 // maxFormulaDepth bounds the work of an interval, which linearises each divisor again.
 const maxFormulaDepth = 10
 
-// ReadFormula reads an expression of an aggregation's groups, or returns nil if it is no formula.
-func ReadFormula(e *ast.Expr) *Formula { return readFormula(e, maxFormulaDepth) }
+// IsFormula reports whether an expression of a block's groups is arithmetic that can be bounded.
+func IsFormula(e *ast.Expr) bool { return readFormula(e, maxFormulaDepth) != nil }
 
+// readFormula returns nil for an expression that is no formula.
 func readFormula(e *ast.Expr, depth int) *Formula {
 	if i, ok := plan.AggregateOf(e); ok {
 		return &Formula{op: opAggregate, aggregate: i}

@@ -9,6 +9,7 @@ import (
 	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/sql/eval"
 	"github.com/stratad/stratad/internal/synopsis/sample"
+	"github.com/stratad/stratad/reservoir"
 )
 
 // matching is the sampled rows that pass a filter.
@@ -34,46 +35,56 @@ func (k *key) take(rows []int32) row.Column {
 	return k.dictionary.Take(row.Values[int32](&taken))
 }
 
-// readRows takes each cell's verdict on the filter.
-func (g *grouping) readRows(v *eval.Evaluator, filter *ast.Expr, verdicts []verdict, keys, values []*ast.Expr) (*matching, error) {
-	schema, segments := g.view.Segments()
-	stored, passed := eval.Rows{Schema: schema}, make([][]int32, len(segments))
-	for k, s := range segments {
-		stored.Batches, passed[k] = append(stored.Batches, s.Batch), row.Borrow[int32](g.scratch, len(s.Held))[:0]
-		for _, stretch := range s.Stretches {
-			if verdicts[stretch.Cell] != none {
-				passed[k] = append(passed[k], s.Held[stretch.From:stretch.To]...)
-			}
-		}
+// readRows filters a reading, and evaluates the keys and the values of what passes.
+func (g *grouping) readRows(reading *sample.Reading) (*matching, error) {
+	stored, passed := eval.Rows{Schema: reading.Schema}, make([][]int32, len(reading.Segments))
+	for k, s := range reading.Segments {
+		stored.Batches, passed[k] = append(stored.Batches, s.Batch), s.Places(g.scratch)
 	}
-	if v.Narrow(stored, passed, filter) {
-		if m := g.evaluate(v, stored, passed, keys, values); m != nil {
-			m.stretches = stretchesAmong(segments, passed)
+	if g.evaluator.Narrow(stored, passed, g.block.Filter) {
+		if m := g.evaluate(stored, passed); m != nil {
+			m.stretches = stretchesAmong(reading.Segments, passed)
 			return m, nil
 		}
 	}
-	rows, err := v.Ask(stored, filter, slices.Concat(values, keys, []*ast.Expr{ast.Col(row.PriorityColumn), ast.Col(basetable.CellColumn)}))
+	return g.askEngine(reading)
+}
+
+// askEngine is readRows for expressions that the evaluator declines.
+func (g *grouping) askEngine(reading *sample.Reading) (*matching, error) {
+	items := slices.Concat(g.arguments, g.keys, []*ast.Expr{ast.Col(basetable.CellColumn)})
+	names := ast.Fn("", slices.Concat(items, g.block.Filter.Conjuncts())...).Columns()
+	read := &row.Batch{}
+	for _, name := range names {
+		read.Add(name, row.Column{Type: reading.Schema[reading.Schema.Index(name)].Type})
+	}
+	for _, s := range reading.Segments {
+		places := s.Places(g.scratch)
+		for i, name := range names {
+			read.Columns[i].AppendRows(s.Batch.Column(name), places)
+		}
+	}
+	rows, err := g.evaluator.Ask(eval.Of(read), g.block.Filter, items)
 	if err != nil {
 		return nil, err
 	}
-	s := g.view.SegmentOf(rows)
-	m := &matching{values: rows.Head(len(values) + len(keys)).Take(s.Held), stretches: s.Stretches}
-	for _, column := range m.values.Columns[len(values):] {
+	m := &matching{values: rows, stretches: sample.Stretches(row.Values[reservoir.CellID](&rows.Columns[len(items)-1]))}
+	for _, column := range rows.Columns[len(g.arguments) : len(items)-1] {
 		m.keys = append(m.keys, key{Column: column})
 	}
 	return m, nil
 }
 
 // evaluate returns nil if the evaluator declines.
-func (g *grouping) evaluate(v *eval.Evaluator, stored eval.Rows, passed [][]int32, keys, values []*ast.Expr) *matching {
-	m := &matching{values: v.Values(stored, passed, values)}
+func (g *grouping) evaluate(stored eval.Rows, passed [][]int32) *matching {
+	m := &matching{values: g.evaluator.Values(stored, passed, g.arguments)}
 	if m.values == nil {
 		return nil
 	}
-	for _, e := range keys {
+	for _, e := range g.keys {
 		k, ok := g.coded(e, stored.Schema, passed)
 		if !ok {
-			computed := v.Values(stored, passed, []*ast.Expr{e})
+			computed := g.evaluator.Values(stored, passed, []*ast.Expr{e})
 			if computed == nil {
 				return nil
 			}
@@ -110,14 +121,14 @@ func (g *grouping) coded(e *ast.Expr, schema row.Schema, passed [][]int32) (k ke
 	return key{row.Of(row.Int32.Type(), codes), &index.Keys()[0]}, true
 }
 
-// stretchesAmong divides some of each segment's held rows, end to end, by cell.
+// stretchesAmong divides some of each segment's read rows, end to end, by cell.
 func stretchesAmong(segments []sample.Segment, passed [][]int32) (stretches []sample.Stretch) {
 	var at int32
 	for k, s := range segments {
 		rest := passed[k]
 		stretches = slices.Grow(stretches, min(len(s.Stretches), len(rest)))
 		for _, whole := range s.Stretches {
-			if last := s.Held[whole.To-1]; len(rest) > 0 && rest[0] <= last {
+			if last := whole.To - 1; len(rest) > 0 && rest[0] <= last {
 				n, _ := slices.BinarySearch(rest[:min(len(rest), int(whole.To-whole.From))], last+1)
 				stretches, rest, at = append(stretches, sample.Stretch{Cell: whole.Cell, From: at, To: at + int32(n)}), rest[n:], at+int32(n)
 			}

@@ -4,6 +4,7 @@ import (
 	"math"
 	"slices"
 
+	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/synopsis/sample"
 )
@@ -36,7 +37,7 @@ func (l *leaf) surveyValues(arg *ast.Expr) {
 			l.around.beyond = l.rowsBeyond(arg.Name)
 		}
 	} else if !l.wholeCells && !slices.ContainsFunc(arg.Columns(), func(name string) bool { return slices.Contains(l.dividing, name) }) {
-		l.around.sampled = make([]sample.Profile, len(l.view.Cells))
+		l.around.sampled = make([]sample.Profile, len(l.cells))
 		for _, run := range l.runs {
 			var null []bool
 			if l.null != nil {
@@ -47,24 +48,15 @@ func (l *leaf) surveyValues(arg *ast.Expr) {
 	}
 }
 
-// term is one aggregate's part in a line.
-type term struct {
-	*leaf
-	pull
-}
-
 // mostGuesswork is how much wider an interval may get for values that its rows do not show.
 // Past that it would rest on a guess at those values, and is not given.
 const mostGuesswork = 1.5
 
-// allowForUnseen widens an interval for rows that a group may have and its sample lacks.
-func (l *line) allowForUnseen(in *Interval, standardError float64) {
-	l.terms = l.terms[:0]
-	for i, slope := range l.slopes {
-		if slope != 0 {
-			l.leaves[i].survey()
-			l.terms = append(l.terms, term{l.leaves[i], l.leaves[i].pullIn(l.group, slope)})
-		}
+// allowForUnseen widens an interval for rows that a group may have and its sample lacks. It serves the contracts that make
+// no promise, so it goes by what such rows are likely to be, where hidden.go goes by the worst that they could be.
+func (l *line) allowForUnseen(in *contract.Interval, standardError float64) {
+	for _, t := range l.terms {
+		t.survey()
 	}
 	var lost, fall, rise, stray float64
 	var below, above outliers
@@ -90,7 +82,7 @@ func (l *line) allowForUnseen(in *Interval, standardError float64) {
 	in.Low = in.Value - max(math.Hypot(under, z*down)+below.reach(l.level), rows*stray)
 	in.High = in.Value + max(math.Hypot(over, z*up)+above.reach(l.level), rows*stray)
 	if known := in.High-in.Low <= mostGuesswork*(under+over); !known { // nor is a NaN
-		*in = Interval{Certainty: Unbounded, Value: in.Value}
+		*in = contract.Interval{Certainty: contract.Unbounded, Value: in.Value}
 	}
 }
 
@@ -102,7 +94,7 @@ func (l *leaf) lostRow(group int, p pull) float64 {
 	}
 	var rows, weights float64
 	for _, run := range l.runsOf(group) {
-		if cell := &l.view.Cells[run.cell]; !cell.Whole() && !l.byTotals(run.cell) {
+		if cell := &l.cells[run.cell]; !cell.Whole() && !l.byTotals(run.cell) {
 			unsampled := (cell.Weight() - 1) * float64(run.to-run.from)
 			if rows += unsampled; l.sparse || l.counted || !l.wholeCells || l.verdicts[run.cell] == some {
 				weights += unsampled * (cell.Weight() - 1)
@@ -123,7 +115,7 @@ func (l *leaf) lostRow(group int, p pull) float64 {
 func (l *leaf) strayRow(group int, p pull) float64 {
 	var rows, weights, squares float64
 	for _, run := range l.runsOf(group) {
-		cell, others := &l.view.Cells[run.cell], &l.around.sampled[run.cell]
+		cell, others := &l.cells[run.cell], &l.around.sampled[run.cell]
 		if cell.Whole() || others.Count == 0 || l.byTotals(run.cell) {
 			continue
 		}

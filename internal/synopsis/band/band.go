@@ -18,6 +18,7 @@ type ID int32
 
 // Layout says how a sample divides each stratum into cells. The zero value does not divide them.
 type Layout struct {
+	// Measures names columns. A computed measure is a column named by its expression.
 	Measures []string `json:"measures"`
 	// Bits is the width of a band: 2, 4 or 8 for powers of 4, 16 or 256.
 	Bits int `json:"bits"`
@@ -72,6 +73,35 @@ func (l Layout) Assign(b *row.Batch, scratch *row.Scratch) (ids []ID, measures [
 // positive returns the band of a power of two. That of its negative is the next.
 func (l Layout) positive(exponent int) ID {
 	return ID(firstMagnitude + 2*((exponent+bias)>>(l.Bits/4+1)))
+}
+
+// Range holds a band's values. It is infinite where they have no bound, and Low is above High for the band of NULL.
+type Range struct{ Low, High float64 }
+
+// Range returns that of one measure's band in an ID.
+func (l Layout) Range(id ID, measure int) Range {
+	own := int(id >> (8 * (len(l.Measures) - 1 - measure)) & 0xff)
+	switch own {
+	case null:
+		return Range{math.Inf(1), math.Inf(-1)}
+	case zero:
+		return Range{}
+	case notFinite:
+		return Range{math.Inf(-1), math.Inf(1)}
+	}
+	const float32Rounding = 1e-6
+	exponent := (own-firstMagnitude)/2*l.Bits - bias
+	least, most := math.Ldexp(1-float32Rounding, exponent), math.Ldexp(1, exponent+l.Bits)
+	if exponent <= leastExponent {
+		least = 0
+	}
+	if exponent+l.Bits > greatestExponent {
+		most = math.Inf(1)
+	}
+	if negative := (own-firstMagnitude)%2 == 1; negative {
+		return Range{-most, -least}
+	}
+	return Range{least, most}
 }
 
 // SQL returns an INTEGER expression for what Assign computes.

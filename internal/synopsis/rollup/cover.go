@@ -18,12 +18,12 @@ type Scope struct {
 	Alone bool
 }
 
-// Query is an aggregation that a rollup covers. One goroutine uses it, once.
+// Query is a block that a rollup covers. One goroutine uses it, once.
 type Query struct {
 	*View
-	scope       Scope
-	aggregation *plan.Aggregation
-	set         qcs.Set
+	scope Scope
+	block *plan.Block
+	set   qcs.Set
 	// terms lists every expression that the groups must give a value for.
 	terms          []*term
 	groups, filter []*term
@@ -34,11 +34,11 @@ type Query struct {
 }
 
 // Cover returns the query, or why the rollup cannot answer it. It reads no group.
-func (v *View) Cover(a *plan.Aggregation, scope Scope) (*Query, error) {
+func (v *View) Cover(a *plan.Block, scope Scope) (*Query, error) {
 	if why := v.Unusable(); why != "" {
 		return nil, errors.New(why)
 	}
-	q := &Query{View: v, scope: scope, aggregation: a, set: v.Definition.Config.GroupBy}
+	q := &Query{View: v, scope: scope, block: a, set: v.Definition.Config.GroupBy}
 	var own *ast.Expr
 	if where := v.Definition.Config.Where; where.Len() > 0 {
 		own = where.Expr(0).Expr

@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/stratad/stratad/internal/query/answer"
-	"github.com/stratad/stratad/internal/query/estimate"
+	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/testutil/querygen"
 	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
@@ -84,7 +84,7 @@ func TestBoundsOfQuantilesAlwaysHold(t *testing.T) {
 				slack += v.Side() * v.Side() / math.Abs(v.Value) * 2 // a straight line through it lacks the second-order term
 			}
 			v.Low, v.High = v.Low-slack, v.High+slack
-			return v.Certainty == estimate.Bounded && !v.Covered()
+			return v.Certainty == contract.Bounded && !v.Covered()
 		})
 		if missed >= 0 {
 			t.Errorf("%s\n%+v", q.On("orders"), values[missed])

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/query/estimate"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
@@ -28,7 +29,7 @@ type measure interface {
 // result is an aggregate by group. bounds is nil if it is exact.
 type result struct {
 	values row.Column
-	bounds []estimate.Interval
+	bounds []contract.Interval
 }
 
 // Base is the base table as of the rollup's batch.
@@ -39,7 +40,7 @@ type Base struct {
 }
 
 // Run returns the query's groups, before HAVING, ORDER BY and LIMIT. Select must have succeeded.
-func (q *Query) Run(ctx context.Context, base Base, confidence float64) (*estimate.Result, error) {
+func (q *Query) Run(ctx context.Context, base Base, confidence float64) (*contract.Partial, error) {
 	into, firsts := q.number()
 	keys, n := make([]row.Column, len(q.groups)), max(len(firsts), 1-len(q.groups))
 	for i, t := range q.groups {
@@ -71,7 +72,7 @@ func (q *Query) Run(ctx context.Context, base Base, confidence float64) (*estima
 			return nil, err
 		}
 	}
-	groups, bounds := &row.Batch{}, [][]estimate.Interval(nil)
+	groups, estimates := &row.Batch{}, [][]contract.Estimate(nil)
 	for i, key := range keys {
 		groups.Add(plan.GroupColumn(i), key)
 	}
@@ -81,12 +82,12 @@ func (q *Query) Run(ctx context.Context, base Base, confidence float64) (*estima
 			r.capAt(row.Values[int64](&results[weights][0].values))
 		}
 		groups.Add(plan.AggregateColumn(i), r.values)
-		bounds = append(bounds, r.bounds)
+		estimates = append(estimates, r.estimates(reading.family, confidence))
 	}
 	if weights == nil {
-		return &estimate.Result{Groups: groups}, nil
+		return contract.ExactPartial(groups, len(keys)), nil
 	}
-	return estimate.Given(groups, results[weights][0].values.Floats(), bounds), nil
+	return estimate.Given(groups, results[weights][0].values.Floats(), estimates), nil
 }
 
 func (q *Query) measure(s *source, confidence float64) (measure, error) {
@@ -119,7 +120,7 @@ func (q *Query) passing(s *source, into []int32) (groups, own []int32) {
 
 // addEdges reads the rows of the cut buckets into the measures, and returns the keys with any new ones.
 func (q *Query) addEdges(ctx context.Context, base Base, keys []row.Column, n int, measures []measure) ([]row.Column, int, error) {
-	items := slices.Clone(q.aggregation.Groups)
+	items := slices.Clone(q.block.Groups)
 	for _, s := range q.sources {
 		value := s.arg
 		if value == nil {
@@ -129,7 +130,7 @@ func (q *Query) addEdges(ctx context.Context, base Base, keys []row.Column, n in
 	}
 	scans := make([]string, len(q.edges))
 	for i, bucket := range q.edges {
-		scans[i] = fmt.Sprintf("SELECT %s FROM %s WHERE %s", ast.List(items), base.Relation, ast.And(q.inEdge(bucket), q.aggregation.Filter).SQL())
+		scans[i] = fmt.Sprintf("SELECT %s FROM %s WHERE %s", ast.List(items), base.Relation, ast.And(q.inEdge(bucket), q.block.Filter).SQL())
 	}
 	index := row.NewKeyIndex(row.Types(keys), math.MaxInt32)
 	index.Assign(keys, nil, make([]int32, n))

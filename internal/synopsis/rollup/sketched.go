@@ -8,11 +8,12 @@ import (
 	"strconv"
 	"strings"
 
-	"github.com/stratad/stratad/internal/query/estimate"
+	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/synopsis/sketch"
 	"golang.org/x/sync/errgroup"
+	"gonum.org/v1/gonum/stat/distuv"
 )
 
 // shareOf returns the share that a call asks for, if it is a quantile at one constant share.
@@ -148,11 +149,38 @@ func resultType(call *ast.Expr, column row.Type) row.Type {
 }
 
 func (r *result) bound(e sketch.Estimate) {
-	in := estimate.Interval{Certainty: estimate.Bounded, Value: e.Value, Low: min(e.Low, e.Value), High: max(e.High, e.Value)}
+	in := contract.Interval{Certainty: contract.Bounded, Value: e.Value, Low: min(e.Low, e.Value), High: max(e.High, e.Value)}
 	if in.Low == in.High {
-		in.Certainty = estimate.Exact
+		in.Certainty = contract.Exact
 	}
 	r.bounds = append(r.bounds, in)
+}
+
+// estimates returns the bounds with their reach at each rung, or nil for an exact result.
+// A quantile's bin surely holds it. A distinct count's error is normal, in the count's reciprocal.
+func (r *result) estimates(from family, confidence float64) []contract.Estimate {
+	if r.bounds == nil {
+		return nil
+	}
+	var factors [contract.Rungs]float64
+	for rung := range factors {
+		factors[rung] = 1
+		if from == distinctSketch {
+			factors[rung] = distuv.UnitNormal.Quantile(contract.Tail(confidence, rung)) / distuv.UnitNormal.Quantile(contract.Tail(confidence, 0))
+		}
+	}
+	estimates := make([]contract.Estimate, len(r.bounds))
+	for i, in := range r.bounds {
+		estimates[i] = contract.Estimate{Interval: in, Reach: func(rung int) contract.Reach {
+			factor := factors[rung]
+			if factor == 1 {
+				return contract.Reach{Below: in.Value - in.Low, Above: in.High - in.Value}
+			}
+			above := in.Value/max(1-factor*(1-in.Value/in.High), 0) - in.Value
+			return contract.Reach{Below: factor * (in.Value - in.Low), Above: above}
+		}}
+	}
+	return estimates
 }
 
 func (r *result) addDistinct(merged *sketch.HLL, confidence float64) error {
@@ -176,7 +204,7 @@ func (r *result) capAt(rows []int64) {
 			counts[i], in.Value, in.Low = rows[i], most, math.Floor(in.Low*most/in.Value)
 		}
 		if in.High = min(in.High, most); in.Low == in.High {
-			in.Certainty = estimate.Exact // each row has a hash of its own
+			in.Certainty = contract.Exact // each row has a hash of its own
 		}
 	}
 }

@@ -51,7 +51,7 @@ func (d *Definition) drawFrom(ctx context.Context, base basetable.Reader, at bas
 	if layouts != nil && floors(&strata.Columns[0]) > room {
 		layouts, drawn.Coarse = nil, true
 	}
-	cells := basetable.Cells{QCS: d.Config.QCS, Strata: d.numberStrata(strata.Columns[1:], strata.Len())}
+	cells := d.cells(strata.Columns[1:], strata.Len())
 	var counts *row.Batch
 	for _, cells.Bands = range append(layouts, band.Layout{}) {
 		limit := d.Config.MaxStrata + 1
@@ -132,6 +132,11 @@ func mostSkewed(columns []string, skews []float64) (chosen []string) {
 	return chosen
 }
 
+// cells returns how rows fall into n strata with the given keys, before any bands are chosen.
+func (d *Definition) cells(keys []row.Column, n int) basetable.Cells {
+	return basetable.Cells{QCS: d.Config.QCS, Strata: d.numberStrata(keys, n), Computed: d.Config.Computed}
+}
+
 // numberStrata returns n strata as basetable.Cells wants them.
 func (d *Definition) numberStrata(keys []row.Column, n int) *row.Batch {
 	strata := &row.Batch{}
@@ -205,7 +210,7 @@ func (s *live) drawRows(ctx context.Context, base basetable.Reader, upTo basetab
 		rows := slices.Clone(held)
 		if short != nil {
 			err := base.Draw(ctx, upTo, layout, quotas(cells, s.bands, limits).Take(short), func(b *row.Batch) error {
-				rows = append(rows, state.NewPart(b))
+				rows = append(rows, segmentOf(state.NewPart(b)))
 				return nil
 			})
 			if err != nil {

@@ -35,7 +35,10 @@ func (v *View) Checkpoint() (state.Content, error) {
 	cells := v.counts()
 	cells.Add(basetable.ThresholdColumn, cellField(v.Cells, row.Uint64, func(c *reservoir.Cell) reservoir.Priority { return c.Threshold }))
 	parts := []state.Part{state.NewPart(v.Definition.numberStrata(v.keys, v.keyCount)), state.NewPart(cells)}
-	return state.Content{Meta: meta, Parts: append(parts, v.rows...)}, err
+	for _, stored := range v.rows {
+		parts = append(parts, stored.Part)
+	}
+	return state.Content{Meta: meta, Parts: parts}, err
 }
 
 // Restore implements synopsis.Definition.
@@ -50,6 +53,10 @@ func (d *Definition) Restore(content state.Content) (synopsis.Live, error) {
 	for i, threshold := range row.Values[reservoir.Priority](counts.Column(basetable.ThresholdColumn)) {
 		cells[i].Threshold = threshold
 	}
-	s.hold(cells, content.Parts[2:])
+	var rows segments
+	for _, part := range content.Parts[2:] {
+		rows = append(rows, segmentOf(part))
+	}
+	s.hold(cells, rows)
 	return s, nil
 }

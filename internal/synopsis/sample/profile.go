@@ -2,6 +2,7 @@ package sample
 
 import (
 	"math"
+	"slices"
 	"sync"
 
 	"github.com/stratad/stratad/internal/row"
@@ -53,19 +54,16 @@ func (v *View) Profiles(column string) []Profile {
 
 func (v *View) profile(name string) []Profile {
 	profiles := make([]Profile, len(v.Cells))
-	schema, segments := v.Segments()
+	reading := v.Read(slices.Repeat([]float64{1}, len(v.Cells)))
 	scratch := row.NewScratch()
 	defer scratch.Release()
-	for _, s := range segments {
-		column := &s.Batch.Columns[schema.Index(name)]
-		values := column.FloatsAt(row.Borrow[float64](scratch, len(s.Held)), s.Held)
-		var null []bool
+	for _, s := range reading.Segments {
+		column := &s.Batch.Columns[reading.Schema.Index(name)]
+		values := column.FloatsIn(scratch)
 		for _, stretch := range s.Stretches {
+			var null []bool
 			if column.Nulls != nil {
-				null = null[:0]
-				for _, at := range s.Held[stretch.From:stretch.To] {
-					null = append(null, column.Nulls[at])
-				}
+				null = column.Nulls[stretch.From:stretch.To]
 			}
 			profiles[stretch.Cell].Add(values[stretch.From:stretch.To], null)
 		}

@@ -1,106 +1,114 @@
 package sample
 
 import (
-	"maps"
+	"cmp"
 	"slices"
-	"sync"
 
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/state"
 	"github.com/stratad/stratad/reservoir"
 )
 
-// Segment is some of a sample's rows, as a query reads them.
+// Reading is the first rows of each cell, in priority order. It is a smaller sample of the same table.
+type Reading struct {
+	Schema row.Schema
+	// Cells has the counts and thresholds of the rows that were read. A cell that was passed over keeps the view's.
+	Cells    []reservoir.Cell
+	Segments []Segment
+	Rows     int
+}
+
+// Segment is some of a reading's rows.
 type Segment struct {
-	// Batch ends with _priority and basetable.CellColumn. It has evicted rows too.
+	// Batch ends with _priority and basetable.CellColumn. It has other rows too.
 	Batch *row.Batch
-	// Held lists the rows that are in the sample, in order.
-	Held []int32
-	// Stretches divides Held by cell.
+	// Stretches lists the rows of Batch that are read, in order.
 	Stretches []Stretch
 }
 
-// Stretch is the places From up to To of a list of rows, all of one cell.
-type Stretch struct {
-	Cell     reservoir.CellID
-	From, To int32
+// Places lists the rows that are read.
+func (s Segment) Places(scratch *row.Scratch) []int32 {
+	var count int32
+	for _, stretch := range s.Stretches {
+		count += stretch.To - stretch.From
+	}
+	places := row.Borrow[int32](scratch, int(count))[:0]
+	for _, stretch := range s.Stretches {
+		places = appendRange(places, stretch.From, stretch.To)
+	}
+	return places
 }
 
-// SegmentOf finds the held rows of a batch that ends as a segment's does.
-func (v *View) SegmentOf(b *row.Batch) Segment {
-	s, cells := Segment{Batch: b, Held: held(b, v.Cells)}, row.Values[reservoir.CellID](&b.Columns[len(b.Columns)-1])
-	for from, to := 0, 0; from < len(s.Held); from = to {
-		cell := cells[s.Held[from]]
-		for to < len(s.Held) && cells[s.Held[to]] == cell {
-			to++
+// fewestRead is about how many rows a cell gives, however small its share.
+const fewestRead = 8
+
+// Read takes about the given share of each cell's kept rows, and none where that is 0.
+// Its cost follows the rows that it takes, and not the size of the sample.
+func (v *View) Read(shares []float64) *Reading {
+	thresholds := make([]reservoir.Priority, len(v.Cells))
+	for i, share := range shares {
+		cell := &v.Cells[i]
+		if share > 0 {
+			share = max(share, fewestRead/float64(cell.Kept))
 		}
-		s.Stretches = append(s.Stretches, Stretch{cell, int32(from), int32(to)})
-	}
-	return s
-}
-
-// Segments returns the stored rows. The view's first query finds which are held, for all.
-func (v *View) Segments() (row.Schema, []Segment) {
-	v.read.Do(func() {
-		for _, part := range v.rows {
-			v.segments = append(v.segments, v.SegmentOf(part.Batch))
+		thresholds[i] = cell.Threshold
+		if share < 1 {
+			thresholds[i] = reservoir.Priority(share * float64(cell.Threshold))
 		}
-	})
-	return v.Definition.rowSchema(), v.segments
-}
-
-// Dictionary is a column of one segment as its distinct values, and each row's number among them.
-type Dictionary struct {
-	Values row.Column
-	Codes  []uint16
-}
-
-// dictionaries holds those that queries have asked for, as long as their segments last.
-type dictionaries struct {
-	mu   sync.Mutex
-	made map[dictionaryKey]func() *Dictionary
-}
-
-type dictionaryKey struct {
-	segment string
-	column  int
-}
-
-// Dictionary returns nil where a segment's column has too many values to gain by one.
-func (v *View) Dictionary(segment, column int) *Dictionary {
-	d, part := v.dictionaries, v.rows[segment]
-	key := dictionaryKey{part.ID, column}
-	d.mu.Lock()
-	if d.made[key] == nil {
-		d.made[key] = sync.OnceValue(func() *Dictionary { return newDictionary(part.Batch.Columns[column]) })
 	}
-	made := d.made[key]
-	d.mu.Unlock()
-	return made()
+	segments, counts := v.rowsBelow(thresholds)
+	// By chance a cell may have too few below its threshold to give a variance.
+	again := false
+	for i, count := range counts {
+		if shares[i] > 0 && count < min(v.Cells[i].Kept, 2) {
+			thresholds[i], again = v.thresholdOf(reservoir.CellID(i), fewestRead), true
+		}
+	}
+	if again {
+		segments, counts = v.rowsBelow(thresholds)
+	}
+	r := &Reading{Schema: v.Definition.rowSchema(), Cells: append([]reservoir.Cell(nil), v.Cells...), Segments: segments}
+	for i, count := range counts {
+		if shares[i] > 0 {
+			r.Cells[i].Kept, r.Cells[i].Threshold = count, thresholds[i]
+			r.Rows += int(count)
+		}
+	}
+	return r
 }
 
-func newDictionary(column row.Column) *Dictionary {
-	const mostValues = 1 << 14
-	index, numbers := row.NewKeyIndex([]row.Type{column.Type}, mostValues), make([]int32, column.Len())
-	if index.Assign([]row.Column{column}, nil, numbers); index.Len() == mostValues {
-		return nil
+// rowsBelow returns the rows under each cell's threshold, and their number by cell.
+func (v *View) rowsBelow(thresholds []reservoir.Priority) ([]Segment, []int64) {
+	segments, counts := make([]Segment, len(v.rows)), make([]int64, len(v.Cells))
+	for k := range v.rows {
+		stored := &v.rows[k]
+		segments[k] = Segment{Batch: stored.Batch, Stretches: make([]Stretch, 0, len(stored.stretches))}
+		for _, stretch := range stored.stretches {
+			if thresholds[stretch.Cell] == 0 {
+				continue
+			}
+			stretch.To = stored.below(stretch, thresholds[stretch.Cell])
+			if stretch.To > stretch.From {
+				segments[k].Stretches = append(segments[k].Stretches, stretch)
+				counts[stretch.Cell] += int64(stretch.To - stretch.From)
+			}
+		}
 	}
-	d := &Dictionary{Values: index.Keys()[0], Codes: make([]uint16, len(numbers))}
-	for i, number := range numbers {
-		d.Codes[i] = uint16(number)
-	}
-	return d
+	return segments, counts
 }
 
-// keep forgets the segments that are gone.
-func (d *dictionaries) keep(rows segments) *dictionaries {
-	d.mu.Lock()
-	defer d.mu.Unlock()
-	if d.made == nil {
-		d.made = map[dictionaryKey]func() *Dictionary{}
+// thresholdOf returns the threshold that leaves a cell n rows, or all that it has kept.
+func (v *View) thresholdOf(cell reservoir.CellID, n int) reservoir.Priority {
+	lowest := []reservoir.Priority{v.Cells[cell].Threshold}
+	for _, stored := range v.rows {
+		at, found := slices.BinarySearchFunc(stored.stretches, cell, func(s Stretch, cell reservoir.CellID) int {
+			return cmp.Compare(s.Cell, cell)
+		})
+		if found {
+			stretch := stored.stretches[at]
+			end := min(stored.below(stretch, v.Cells[cell].Threshold), stretch.From+int32(n)+1)
+			lowest = append(lowest, prioritiesOf(stored.Batch)[stretch.From:end]...)
+		}
 	}
-	maps.DeleteFunc(d.made, func(key dictionaryKey, _ func() *Dictionary) bool {
-		return !slices.ContainsFunc(rows, func(part state.Part) bool { return part.ID == key.segment })
-	})
-	return d
+	slices.Sort(lowest)
+	return lowest[min(n, len(lowest)-1)]
 }

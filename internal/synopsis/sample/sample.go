@@ -86,11 +86,15 @@ func (s *live) Fold(ctx context.Context, b *row.Batch) error {
 	if err != nil {
 		return fmt.Errorf("evaluate the QCS: %w", err)
 	}
+	measured, err := s.withMeasures(ctx, b)
+	if err != nil {
+		return fmt.Errorf("evaluate the measures: %w", err)
+	}
 	scratch := row.NewScratch()
 	defer scratch.Release()
 	cells := row.Borrow[int32](scratch, b.Len())
 	s.strata.Assign(keys, failed, cells)
-	bands, measures := s.draw.Bands.Assign(b, scratch)
+	bands, measures := s.draw.Bands.Assign(measured, scratch)
 	for i, key := range cells {
 		stratum := reservoir.StratumID(key + 1)
 		cell := s.cellIDs.slot(stratum, bands[i]).next - 1
@@ -115,6 +119,21 @@ func (s *live) Fold(ctx context.Context, b *row.Batch) error {
 	placed.Add(basetable.CellColumn, row.Of(row.Int32.Type(), cells))
 	s.rows = s.rows.add(placed.Take(admitted), s.reservoir)
 	return nil
+}
+
+// withMeasures returns the batch with a column for each computed measure. It is NULL where the expression fails.
+func (s *live) withMeasures(ctx context.Context, b *row.Batch) (*row.Batch, error) {
+	measured := b.Head(len(b.Columns))
+	for _, name := range s.draw.Bands.Measures {
+		if set, computed := s.def.Config.Computed[name]; computed {
+			values, _, err := set.Evaluate(ctx, s.def.Engine, b)
+			if err != nil {
+				return nil, err
+			}
+			measured.Add(name, values[0])
+		}
+	}
+	return measured, nil
 }
 
 // Stale implements synopsis.Live.

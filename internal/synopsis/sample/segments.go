@@ -1,16 +1,100 @@
 package sample
 
 import (
+	"cmp"
+	"slices"
+
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/state"
 	"github.com/stratad/stratad/reservoir"
 )
 
-// segments holds a sample's rows in batches that never change, so that views and
-// checkpoints share them. An evicted row stays until its segment is rewritten:
-// readers know it by a priority that its cell no longer holds.
-// Each is sorted by cell, which makes queries quicker but is not relied on.
-type segments []state.Part
+// segment is some of a sample's rows, by cell and then by priority. So the rows of a cell below any
+// threshold are the first of its stretch, and they are a random sample of the cell.
+//
+// It never changes, so that views and checkpoints share it. An evicted row stays until its
+// segment is rewritten: readers know it by a priority that its cell no longer holds.
+type segment struct {
+	state.Part
+	stretches []Stretch
+}
+
+// Stretch is the places From up to To of a list of rows, all of one cell.
+type Stretch struct {
+	Cell     reservoir.CellID
+	From, To int32
+}
+
+// Stretches divides rows by their cells.
+func Stretches(cells []reservoir.CellID) (stretches []Stretch) {
+	for from, to := 0, 0; from < len(cells); from = to {
+		for to < len(cells) && cells[to] == cells[from] {
+			to++
+		}
+		stretches = append(stretches, Stretch{cells[from], int32(from), int32(to)})
+	}
+	return stretches
+}
+
+// The last columns of a segment are the priority and the cell.
+func prioritiesOf(b *row.Batch) []reservoir.Priority {
+	return row.Values[reservoir.Priority](&b.Columns[len(b.Columns)-2])
+}
+
+func cellsOf(b *row.Batch) []reservoir.CellID {
+	return row.Values[reservoir.CellID](&b.Columns[len(b.Columns)-1])
+}
+
+// segmentOf keeps a part that is in order, and sorts any other into a new one.
+func segmentOf(part state.Part) segment {
+	cells, priorities := cellsOf(part.Batch), prioritiesOf(part.Batch)
+	sorted := true
+	for i := 1; sorted && i < len(cells); i++ {
+		sorted = cells[i-1] < cells[i] || (cells[i-1] == cells[i] && priorities[i-1] <= priorities[i])
+	}
+	if sorted {
+		return segment{part, Stretches(cells)}
+	}
+	cellNumbers := row.Values[int32](&part.Batch.Columns[len(part.Batch.Columns)-1])
+	order := row.SortBy(row.Sequence(len(cells)), cellNumbers, int(slices.Max(cells))+1)
+	for from, to := 0, 0; from < len(order); from = to {
+		for to < len(order) && cells[order[to]] == cells[order[from]] {
+			to++
+		}
+		slices.SortFunc(order[from:to], func(a, b int32) int { return cmp.Compare(priorities[a], priorities[b]) })
+	}
+	ordered := part.Batch.Take(order)
+	return segment{state.NewPart(ordered), Stretches(cellsOf(ordered))}
+}
+
+// below returns the end of a stretch's rows whose priority is under a threshold.
+func (s *segment) below(stretch Stretch, threshold reservoir.Priority) int32 {
+	priorities := prioritiesOf(s.Batch)[stretch.From:stretch.To]
+	if priorities[len(priorities)-1] < threshold {
+		return stretch.To
+	}
+	n, _ := slices.BinarySearch(priorities, threshold)
+	return stretch.From + int32(n)
+}
+
+// held returns the rows that are in the sample.
+func (s *segment) held(cells []reservoir.Cell) []int32 {
+	rows := make([]int32, 0, s.Batch.Len())
+	for _, stretch := range s.stretches {
+		rows = appendRange(rows, stretch.From, s.below(stretch, cells[stretch.Cell].Threshold))
+	}
+	return rows
+}
+
+func appendRange(rows []int32, from, to int32) []int32 {
+	for i := from; i < to; i++ {
+		rows = append(rows, i)
+	}
+	return rows
+}
+
+// segments holds a sample's rows.
+type segments []segment
 
 // Segments stop merging at this size, which bounds the work that one batch can cause.
 const (
@@ -18,29 +102,12 @@ const (
 	segmentBytes = 64 << 20
 )
 
-// held returns the rows of a batch that are in the sample. Its last columns are the priority and the cell.
-func held(b *row.Batch, cells []reservoir.Cell) []int32 {
-	n := len(b.Columns)
-	priorities := row.Values[reservoir.Priority](&b.Columns[n-2])
-	rows := make([]int32, 0, b.Len())
-	for i, cell := range row.Values[reservoir.CellID](&b.Columns[n-1]) {
-		if cells[cell].Holds(priorities[i]) {
-			rows = append(rows, int32(i))
-		}
-	}
-	return rows
-}
-
-func byCell(b *row.Batch, cells int) *row.Batch {
-	return b.Take(row.SortBy(row.Sequence(b.Len()), row.Values[int32](&b.Columns[len(b.Columns)-1]), cells))
-}
-
 // add returns the segments with more rows, leaving s as it was.
 func (s segments) add(admitted *row.Batch, r *reservoir.Sample) segments {
 	if admitted.Len() == 0 {
 		return s
 	}
-	s = append(s[:len(s):len(s)], state.NewPart(admitted))
+	s = append(s[:len(s):len(s)], segmentOf(state.NewPart(admitted)))
 	// Merging like with like keeps the segments few, and copies each row only a few times.
 	from, rows, bytes := len(s)-1, admitted.Len(), admitted.Size()
 	for ; from > 0; from-- {
@@ -65,11 +132,11 @@ func (s segments) rewrite(cells []reservoir.Cell) segments {
 	var last *row.Batch
 	seal := func() {
 		if last != nil {
-			out = append(out, state.NewPart(byCell(last, len(cells))))
+			out = append(out, segmentOf(state.NewPart(last)))
 		}
 	}
 	for _, part := range s {
-		rows := held(part.Batch, cells)
+		rows := part.held(cells)
 		if last == nil || last.Len()+len(rows) > segmentRows || last.Size() > segmentBytes {
 			seal()
 			last = row.NewBatch(part.Batch.Schema)

@@ -19,7 +19,8 @@ const maxDifferences = 10
 // Verify implements synopsis.View. It recounts every cell, and checks that the sample
 // is exactly the base table's rows whose priority is below their cell's threshold.
 func (v *View) Verify(ctx context.Context, base basetable.Reader, upTo basetable.Batch) ([]string, error) {
-	cells := basetable.Cells{QCS: v.Definition.Config.QCS, Strata: v.Definition.numberStrata(v.keys, v.keyCount), Bands: v.draw.Bands}
+	cells := v.Definition.cells(v.keys, v.keyCount)
+	cells.Bands = v.draw.Bands
 	counts, err := base.Count(ctx, upTo, cells, 2*len(v.Cells)+1)
 	if err != nil {
 		return nil, err
@@ -89,7 +90,7 @@ func (v *View) compareRows(ctx context.Context, base basetable.Reader, upTo base
 	unmatched := make(map[reservoir.Priority]place, v.Kept)
 	for segment, part := range v.rows {
 		priorities := row.Values[reservoir.Priority](part.Batch.Column(row.PriorityColumn))
-		for _, i := range held(part.Batch, v.Cells) {
+		for _, i := range part.held(v.Cells) {
 			if _, twice := unmatched[priorities[i]]; twice {
 				report(part.Batch, int(i), "is in the sample twice")
 			}

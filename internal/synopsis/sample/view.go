@@ -7,6 +7,7 @@ import (
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/synopsis/band"
 	"github.com/stratad/stratad/qcs"
 	"github.com/stratad/stratad/reservoir"
@@ -27,8 +28,6 @@ type View struct {
 	rows     segments
 
 	// These are filled as they are needed.
-	read         sync.Once
-	segments     []Segment
 	dictionaries *dictionaries
 	profiles     sync.Map // by column
 	warn         sync.Once
@@ -38,8 +37,18 @@ type View struct {
 // Name returns the sample's name.
 func (v *View) Name() string { return v.Definition.Name() }
 
-// Measures returns the columns that the sample bands.
+// Measures returns the columns and the expressions that the sample bands.
 func (v *View) Measures() []string { return v.draw.Bands.Measures }
+
+// BandOf returns the band that holds a cell's values of an expression, if that is one of the computed measures.
+func (v *View) BandOf(e *ast.Expr) (ofCell func(cell int) band.Range, ok bool) {
+	for m, name := range v.Measures() {
+		if set, computed := v.Definition.Config.Computed[name]; computed && set.Expr(0).Expr.Equal(e) {
+			return func(cell int) band.Range { return v.draw.Bands.Range(v.bands[cell], m) }, true
+		}
+	}
+	return nil, false
+}
 
 // OverflowRows returns how many of the table's rows have no stratum of their own.
 func (v *View) OverflowRows() (rows int64) {

@@ -7,7 +7,7 @@ import (
 	"strings"
 
 	"github.com/stratad/stratad/internal/query/answer"
-	"github.com/stratad/stratad/internal/query/estimate"
+	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/row"
 )
 
@@ -70,13 +70,13 @@ func Compare(got, truth *answer.Answer, slack float64) error {
 	return nil
 }
 
-func agrees(got *row.Column, i int, in estimate.Interval, truth *row.Column, t int, slack float64) bool {
+func agrees(got *row.Column, i int, in contract.Interval, truth *row.Column, t int, slack float64) bool {
 	switch {
-	case in.Certainty == estimate.Unbounded:
+	case in.Certainty == contract.Unbounded:
 		return true
 	case got.IsNull(i) || truth.IsNull(t):
 		return got.IsNull(i) == truth.IsNull(t)
-	case in.Certainty == estimate.Bounded:
+	case in.Certainty == contract.Bounded:
 		return in.Value-slack*(in.Value-in.Low) <= truth.Float(t) && truth.Float(t) <= in.Value+slack*(in.High-in.Value)
 	}
 	// Doubles depend on the order in which they were added.

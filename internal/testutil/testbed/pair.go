@@ -2,11 +2,10 @@ package testbed
 
 import (
 	"fmt"
-	"math"
 	"slices"
 
 	"github.com/stratad/stratad/internal/query/answer"
-	"github.com/stratad/stratad/internal/query/estimate"
+	"github.com/stratad/stratad/internal/query/contract"
 )
 
 // Same says how an exact answer differs from the truth, or returns nil. The rows' order counts if ordered is true.
@@ -16,7 +15,7 @@ func Same(got, truth *answer.Answer, ordered bool) error {
 	}
 	for i := range got.Len() {
 		for column := range got.Columns {
-			if !agrees(&got.Rows.Columns[column], i, estimate.Interval{}, &truth.Rows.Columns[column], i, 0) {
+			if !agrees(&got.Rows.Columns[column], i, contract.Interval{}, &truth.Rows.Columns[column], i, 0) {
 				return fmt.Errorf("row %d is\n%s\nand should be\n%s", i+1, Lines(got)[i], Lines(truth)[i])
 			}
 		}
@@ -26,7 +25,7 @@ func Same(got, truth *answer.Answer, ordered bool) error {
 
 // Paired is a value beside the true one. A NULL is NaN.
 type Paired struct {
-	estimate.Interval
+	contract.Interval
 	Truth float64
 	// Missing means that the answer lacks the group. The value is then Unbounded.
 	Missing bool
@@ -54,12 +53,6 @@ func Pair(got, truth *answer.Answer, keys int) ([]Paired, error) {
 	if len(rows) != got.Len() || (got.AllGroups && got.Len() != truth.Len()) {
 		return nil, fmt.Errorf("there are %d rows of %d groups, and should be %d", got.Len(), len(rows), truth.Len())
 	}
-	number := func(a *answer.Answer, column, i int) float64 {
-		if c := &a.Rows.Columns[column]; !c.IsNull(i) {
-			return c.Float(i)
-		}
-		return math.NaN()
-	}
 	var pairs []Paired
 	for t := range truth.Len() {
 		i, found := rows[key(truth, t)]
@@ -67,12 +60,12 @@ func Pair(got, truth *answer.Answer, keys int) ([]Paired, error) {
 			return nil, fmt.Errorf("the answer claims all groups and lacks\n%s", Lines(truth)[t])
 		}
 		for column := keys; column < len(got.Columns); column++ {
-			p := Paired{Interval: estimate.Interval{Certainty: estimate.Unbounded}, Truth: number(truth, column, t), Missing: !found}
+			p := Paired{Interval: contract.Interval{Certainty: contract.Unbounded}, Truth: numberAt(truth, column, t), Missing: !found}
 			if found {
 				p.Interval = got.Bound(column, i)
-				p.Value = number(got, column, i)
+				p.Value = numberAt(got, column, i)
 			}
-			if p.Certainty == estimate.Exact && !agrees(&got.Rows.Columns[column], i, p.Interval, &truth.Rows.Columns[column], t, 0) {
+			if p.Certainty == contract.Exact && !agrees(&got.Rows.Columns[column], i, p.Interval, &truth.Rows.Columns[column], t, 0) {
 				return nil, fmt.Errorf("column %d claims to be exact in\n%s\nand should be\n%s", column+1, Lines(got)[i], Lines(truth)[t])
 			}
 			pairs = append(pairs, p)

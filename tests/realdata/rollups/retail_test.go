@@ -8,7 +8,7 @@ import (
 	"testing"
 
 	"github.com/stratad/stratad/internal/query/answer"
-	"github.com/stratad/stratad/internal/query/estimate"
+	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
@@ -46,7 +46,7 @@ func relativeError(v testbed.Paired) float64 {
 	return math.Abs(v.Value-v.Truth) / math.Abs(v.Truth)
 }
 
-func covered(v testbed.Paired) bool { return v.Certainty == estimate.Exact || v.Covered() }
+func covered(v testbed.Paired) bool { return v.Certainty == contract.Exact || v.Covered() }
 
 // checkDistinct holds the counts of at least so many values to the claimed error and coverage.
 func checkDistinct(t *testing.T, values []testbed.Paired, least float64) {

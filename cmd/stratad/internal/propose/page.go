@@ -103,12 +103,11 @@ func (c column) line() string {
 }
 
 const contract = `router:
-  # Plain aggregate SQL is approximate. An estimate is given if the groups that hold 90% of the rows
-  # are within 10% at 95% confidence; otherwise the query runs exactly. For exact answers, end a
-  # query with WITH ERROR 0, or set error to 0 here.
+  # An answer may be an estimate. It then has exactly the true groups, and all its values are within 10%,
+  # at 95% confidence. For exact answers, end a query with WITH ERROR 0, or set error to 0 here.
   error: 0.1
   confidence: 0.95
-  behavior: most_rows
+  behavior: partial_run_on_base_table
 `
 
 func (p *page) text() string {

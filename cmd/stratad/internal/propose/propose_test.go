@@ -52,7 +52,7 @@ func TestAFileWorksAsPrinted(t *testing.T) {
 	assert.Empty(t, p.Warnings)
 	for _, line := range []string{
 		`"Order ID": bigint`, "when: timestamp", "due: date", "zip: string", "price: decimal(18,2)", "field_offset: {type: bigint, path: _offset}",
-		"time_column: when", `qcs: ["\"group\""]`, "measures: [price, units]", "error: 0.1", "behavior: most_rows",
+		"time_column: when", `qcs: ["\"group\""]`, "measures: [price, units]", "error: 0.1", "behavior: partial_run_on_base_table",
 	} {
 		assert.Contains(t, p.YAML, " "+line+"\n")
 	}

@@ -7,7 +7,6 @@ import (
 
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/query/contract"
-	"github.com/stratad/stratad/internal/query/estimate"
 	"github.com/stratad/stratad/internal/testutil/querygen"
 	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
@@ -90,7 +89,7 @@ func IntervalsCover(t *testing.T, open Open, seed uint64, queries int) {
 		}
 		var n, hits float64
 		for _, v := range values {
-			if v.Certainty == estimate.Bounded {
+			if v.Certainty == contract.Bounded {
 				if n++; v.Covered() {
 					hits++
 				}
@@ -116,13 +115,13 @@ func MixedAnswersAgree(t *testing.T, open Open, seed uint64, queries int) {
 	bed.Load("orders", querygen.Rows(20_000))
 	bed.Run("resample")
 	generator, mixed := querygen.New(seed, querygen.Estimable()), 0
-	contract := contract.Contract{Error: 0.15, Absolute: 0.5}
+	terms := contract.Contract{Error: 0.15, Absolute: 0.5}
 	for range queries {
 		q := generator.Next()
 		if q.Selective {
 			continue
 		}
-		sql := fmt.Sprintf("%s WITH ERROR %g ABSOLUTE %g BEHAVIOR 'partial_run_on_base_table'", q.On("orders"), contract.Error, contract.Absolute)
+		sql := fmt.Sprintf("%s WITH ERROR %g ABSOLUTE %g BEHAVIOR 'partial_run_on_base_table'", q.On("orders"), terms.Error, terms.Absolute)
 		got := bed.Ask(sql)
 		values, err := testbed.Pair(got, bed.Truth(t.Context(), q.On("orders")), q.Keys)
 		require.NoError(t, err, sql)
@@ -131,7 +130,7 @@ func MixedAnswersAgree(t *testing.T, open Open, seed uint64, queries int) {
 			assert.True(t, got.AllGroups, sql)
 		}
 		for _, v := range values {
-			assert.True(t, v.Missing || v.Meets(contract), "%s\n%+v", sql, v)
+			assert.True(t, v.Missing || v.Meets(terms), "%s\n%+v", sql, v)
 		}
 	}
 	assert.Greater(t, mixed, queries/20)

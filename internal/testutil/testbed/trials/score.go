@@ -3,7 +3,7 @@ package trials
 import (
 	"math"
 
-	"github.com/stratad/stratad/internal/query/estimate"
+	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/testutil/testbed"
 )
 
@@ -45,10 +45,10 @@ func relativeError(v testbed.Paired) float64 {
 // addContract takes an answer in which the values that miss the contract are omitted.
 func (s *score) addContract(values []testbed.Paired) {
 	for _, v := range values {
-		if v.Certainty != estimate.Exact && !v.Missing {
-			s.met.add(v.Certainty == estimate.Bounded)
+		if v.Certainty != contract.Exact && !v.Missing {
+			s.met.add(v.Certainty == contract.Bounded)
 		}
-		if v.Certainty == estimate.Bounded {
+		if v.Certainty == contract.Bounded {
 			s.true.add(relativeError(v) <= contractError)
 		}
 	}
@@ -69,10 +69,10 @@ func (s *score) meanError() float64 {
 func (s *score) intervals() (bounded, covered share) {
 	for _, draw := range s.draws {
 		for _, v := range draw {
-			if v.Certainty != estimate.Exact && !v.Missing {
-				bounded.add(v.Certainty == estimate.Bounded)
+			if v.Certainty != contract.Exact && !v.Missing {
+				bounded.add(v.Certainty == contract.Bounded)
 			}
-			if v.Certainty == estimate.Bounded {
+			if v.Certainty == contract.Bounded {
 				covered.add(v.Covered())
 			}
 		}
@@ -89,7 +89,7 @@ func (s *score) width() float64 {
 		for _, draw := range s.draws {
 			if v := draw[i]; !v.Missing && !math.IsNaN(v.Value) {
 				squares, present = squares+(v.Value-v.Truth)*(v.Value-v.Truth), present+1
-				if v.Certainty == estimate.Bounded {
+				if v.Certainty == contract.Bounded {
 					widths, bounded = widths+v.High-v.Low, bounded+1
 				}
 			}

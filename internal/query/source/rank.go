@@ -1,16 +1,12 @@
-package router
+package source
 
 import (
 	"cmp"
-	"context"
-	"errors"
 	"fmt"
 	"slices"
 	"strings"
 
-	"github.com/stratad/stratad/internal/query/answer"
-	"github.com/stratad/stratad/internal/query/estimate"
-	"github.com/stratad/stratad/internal/synopsis"
+	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/synopsis/sample"
 	"github.com/stratad/stratad/qcs"
 )
@@ -21,31 +17,32 @@ type ranked struct {
 	// set is its QCS as this query may read it.
 	set   qcs.Set
 	match qcs.Match
-	// banded counts the aggregated columns that it bands.
+	// banded counts the aggregated columns and expressions that it bands.
 	banded int
 }
 
-// rankSamples returns the samples among the views, best first.
-func (r *run) rankSamples(views []synopsis.View) []ranked {
+// rank returns the samples, best first.
+func (q *Query) rank(views []*sample.View) []ranked {
 	var aggregated []string
-	for _, call := range r.aggregation.Aggregates {
+	for _, call := range q.Aggregates {
 		for _, arg := range call.Args {
 			aggregated = append(aggregated, arg.Columns()...)
 		}
 	}
 	var samples []ranked
-	for _, view := range views {
-		v, ok := view.(*sample.View)
-		if !ok {
-			continue
-		}
+	for _, v := range views {
 		// The rows are stratified by the QCS whether or not its keys can be trusted.
-		s := ranked{View: v, set: v.QCS(), match: v.Definition.Config.QCS.Match(r.aggregation.QCS())}
-		if r.zoned {
+		s := ranked{View: v, set: v.QCS(), match: v.Definition.Config.QCS.Match(q.QCS())}
+		if q.Zoned {
 			s.set = s.set.Zoned()
 		}
 		for _, measure := range v.Measures() {
 			if slices.Contains(aggregated, measure) {
+				s.banded++
+			}
+		}
+		for _, call := range q.Aggregates {
+			if call.Find(func(e *ast.Expr) bool { _, banded := v.BandOf(e); return banded }) != nil {
 				s.banded++
 			}
 		}
@@ -81,27 +78,4 @@ var fitPhrases = map[qcs.Fit]string{
 // fit says how the sample's QCS relates to the query's.
 func (s ranked) fit() string {
 	return fmt.Sprintf("QCS %s %s (%s)", s.Definition.Config.QCS, fitPhrases[s.match.Fit], strings.Join(s.match.Wanted, ", "))
-}
-
-// sampleCandidates offers the best sample alone: where that misses the contract, a worse one would too.
-func (r *run) sampleCandidates(samples []ranked) []candidate {
-	unfit := estimate.Check(r.aggregation)
-	if r.contract.Exact() && !r.target.Synopsis {
-		unfit = errors.New("the contract allows no error, and no totals cover the query")
-	}
-	var candidates []candidate
-	for i, s := range samples {
-		c := candidate{Route: answer.Route{Kind: answer.Sample, Name: s.Name(), Reason: s.fit()}}
-		switch _, rule := samples[0].compare(s); {
-		case unfit != nil:
-			c.try = func(context.Context) (*answer.Answer, error) { return nil, unfit }
-		case i > 0:
-			c.Reason += fmt.Sprintf("; %s %s", samples[0].Name(), rule)
-		default:
-			route := c.Route
-			c.try = func(ctx context.Context) (*answer.Answer, error) { return r.fromSample(ctx, s, route) }
-		}
-		candidates = append(candidates, c)
-	}
-	return candidates
 }

@@ -1,0 +1,21 @@
+package qcs
+
+import "github.com/stratad/stratad/internal/sql/ast"
+
+// Step returns a length of time, in seconds, such that an expression has one value for all of a column's times between
+// two multiples of it. It reports false if the expression can tell any two times apart.
+func (s Set) Step(e *ast.Expr, column string) (seconds int64, ok bool) {
+	seconds, ok = day, true
+	e.Replace(func(part *ast.Expr) *ast.Expr {
+		needed, cuts := s.grainNeeded(part)
+		if cuts && needed.column == column {
+			for rest := needed.seconds; rest > 0; {
+				seconds, rest = rest, seconds%rest
+			}
+			return part
+		}
+		ok = ok && !part.Is(ast.Column, column)
+		return nil
+	})
+	return seconds, ok
+}
