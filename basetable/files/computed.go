@@ -55,8 +55,8 @@ func (t *Table) checkComputed(ctx context.Context, f *datafile.File, l datafile.
 		if computed(c) {
 			names = append(names, c.Name)
 			// The CASE is always true: it stops the engine from lifting a shared subexpression out of the TRY.
-			failures = append(failures, fmt.Sprintf(
-				"CASE WHEN row_number() OVER () > 0 THEN TRY(struct_pack(v := CAST(%s AS %s))) END IS NULL", c.Expr, c.Type))
+			const fails = "CASE WHEN row_number() OVER () > 0 THEN TRY(struct_pack(v := CAST(%s AS %s))) END IS NULL"
+			failures = append(failures, fmt.Sprintf(fails, c.Expr, c.Type))
 		}
 	}
 	if names == nil {

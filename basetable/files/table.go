@@ -89,7 +89,8 @@ func Open(def config.Table, options Options) *Table {
 	t := &Table{def: def, options: options, root: commonRoot(def.Files.Patterns)}
 	t.checked = map[file]datafile.Report{}
 	definition := fmt.Sprintf("reader=%d root=%q endpoint=%q format=%s csv=%+v mark=%s seed=%d columns=%+v",
-		readerVersion, t.root, def.Files.S3.Endpoint, def.Format, def.Files.CSV, def.Files.DecimalMark, def.Seed, def.Columns)
+		readerVersion, t.root, def.Files.S3.Endpoint, def.Format, def.Files.CSV, def.Files.DecimalMark,
+		def.Seed, def.Columns)
 	// One that is damaged is made again, like one that is lost.
 	m, err := state.Get[manifest](options.State, t.key())
 	if err != nil || m.Definition != definition {

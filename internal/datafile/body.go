@@ -78,8 +78,9 @@ func (b *body) setNames(given []string) error {
 }
 
 func (b *body) isHeader(r record) bool {
+	same := func(cell []byte, name string) bool { return string(cell) == name }
 	// In a file of one column, the name may well be a value too.
-	if b.named < 2 || !slices.EqualFunc(r.cells, b.given, func(c []byte, name string) bool { return string(c) == name }) {
+	if b.named < 2 || !slices.EqualFunc(r.cells, b.given, same) {
 		return false
 	}
 	if b.repeated == 0 {

@@ -39,7 +39,8 @@ type column struct {
 }
 
 // amount matches a number with a currency sign or a unit.
-var amount = regexp.MustCompile(`^[-(]?(\p{Sc}\s?-?\d[\d.,]*|\d[\d.,]*([\s\x{a0}]?[\p{Sc}%]|[\s\x{a0}][\pL°]{1,3}))\)?$`)
+var amount = regexp.MustCompile(
+	`^[-(]?(\p{Sc}\s?-?\d[\d.,]*|\d[\d.,]*([\s\x{a0}]?[\p{Sc}%]|[\s\x{a0}][\pL°]{1,3}))\)?$`)
 
 func (c *column) see(line int, cell []byte) {
 	if isNull(cell) {

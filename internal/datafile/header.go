@@ -79,7 +79,8 @@ func (f *File) headerOf(split head, columns []config.Column) header {
 	for i, r := range h.records {
 		matches := 0
 		for _, c := range columns {
-			if slices.ContainsFunc(r.cells, func(cell []byte) bool { return bytes.EqualFold(cell, []byte(fieldName(c))) }) {
+			name := []byte(fieldName(c))
+			if slices.ContainsFunc(r.cells, func(cell []byte) bool { return bytes.EqualFold(cell, name) }) {
 				matches++
 			}
 		}

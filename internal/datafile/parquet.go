@@ -3,7 +3,6 @@ package datafile
 import (
 	"bytes"
 	"context"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
@@ -170,7 +169,7 @@ func finite(message []byte) (mended []byte, err error) {
 		case bytes.HasSuffix(token, []byte("NaN")):
 			return []byte("null")
 		case err == nil:
-			err = badRow{errors.New(string(name) + " is infinite, which a message cannot hold; make it a number or NULL")}
+			err = badRow{fmt.Errorf("%s is infinite, which a message cannot hold; make it a number or NULL", name)}
 		}
 		return token
 	})

@@ -197,7 +197,7 @@ func (s *survey) refuseTotal(ctx context.Context, last record) error {
 	for i, sum := range sums {
 		// A sheet adds up before it rounds.
 		if math.Abs(number(last, i)-sum) < math.Abs(sum)/1000 {
-			return fmt.Errorf("line %d is a total of the rows above it, and would count them twice; remove it", last.line)
+			return fmt.Errorf("line %d is a total of the rows above it, and would double them; remove it", last.line)
 		}
 	}
 	s.warn("line %d looks like a total, but counts as a row, since no column adds up to it", last.line)
