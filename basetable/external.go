@@ -27,3 +27,9 @@ var ErrChanged = errors.New("it has changed since the table's last refresh")
 
 // Changed reports whether err is ErrChanged, even after the SQL engine has kept only its text.
 func Changed(err error) bool { return err != nil && strings.Contains(err.Error(), ErrChanged.Error()) }
+
+// ErrS3Down is returned once S3 has kept failing for as long as it is retried.
+var ErrS3Down = errors.New("cannot read from S3")
+
+// S3Down is to ErrS3Down as Changed is to ErrChanged.
+func S3Down(err error) bool { return err != nil && strings.Contains(err.Error(), ErrS3Down.Error()) }

@@ -7,8 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"maps"
 	"net/url"
+	"sync/atomic"
 	"time"
 
 	ch "github.com/ClickHouse/clickhouse-go/v2"
@@ -22,6 +22,8 @@ import (
 type client struct {
 	config.ClickHouse
 	conn ch.Conn
+	// later is whether the server has laterVersion.
+	later atomic.Bool
 }
 
 func dial(c config.ClickHouse) (*client, error) {
@@ -44,37 +46,7 @@ func dial(c config.ClickHouse) (*client, error) {
 		return nil, fmt.Errorf("clickhouse: %w", err)
 	}
 	conn, err := ch.Open(options)
-	return &client{c, conn}, err
-}
-
-// meanings pins the settings that a translated statement's meaning depends on, whatever the user's profile has.
-var meanings = ch.Settings{
-	"join_use_nulls": 1, "short_circuit_function_evaluation": "force_enable", "enable_extended_results_for_datetime_functions": 1,
-	"least_greatest_legacy_null_behavior": 0, "enable_positional_arguments": 0, "transform_null_in": 0, "aggregate_functions_null_for_empty": 0, "empty_result_for_aggregation_by_empty_set": 0,
-	"optimize_arithmetic_operations_in_aggregate_functions": 0, "skip_unavailable_shards": 0, "use_query_cache": 0, "read_overflow_mode": "throw", "result_overflow_mode": "throw", "timeout_overflow_mode": "throw",
-	"max_query_size": 1 << 28, "max_ast_elements": 1 << 20, "max_expanded_ast_elements": 1 << 24,
-}
-
-func (c *client) with(ctx context.Context, more ch.Settings) context.Context {
-	settings := ch.Settings{
-		"max_memory_usage": c.MaxMemory, "max_bytes_before_external_group_by": c.MaxMemory / 2, "max_bytes_before_external_sort": c.MaxMemory / 2,
-		"distributed_aggregation_memory_efficient": 1,
-	}
-	if c.Threads > 0 {
-		settings["max_threads"] = c.Threads
-	}
-	maps.Copy(settings, meanings)
-	maps.Copy(settings, more)
-	return ch.Context(ctx, ch.WithSettings(settings))
-}
-
-// writing returns the settings with which a write has reached every shard and replica once it is acknowledged.
-func writing(replicas int) ch.Settings {
-	settings := ch.Settings{"async_insert": 0, "insert_distributed_sync": 1, "mutations_sync": 2, "max_partitions_per_insert_block": 0, "wait_end_of_query": 1}
-	if replicas > 1 {
-		settings["insert_quorum"] = replicas
-	}
-	return settings
+	return &client{ClickHouse: c, conn: conn}, err
 }
 
 // briefly bounds the steps of a commit, which nothing else would end.
@@ -100,11 +72,15 @@ const readRows = 2048
 
 // read runs a SELECT whose columns are the schema's, all Nullable. next is as in engine.Remote.
 func (c *client) read(ctx context.Context, sql string, schema row.Schema, next func(*row.Batch) (*row.Batch, error)) (*row.Batch, error) {
-	request, cancel := context.WithCancel(c.with(ctx, ch.Settings{"readonly": 2, "cancel_http_readonly_queries_on_client_close": 1}))
+	request, cancel := context.WithCancel(c.with(ctx, reading))
 	defer cancel()
-	body, err := c.conn.QueryFormat(request, "RowBinary", sql)
+	var body io.ReadCloser
+	err := c.catchUp(ctx, func() (err error) {
+		body, err = c.conn.QueryFormat(request, "RowBinary", sql)
+		return c.explain(ctx, err)
+	})
 	if err != nil {
-		return nil, c.explain(ctx, err)
+		return nil, err
 	}
 	defer body.Close()
 	for in, b := bufio.NewReaderSize(body, 1<<16), row.NewBatch(schema); ; {
@@ -161,6 +137,7 @@ func Unreachable(err error) bool {
 const (
 	divisionByZero, cannotConvert, thrown, decimalOverflow = 153, 70, 395, 407
 	memoryLimit, allConnectionsFailed                      = 241, 279
+	unknownFunction, unknownSetting, staleReplicas         = 46, 115, 369
 )
 
 // explain gives a failure one of the engine's classes, by which clients get its code.
@@ -184,6 +161,10 @@ func (c *client) explain(ctx context.Context, err error) error {
 	case memoryLimit:
 		return &engine.Error{Message: "ClickHouse Memory Error: the query needs more than clickhouse.max_memory, or than the server has; " +
 			"filter first, group more coarsely, or use a rollup: " + message}
+	case staleReplicas:
+		return errStale
+	case unknownSetting:
+		return fmt.Errorf("%w: %s", c.tooOld("missing a setting on one of its servers"), message)
 	case allConnectionsFailed:
 		return c.unreachable(errors.New(message))
 	}

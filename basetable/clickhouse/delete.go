@@ -116,7 +116,7 @@ func (r *record) presentArchives() string {
 }
 
 func (l *ledger) archives(ctx context.Context, r *record) (archives []*basetable.Archive, err error) {
-	b, err := l.query(ctx, archiveColumns[2:], l.path(archivesTable)+" WHERE "+r.presentArchives())
+	b, err := l.query(ctx, archiveColumns[2:], l.path(archivesTable)+" WHERE "+r.presentArchives()+" AND "+l.upToDate(r))
 	for i := 0; err == nil && i < b.Len(); i++ {
 		a := &basetable.Archive{Name: b.Columns[0].Text(i), Key: b.Columns[1].Text(i), Meta: b.Columns[2].Bytes(i)}
 		a.Rows, err = row.Decode(b.Columns[3].Bytes(i))
@@ -174,7 +174,7 @@ func (l *ledger) removeConditions(ctx context.Context, kept *record) error {
 // remove returns once the rows are gone. It looks for itself, since a mutation on a cluster may return before that.
 func (l *ledger) remove(ctx context.Context, suffix, where string) error {
 	for tries := 0; ; tries++ {
-		left, err := l.count(ctx, l.path(suffix)+" WHERE "+where)
+		left, err := l.count(ctx, l.path(suffix)+" WHERE ("+where+") AND "+l.upToDate(l.now()))
 		switch {
 		case err != nil || left == 0:
 			return err

@@ -63,6 +63,9 @@ func (l *ledger) inspect(ctx context.Context, def config.Table) (head *record, d
 			err = fmt.Errorf("table %s: %w", def.Name, err)
 		}
 	}()
+	if err := l.checkVersion(ctx); err != nil {
+		return nil, nil, err
+	}
 	ctx, cancel := l.briefly(ctx)
 	defer cancel()
 	columns, err := l.query(ctx, row.Schema{text("`table`"), text("name"), text("type")},

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 	"time"
 
@@ -83,12 +84,28 @@ type ledger struct {
 	epoch   int64
 	current atomic.Pointer[record]
 	unsure  atomic.Bool
+
+	// reached is the furthest record that has been read or written. No read may go back behind it.
+	reachedMu sync.Mutex
+	reached   place
 }
 
 // now returns the last record that is known to count, or nil before the first.
 func (l *ledger) now() *record { return l.current.Load() }
 
-func (l *ledger) head(ctx context.Context) (*record, error) {
+// head returns the latest record, or nil if there is none.
+func (l *ledger) head(ctx context.Context) (head *record, err error) {
+	known := l.furthest()
+	err = l.catchUp(ctx, func() (err error) {
+		if head, err = l.readHead(ctx); err != nil {
+			return err
+		}
+		return l.witness(head.place(), known)
+	})
+	return head, err
+}
+
+func (l *ledger) readHead(ctx context.Context) (*record, error) {
 	ctx, cancel := l.briefly(ctx)
 	defer cancel()
 	b, err := l.query(ctx, row.Schema{text("record")}, l.path(ledgerTable)+" ORDER BY epoch DESC, number DESC LIMIT 1")
@@ -117,10 +134,11 @@ func (l *ledger) write(ctx context.Context, r record) error {
 	row.Append(&b.Columns[0], r.Epoch)
 	row.Append(&b.Columns[1], r.Number)
 	b.Columns[2].AppendBytes(encoded)
-	if err = l.insert(ctx, l.replicas, l.path(ledgerTable), b, 0); err == nil {
-		l.current.Store(&r)
+	if err := l.insert(ctx, l.replicas, l.path(ledgerTable), b, 0); err != nil {
+		return err
 	}
-	return err
+	l.current.Store(&r)
+	return l.witness(r.place(), place{})
 }
 
 // holding runs work in its turn. If that fails, the next turn starts a new epoch.
@@ -168,9 +186,6 @@ func (l *ledger) settle(ctx context.Context) error {
 		return fmt.Errorf("another stratad has taken over %s; stop one of the two, and restart the other", l.path(rowsTable))
 	case !l.unsure.Load() && head.Epoch == known.Epoch && head.Number == known.Number:
 		return nil
-	case head.Number < known.Number:
-		// ClickHouse was restored from a backup. The synopses hold rows that it has lost.
-		head.Generation, head.Number = known.Generation+1, known.Number
 	}
 	// All before the new epoch are ended, since another daemon may have opened one after we read the head.
 	next := l.nextEpoch(head.Epoch)

@@ -37,7 +37,8 @@ func (w rejectWindow) condition() string {
 // keptRejects returns what follows FROM, with a WHERE that can be added to.
 func (l *ledger) keptRejects(r *record) string {
 	from := fmt.Sprintf("%s WHERE %s <= %d AND %s AND %s", l.path(rejectsTable), row.BatchColumn, l.now().Batch, r.committed(), r.Rejects.condition())
-	return fmt.Sprintf("%[1]s AND number GLOBAL NOT IN (SELECT number FROM %[1]s AND gone = 1)", from)
+	return fmt.Sprintf("%[1]s AND number GLOBAL NOT IN (SELECT number FROM %[1]s AND gone = 1) AND %[2]s",
+		from, l.upToDate(l.now()))
 }
 
 func keyOf(r basetable.Reject) string {

@@ -71,7 +71,9 @@ func (s *Store) Read(ctx context.Context, sql string, next func(*row.Batch) (*ro
 	s.mu.Lock()
 	for name, t := range s.relations {
 		if strings.Contains(sql, ast.Ident(name)) {
-			tables[name] = chsql.Table{Schema: t.stored, From: t.path(rowsTable), Where: t.now().counting()}
+			r := t.now()
+			where := r.counting() + " AND " + t.upToDate(r)
+			tables[name] = chsql.Table{Schema: t.stored, From: t.path(rowsTable), Where: where}
 		}
 	}
 	s.mu.Unlock()

@@ -28,14 +28,14 @@ type bucketStore struct {
 	client    minio.Core
 	transport *http.Transport
 	options   Options
+	retryTime time.Duration
 }
 
 const (
 	// A request is for up to partBytes, and has partTime for them, so that a stalled one ends.
-	partBytes    = 8 << 20
-	partTime     = 2 * time.Minute
-	partsAtOnce  = 4
-	requestTries = 3
+	partBytes   = 8 << 20
+	partTime    = 2 * time.Minute
+	partsAtOnce = 4
 	// gapBytes are quicker to fetch than to skip with another request.
 	gapBytes = 64 << 10
 )
@@ -63,14 +63,14 @@ func connect(c config.S3, options Options) (*bucketStore, error) {
 		return nil, err
 	}
 	client, err := minio.New(endpoint.Host, &minio.Options{
-		Creds: keys, Secure: secure, Transport: transport, MaxRetries: requestTries,
+		Creds: keys, Secure: secure, Transport: transport, MaxRetries: 1,
 		Region: cmp.Or(c.Region, os.Getenv("AWS_REGION"), os.Getenv("AWS_DEFAULT_REGION")),
 	})
 	if err != nil {
 		return nil, err
 	}
 	client.SetS3EnableDualstack(false)
-	return &bucketStore{client: minio.Core{Client: client}, transport: transport, options: options}, nil
+	return &bucketStore{client: minio.Core{Client: client}, transport: transport, options: options, retryTime: retryTime}, nil
 }
 
 func splitPath(path string) (bucket, key string) {
@@ -86,18 +86,26 @@ func (p *places) listRemote(ctx context.Context, folder, pattern string, add add
 	bucket, prefix := splitPath(folder + "/")
 	start := pattern[:strings.IndexAny(pattern+"*", `*?[{\`)]
 	deep := strings.Contains(pattern, "/") || strings.Contains(pattern, "**")
-	for object := range s.client.ListObjectsIter(ctx, bucket, minio.ListObjectsOptions{Prefix: prefix + start, Recursive: deep}) {
-		if object.Err != nil {
-			return explain(object.Err)
-		}
-		if name := strings.TrimPrefix(object.Key, prefix); !strings.HasSuffix(name, "/") && doublestar.MatchUnvalidated(pattern, name) {
+	options := minio.ListObjectsOptions{Prefix: prefix + start, Recursive: deep}
+	return s.persist(ctx, func() (advanced bool, err error) {
+		for object := range s.client.ListObjectsIter(ctx, bucket, options) {
+			if object.Err != nil {
+				return advanced, object.Err
+			}
+			name := strings.TrimPrefix(object.Key, prefix)
+			if strings.HasSuffix(name, "/") {
+				continue
+			}
+			options.StartAfter, advanced = object.Key, true
+			if !doublestar.MatchUnvalidated(pattern, name) {
+				continue
+			}
 			if err := add(name, object.Size, object.ETag); err != nil {
-				return err
+				return advanced, lasting{err}
 			}
 		}
-	}
-	// A listing that is cut short must not pass for a whole one.
-	return context.Cause(ctx)
+		return advanced, nil
+	})
 }
 
 // explain adds the remedy to a refusal by S3.
@@ -165,24 +173,35 @@ func (s *bucketStore) open(f file) (*handle, error) {
 	return h, nil
 }
 
+// fetch goes on from where a try has broken off.
 func (s *bucketStore) fetch(ctx context.Context, f file, part span, w io.Writer) error {
+	return s.persist(ctx, func() (bool, error) {
+		out := &counted{to: w}
+		err := s.get(ctx, f, part, out)
+		part.from += out.bytes
+		return out.bytes >= min(gapBytes, part.to-part.from), err
+	})
+}
+
+func (s *bucketStore) get(ctx context.Context, f file, part span, w io.Writer) error {
 	ctx, cancel := context.WithTimeout(ctx, partTime)
 	defer cancel()
 	var options minio.GetObjectOptions
 	if err := errors.Join(options.SetMatchETag(f.Version), options.SetRange(part.from, part.to-1)); err != nil {
-		return err
+		return lasting{err}
 	}
 	bucket, key := splitPath(f.Path)
 	body, info, _, err := s.client.GetObject(ctx, bucket, key, options)
 	if err != nil {
-		return explain(err)
+		return err
 	}
 	defer body.Close()
 	switch {
 	case info.ETag != f.Version:
-		return basetable.ErrChanged
+		return lasting{basetable.ErrChanged}
 	case info.Size != part.to-part.from:
-		return fmt.Errorf("S3 gave %d bytes for a range of %d; the store must support ranges", info.Size, part.to-part.from)
+		return lasting{fmt.Errorf("S3 gave %d bytes for a range of %d; the store must support ranges",
+			info.Size, part.to-part.from)}
 	}
 	_, err = io.CopyN(w, body, info.Size)
 	return err

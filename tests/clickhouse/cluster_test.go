@@ -28,7 +28,7 @@ type server struct {
 	Shard, Replica                         int
 	// Cluster has two shards of two replicas, in order.
 	Cluster []*server
-	stop    func()
+	process *testbed.Server
 }
 
 func freePort(t *testing.T) string {
@@ -37,28 +37,27 @@ func freePort(t *testing.T) string {
 	return port
 }
 
-func launch(t *testing.T, port, program string, args ...string) (stop func()) {
-	command := exec.CommandContext(t.Context(), program, args...)
-	command.SysProcAttr = &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	require.NoError(t, command.Start())
-	stop = func() { _, _ = command.Process.Kill(), command.Wait() }
-	t.Cleanup(stop)
-	testbed.Await(t, program, func() bool {
+func launch(t *testing.T, port string, command *exec.Cmd, logs ...string) *testbed.Server {
+	process := testbed.StartServer(t, command, logs...)
+	testbed.Await(t, command.Path, func() bool {
 		conn, err := new(net.Dialer).DialContext(t.Context(), "tcp", "127.0.0.1:"+port)
 		return err == nil && conn.Close() == nil
 	})
-	return stop
+	return process
 }
 
 func (s *server) start(t *testing.T) {
-	s.stop = launch(t, s.TCP, testbed.Tool(t, "clickhouse/usr/sbin/clickhouse-server"), "--config-file", filepath.Join(s.Dir, "server.xml"))
+	program := testbed.Tool(t, "clickhouse/usr/sbin/clickhouse-server")
+	command := exec.CommandContext(t.Context(), program, "--config-file", filepath.Join(s.Dir, "server.xml"))
+	s.process = launch(t, s.TCP, command, filepath.Join(s.Dir, "log"))
 }
 
 func startCluster(t *testing.T) []*server {
 	dir, zooKeeper := t.TempDir(), freePort(t)
 	settings := fmt.Sprintf("dataDir=%s\nclientPortAddress=127.0.0.1\nclientPort=%s\nadmin.enableServer=false\nforceSync=no\n", dir, zooKeeper)
 	require.NoError(t, os.WriteFile(filepath.Join(dir, "zoo.cfg"), []byte(settings), 0o600))
-	launch(t, zooKeeper, "java", "-XX:TieredStopAtLevel=1", "-cp", "/usr/share/java/zookeeper.jar", "org.apache.zookeeper.server.ZooKeeperServerMain", filepath.Join(dir, "zoo.cfg"))
+	launch(t, zooKeeper, exec.CommandContext(t.Context(), "java", "-XX:TieredStopAtLevel=1", "-cp", "/usr/share/java/zookeeper.jar",
+		"org.apache.zookeeper.server.ZooKeeperServerMain", filepath.Join(dir, "zoo.cfg")))
 	cluster := make([]*server, 4)
 	for i := range cluster {
 		cluster[i] = &server{Dir: t.TempDir(), HTTP: freePort(t), TCP: freePort(t), Interserver: freePort(t), ZooKeeper: zooKeeper, Shard: i / 2, Replica: i % 2, Cluster: cluster}
@@ -86,7 +85,8 @@ func (s *server) own(t *testing.T, database string) *front {
 var (
 	oldParameters = []string{"query", "default_format", "wait_end_of_query", "readonly", "insert_distributed_sync", "insert_quorum",
 		"skip_unavailable_shards", "max_memory_usage", "max_bytes_before_external_group_by", "max_bytes_before_external_sort", "distributed_aggregation_memory_efficient"}
-	oldWords      = strings.NewReplacer("DateTime64(6, 'UTC')", "Int64", "Nullable(Bool)", "Nullable(UInt8)", "toBool(true)", "1", "toBool(false)", "0", "COLUMN IF NOT EXISTS", "COLUMN")
+	oldWords = strings.NewReplacer("DateTime64(6, 'UTC')", "Int64", "Nullable(Bool)", "Nullable(UInt8)", "toBool(true)", "1", "toBool(false)", "0", "COLUMN IF NOT EXISTS", "COLUMN",
+		", 'stale', toInt32(369))", ")")
 	tableSettings = regexp.MustCompile(` SETTINGS allow_nullable_key.*`)
 )
 
@@ -122,6 +122,10 @@ func TestOnACluster(t *testing.T) {
 		require.NoError(t, testbed.Same(bed.Ask(sql), bed.Truth(t.Context(), sql), false))
 	}
 
+	t.Run("its version is refused", func(t *testing.T) {
+		refusesToStart(t, fmt.Sprintf("%s\nclickhouse: {url: 'http://127.0.0.1:%s'}", ids, cluster[0].HTTP), "needs 24.12 or later")
+	})
+
 	t.Run("shards", func(t *testing.T) {
 		f := cluster[0].front(t)
 		yaml := fmt.Sprintf(table, "partition_by: [shop],") + f.section("cluster: shards")
@@ -151,7 +155,7 @@ func TestOnACluster(t *testing.T) {
 			if c.name == "replicas" {
 				assert.Equal(t, cluster[2].holds(t, f, "count(), sum(id)"), cluster[3].holds(t, f, "count(), sum(id)"))
 			}
-			c.fails.stop()
+			c.fails.process.Stop(syscall.SIGKILL)
 			require.Error(t, bed.TryFeed("t", bed.Rows("t")))
 			if _, err := bed.Router().Session().Execute(t.Context(), "SELECT max(id) FROM t"); c.name == "shards" {
 				require.ErrorContains(t, err, "cannot reach ClickHouse", "a part of the rows is no answer")

@@ -167,12 +167,7 @@ func TestAStartNamesWhatIsWrong(t *testing.T) {
 	require.ErrorContains(t, bed.Reconfigure(strings.Replace(yaml, "base: clickhouse,", "", 1)+f.section("")), "its rows are in ClickHouse")
 	bed.Stop()
 	f.ask("CREATE TABLE $db.theirs (a Int32) ENGINE = MergeTree ORDER BY a")
-	refused := func(yaml, message string) {
-		p := testbed.NewProcess(t, "kafka: {brokers: [never-dialled.invalid:9092]}\nrouter: {http: $HTTP}\n"+yaml)
-		_, stderr, exit := testbed.Command(t, "serve", "--config", p.ConfigFile)
-		assert.Contains(t, stderr, message)
-		assert.NotZero(t, exit)
-	}
+	refused := func(yaml, message string) { refusesToStart(t, yaml, message) }
 	refused(strings.Replace(yaml, "a: int", "a: bigint", 1)+f.section(""), "column a is stored as Nullable(Int32)")
 	refused(strings.Replace(yaml, "a: int, ", "", 1)+f.section(""), "column a is stored but not in the configuration")
 	refused(strings.Replace(yaml, "topic: t", "topic: t, seed: 4", 1)+f.section(""), "its rows are stored by seed 0")

@@ -58,9 +58,22 @@ func currentEngine(t testing.TB) string {
 	out, err := adapter.StdoutPipe()
 	require.NoError(t, err)
 	require.NoError(t, adapter.Start())
-	chdb.stop = func() { _, _, _ = adapter.Process.Kill(), adapter.Wait(), os.RemoveAll(dir) }
 	port, err := bufio.NewReader(out).ReadString('\n')
 	require.NoError(t, err)
+	var stopping atomic.Bool
+	exited := make(chan struct{})
+	go func() {
+		defer close(exited)
+		if err := adapter.Wait(); !stopping.Load() {
+			testbed.Died("", fmt.Sprintf("chdb has died (%v); its output is above", err))
+		}
+	}()
+	chdb.stop = func() {
+		stopping.Store(true)
+		_ = adapter.Process.Kill() // it may have exited
+		<-exited
+		_ = os.RemoveAll(dir) // it is temporary
+	}
 	chdb.pid = adapter.Process.Pid
 	chdb.url = "http://127.0.0.1:" + strings.TrimSpace(port)
 	return chdb.url
@@ -85,7 +98,7 @@ type front struct {
 	*httptest.Server
 	t                 testing.TB
 	backend, database string
-	dir               string
+	dir, version      string
 	mishap            atomic.Pointer[mishap]
 	// adapt, if set, fits a request to the backend.
 	adapt func(*request)
@@ -101,6 +114,7 @@ const password = "it's s3cret"
 
 func newFront(t testing.TB, backend string) *front {
 	f := &front{t: t, backend: backend, database: fmt.Sprint("db", databases.Add(1)), dir: t.TempDir()}
+	f.version = "26.11.1.1"
 	f.Server = httptest.NewTLSServer(f)
 	t.Cleanup(f.Close)
 	require.NoError(t, os.WriteFile(filepath.Join(f.dir, "ca.pem"), pem.EncodeToMemory(&pem.Block{Type: "CERTIFICATE", Bytes: f.Certificate().Raw}), 0o600))
@@ -130,7 +144,7 @@ func (f *front) ServeHTTP(w http.ResponseWriter, in *http.Request) {
 		w.Header().Set("X-ClickHouse-Exception-Code", "516")
 		http.Error(w, "Code: 516. DB::Exception: ada: Authentication failed. (AUTHENTICATION_FAILED)", http.StatusForbidden)
 	case bytes.HasPrefix(body, []byte("SELECT displayName()")):
-		_, _ = w.Write(greeting())
+		_, _ = w.Write(greeting(f.version))
 	default:
 		f.forward(w, r)
 	}
@@ -180,11 +194,11 @@ func (f *front) ask(sql string) string {
 }
 
 // greeting answers the client's first query, in the Native format of a server's protocol, which neither backend can write.
-func greeting() []byte {
+func greeting(version string) []byte {
 	text := func(s string) string { return string(binary.AppendUvarint(nil, uint64(len(s)))) + s }
 	block := "\x01\x00\x02\xff\xff\xff\xff\x00\x05\x01"
 	for i, column := range [][2]string{
-		{"String", text("front")}, {"String", text("26.11.1.1")}, {"UInt32", string(binary.LittleEndian.AppendUint32(nil, 54500))}, {"String", text("UTC")}, {"UInt8", "\x00"},
+		{"String", text("front")}, {"String", text(version)}, {"UInt32", string(binary.LittleEndian.AppendUint32(nil, 54500))}, {"String", text("UTC")}, {"UInt8", "\x00"},
 	} {
 		block += text(fmt.Sprint("c", i)) + text(column[0]) + "\x00" + column[1]
 	}

@@ -117,8 +117,15 @@ func decodeValue(in *bufio.Reader, c *row.Column, scratch []byte) ([]byte, error
 			return scratch, err
 		}
 	}
-	scratch = slices.Grow(scratch[:0], max(16, int(size)))[:size]
-	if _, err = io.ReadFull(in, scratch); c.Type.Width() == 0 {
+	// Room is taken as the bytes come, since a damaged answer can claim any length.
+	scratch = slices.Grow(scratch[:0], 16)
+	for left := int(size); left > 0 && err == nil; {
+		var chunk []byte
+		chunk, err = in.Peek(min(left, in.Size()))
+		scratch, left = append(scratch, chunk...), left-len(chunk)
+		_, _ = in.Discard(len(chunk)) // they are in the buffer
+	}
+	if c.Type.Width() == 0 {
 		c.AppendBytes(scratch)
 	} else {
 		c.AppendInt(row.Int128{Lo: binary.LittleEndian.Uint64(scratch[:8]), Hi: int64(binary.LittleEndian.Uint64(scratch[8:16]))})

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"net/http"
 
+	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/sql/parse"
 )
@@ -80,6 +81,8 @@ func Classify(err error) *Failure {
 		f.Code = classCodes[reported.Class()]
 	}
 	switch {
+	case basetable.S3Down(err):
+		f.Code = Unreachable
 	case errors.Is(err, engine.ErrTooLarge):
 		f.Code, f.Message = TooLarge, f.Message+"; filter first, group more coarsely or add a LIMIT"
 	case errors.Is(err, context.Canceled), errors.Is(err, engine.ErrClosed):

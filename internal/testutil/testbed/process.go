@@ -5,10 +5,10 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"net"
 	"os"
 	"os/exec"
 	"path/filepath"
+	"strings"
 	"sync"
 	"syscall"
 	"testing"
@@ -50,18 +50,26 @@ func Command(t testing.TB, args ...string) (stdout, stderr string, exit int) {
 	return out.String(), errs.String(), command.ProcessState.ExitCode()
 }
 
-// FreeAddress returns a loopback address that nothing listened on a moment ago.
-func FreeAddress(t testing.TB) string {
-	listener, err := new(net.ListenConfig).Listen(t.Context(), "tcp", "127.0.0.1:0")
-	require.NoError(t, err)
-	defer listener.Close()
-	return listener.Addr().String()
+// deaths has, by top-level test, the last words of a server that has died.
+var deaths sync.Map
+
+// Died ends every Await of a top-level test, or with "" of all tests.
+func Died(test, words string) { deaths.Store(test, words) }
+
+func topLevel(t testing.TB) string {
+	name, _, _ := strings.Cut(t.Name(), "/")
+	return name
 }
 
 // Await waits for something that another process or goroutine does. The limit is only to end a hung test.
 func Await(t testing.TB, what string, done func() bool) {
 	t.Helper()
 	for deadline := time.Now().Add(3 * time.Minute); !done(); time.Sleep(10 * time.Millisecond) {
+		for _, test := range []string{topLevel(t), ""} {
+			if words, died := deaths.Load(test); died {
+				require.FailNow(t, "a server died during the wait for "+what, words)
+			}
+		}
 		require.True(t, time.Now().Before(deadline), "gave up waiting for %s", what)
 	}
 }

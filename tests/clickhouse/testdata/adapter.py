@@ -41,7 +41,7 @@ class Handler(BaseHTTPRequestHandler):
         body = self.rfile.read(int(self.headers["Content-Length"]))
         try:
             with lock:
-                reply = run(dict(parse_qsl(urlsplit(self.path).query)), body)
+                reply = run(dict(parse_qsl(urlsplit(self.path).query, keep_blank_values=True)), body)
             self.send_response(200)
         except Exception as failure:
             reply = str(failure).encode()

@@ -23,6 +23,8 @@ import (
 
 // cluster is two brokers in KRaft mode on loopback. Broker 0 is also the controller.
 type cluster struct {
+	// owner is the test that the brokers last for.
+	owner *testing.T
 	libs  string
 	nodes [2]*node
 }
@@ -30,8 +32,7 @@ type cluster struct {
 type node struct {
 	dir, plain string
 	ports      kafkatest.Ports
-	process    *exec.Cmd
-	exited     chan struct{}
+	process    *testbed.Server
 }
 
 const settings = `node.id=%[1]d
@@ -64,7 +65,7 @@ broker.session.timeout.ms=30000
 `
 
 func newCluster(t *testing.T, files kafkatest.Certificates) *cluster {
-	c, controller := &cluster{libs: testbed.Tool(t, "kafka/libs")}, testbed.FreeAddress(t)
+	c, controller := &cluster{owner: t, libs: testbed.Tool(t, "kafka/libs")}, testbed.FreeAddress(t)
 	for id := range c.nodes {
 		n := &node{dir: t.TempDir(), plain: testbed.FreeAddress(t)}
 		n.ports = kafkatest.Ports{TLS: testbed.FreeAddress(t), MutualTLS: testbed.FreeAddress(t), SASL: testbed.FreeAddress(t)}
@@ -81,14 +82,7 @@ func newCluster(t *testing.T, files kafkatest.Certificates) *cluster {
 		}
 		run(t, c.java(t.Context(), format...), "")
 		c.nodes[id] = n
-		c.launch(t, n)
-		t.Cleanup(func() {
-			_ = n.process.Process.Kill() // it may have exited
-			if <-n.exited; t.Failed() {
-				log, _ := os.ReadFile(filepath.Join(n.dir, "log"))
-				t.Logf("the log of broker %d ends:\n%s", id, log[max(0, len(log)-2000):])
-			}
-		})
+		c.launch(n)
 	}
 	c.awaitBoth(t)
 	return c
@@ -110,29 +104,13 @@ func run(t *testing.T, command *exec.Cmd, input string) {
 	require.NoError(t, err, "%s", output)
 }
 
-func (c *cluster) launch(t *testing.T, n *node) {
-	log, err := os.Create(filepath.Join(n.dir, "log"))
-	require.NoError(t, err)
-	defer log.Close()
-	process, exited := c.java(context.WithoutCancel(t.Context()), "kafka.Kafka", n.settings()), make(chan struct{})
-	// A test that times out runs no clean-up.
-	process.Stdout, process.Stderr, process.SysProcAttr = log, log, &syscall.SysProcAttr{Pdeathsig: syscall.SIGKILL}
-	require.NoError(t, process.Start())
-	n.process, n.exited = process, exited
-	go func() {
-		defer close(exited)
-		_ = process.Wait() // it is killed
-	}()
+func (c *cluster) launch(n *node) {
+	n.process = testbed.StartServer(c.owner, c.java(c.owner.Context(), "kafka.Kafka", n.settings()))
 }
 
 func (c *cluster) awaitBoth(t *testing.T) {
-	for id, n := range c.nodes {
+	for _, n := range c.nodes {
 		testbed.Await(t, "Kafka to start", func() bool {
-			select {
-			case <-n.exited:
-				require.FailNow(t, "a broker has exited", "broker %d", id)
-			default:
-			}
 			connection, err := new(net.Dialer).DialContext(t.Context(), "tcp", n.plain)
 			if err != nil {
 				return false
@@ -163,12 +141,9 @@ func (*cluster) Move(r *kafkatest.Rig, broker int32) {
 	require.NoError(r.T, moved.Error())
 }
 
-func (c *cluster) Stop(t *testing.T) {
-	require.NoError(t, c.nodes[1].process.Process.Signal(syscall.SIGTERM))
-	<-c.nodes[1].exited
-}
+func (c *cluster) Stop(*testing.T) { c.nodes[1].process.Stop(syscall.SIGTERM) }
 
 func (c *cluster) Start(t *testing.T) {
-	c.launch(t, c.nodes[1])
+	c.launch(c.nodes[1])
 	c.awaitBoth(t)
 }

@@ -48,24 +48,13 @@ func startStore(t *testing.T) *store {
 	for _, flag := range []string{"master.port", "master.port.grpc", "volume.port", "volume.port.grpc", "filer.port", "filer.port.grpc", "s3.port.grpc"} {
 		args = append(args, "-"+flag+"="+port(testbed.FreeAddress(t)))
 	}
-	var log strings.Builder
-	weed, exited := exec.CommandContext(t.Context(), testbed.Tool(t, "bin/weed"), args...), make(chan struct{})
-	weed.Dir, weed.Stderr = dir, &log
-	require.NoError(t, weed.Start())
-	go func() {
-		defer close(exited)
-		_ = weed.Wait() // the context kills it
-	}()
-	t.Cleanup(func() { <-exited })
+	weed := exec.CommandContext(t.Context(), testbed.Tool(t, "bin/weed"), args...)
+	weed.Dir = dir
+	testbed.StartServer(t, weed)
 
 	client, err := minio.New(address, &minio.Options{Creds: credentials.NewStaticV4(accessKey, secretKey, ""), MaxRetries: 1})
 	require.NoError(t, err)
 	testbed.Await(t, "SeaweedFS to take an object", func() bool {
-		select {
-		case <-exited:
-			require.FailNow(t, "SeaweedFS has exited", log.String())
-		default:
-		}
 		_ = client.MakeBucket(t.Context(), bucket, minio.MakeBucketOptions{}) // an earlier try may have made it
 		_, err := client.PutObject(t.Context(), bucket, "trips/_SUCCESS", strings.NewReader("x"), 1, minio.PutObjectOptions{})
 		return err == nil
