@@ -31,7 +31,7 @@ func TestTheFirstReadersManifestHasItsFilesReadAgain(t *testing.T) {
 		Files      []map[string]json.RawMessage `json:"files"`
 	}](store, "files/t")
 	require.NoError(t, err)
-	m.Definition = m.Definition[strings.Index(m.Definition, "root="):]
+	_, m.Definition, _ = strings.Cut(m.Definition, " ")
 	delete(m.Files[0], "layout")
 	require.NoError(t, state.Put(store, "files/t", m))
 	require.NoError(t, store.Close())

@@ -28,7 +28,7 @@ func (b *body) each(ctx context.Context, yield func(record) error) error {
 			return err
 		}
 	}
-	err := b.records(ctx, b.eachLine, b.Layout.Delimiter, b.Width, func(r record) error {
+	err := b.records(ctx, b.eachLine, b.Delimiter, b.Width, func(r record) error {
 		switch {
 		case r.line < b.HeaderLine || r.filled() == 0:
 			return nil
@@ -106,16 +106,16 @@ func (b *body) explain(ctx context.Context, unread unreadLine) error {
 	if err != nil {
 		return err
 	}
-	again, err := b.split(ctx, text, b.Layout.Delimiter)
+	again, err := b.split(ctx, text, b.Delimiter)
 	switch {
 	case err != nil:
 		return err
-	case again.unread.line == 1 && text[:1].most(b.Layout.Delimiter) >= maxFields:
+	case again.unread.line == 1 && text[:1].most(b.Delimiter) >= maxFields:
 		return fmt.Errorf("line %d has a stray quote, or more than the limit of %d fields", unread.line, maxFields)
 	case again.unread.line == 1 || again.widest <= b.Width:
 		return unread
 	case len(again.records) == 0 || again.records[0].line > 1:
-		return b.wrongWidth(unread.line, text[:1].most(b.Layout.Delimiter)+1)
+		return b.wrongWidth(unread.line, text[:1].most(b.Delimiter)+1)
 	}
 	return b.wrongWidth(unread.line, len(again.records[0].cells))
 }
