@@ -117,6 +117,7 @@ func (r *run) fromSource(ctx context.Context, q *source.Query, candidates []sour
 func (r *run) finishEstimates(ctx context.Context, o *outer.Query, chosen []int32, route answer.Route) (*answer.Answer, error) {
 	a, err := r.finishGroups(ctx, o.Groups.Take(chosen), o.Steps, o.Outputs, route, outer.Number)
 	if err == nil {
+		a.Keys = o.Keys(a.Rows)
 		a.Rows, a.Bounds = o.Bounds(a.Rows)
 	}
 	return a, err

@@ -78,7 +78,7 @@ func (r *run) finishPromised(ctx context.Context, o *outer.Query, verdict contra
 	if err != nil {
 		return nil, err
 	}
-	a.Exact = verdict.Certain
+	a.Exact, a.Promised = verdict.Certain, !verdict.Certain
 	if a.Exact {
 		a.Bounds = nil
 	}

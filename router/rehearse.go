@@ -13,13 +13,25 @@ import (
 // Rehearse finds the route that a query would take, without reading the base table or telling the observers.
 // If with is not nil, it stands in for the snapshot of the table that it is of.
 func (r *Router) Rehearse(ctx context.Context, q answer.Question, with *synopsis.Snapshot) (*answer.Event, error) {
-	statement, err := parse.Scan("EXPLAIN " + q.SQL)
+	s := r.Session()
+	s.standIn = with
+	return s.rehearse(ctx, "EXPLAIN "+q.SQL, q)
+}
+
+// Retry answers a query as if the audit had barred nothing, without telling the observers.
+func (r *Router) Retry(ctx context.Context, q answer.Question) (*answer.Event, error) {
+	s := r.Session()
+	s.auditing = true
+	return s.rehearse(ctx, q.SQL, q)
+}
+
+func (s *Session) rehearse(ctx context.Context, sql string, q answer.Question) (*answer.Event, error) {
+	statement, err := parse.Scan(sql)
 	if err != nil {
 		return nil, err
 	}
-	s, e := r.Session(), &answer.Event{}
-	s.contract, s.zone, s.event, s.rehearsing, s.standIn = q.Contract, q.Zone, e, true, with
-	s.postgres = q.Postgres
+	e := &answer.Event{SQL: q.SQL, Zone: q.Zone, Postgres: q.Postgres}
+	s.contract, s.zone, s.postgres, s.event, s.rehearsing = q.Contract, q.Zone, q.Postgres, e, true
 	e.Answer, err = inDuckDB(engine.WithZone(ctx, s.zone), s, statement, s.query)
 	return e, err
 }

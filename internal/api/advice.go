@@ -16,6 +16,11 @@ type AuditStatus struct {
 	Coverage  float64 `json:"coverage"`
 	// Confidence is the coverage that the intervals claimed.
 	Confidence float64 `json:"confidence"`
+	// Promised counts the queries that were answered under the promise, and Broken those of them that were wrong.
+	Promised int64 `json:"promised"`
+	Broken   int64 `json:"broken"`
+	// Barred has the IDs of the wrong answers whose kind of query the sample no longer estimates.
+	Barred []int64 `json:"barred"`
 }
 
 // Advice is the body of POST /v1/advise.

@@ -40,7 +40,19 @@ func (d *Daemon) remember(e *answer.Event) {
 }
 
 func (d *Daemon) audit(ctx context.Context) error {
-	return d.history.auditor.Run(ctx, d.current.Load().Audit, d.catalog.Listing(), d.store.Engine())
+	return d.history.auditor.Run(ctx, &audit.Run{
+		Limits: d.current.Load().Audit, Listing: d.catalog.Listing(), Base: d.store.Engine(), Retry: d.router.Retry, Logged: d.history.logged,
+	})
+}
+
+// logged returns a query of the log, or nil if its whole text is no longer there.
+func (h *history) logged(id int64) *answer.Question {
+	for _, e := range h.queries.Records() {
+		if e.ID == id && !e.Cut {
+			return &answer.Question{SQL: e.SQL, Zone: e.Zone, Postgres: e.Postgres, Contract: e.Contract}
+		}
+	}
+	return nil
 }
 
 // Advise proposes samples from the query log.

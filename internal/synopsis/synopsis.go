@@ -8,6 +8,9 @@
 //  3. only then commit the next.
 //
 // Building, refilling and checkpointing go on in the background, in Keeper.Run.
+//
+// The two kinds of synopsis are packages sample and rollup. Package band divides a sample's
+// strata by the size of their values, and package sketch has a rollup's distinct counts and quantiles.
 package synopsis
 
 import (

@@ -15,7 +15,7 @@ import (
 const anyError = "WITH ERROR"
 
 func (s *suite) sampleQueries() {
-	t := s.detail("Queries on a 1% sample", "Query", "Sample", "stratad", "DuckDB", "ClickHouse", "ClickHouse `SAMPLE 0.01`")
+	t := s.detail("Queries on a 1% sample, with the contract off", "Query", "Sample", "stratad", "DuckDB", "ClickHouse", "ClickHouse `SAMPLE 0.01`")
 	var ours, duck, clickHouse []time.Duration
 	for _, q := range sampled {
 		took, kind, name := s.stratad().time(q.bounded(), "flights", anyError)
@@ -29,7 +29,7 @@ func (s *suite) sampleQueries() {
 		t.add(q.name, name, ms(took), ms(d), ms(s.chdb().time(q, 1)), ms(c))
 	}
 	o, d, c := geometricMean(ours), geometricMean(duck), geometricMean(clickHouse)
-	s.atLeast(20, ratio(d, o), "Answers from a 1% sample: speed against DuckDB's exact ones, geometric mean", versus(ms(o), ms(d)))
+	s.atLeast(20, ratio(d, o), "With the contract off, answers from a 1% sample: speed against DuckDB's exact ones, geometric mean", versus(ms(o), ms(d)))
 	s.atLeast(1, ratio(c, o), "The same against ClickHouse `SAMPLE 0.01`", versus(ms(o), ms(c)))
 }
 
@@ -88,7 +88,7 @@ func (s *suite) besideDuckDB(title string, queries []query, routes ...string) (o
 	t := s.detail(title, "Query", "Route", "stratad", "DuckDB", "Speed")
 	var our, their []time.Duration
 	for _, q := range queries {
-		took, kind, name := s.stratad().time(q, "flights", "")
+		took, kind, name, _ := s.byDefault(q)
 		require.Contains(s, routes, kind, q.name)
 		d := s.duckDB().time(q)
 		our, their = append(our, took), append(their, d)
@@ -118,7 +118,7 @@ func (s *suite) dashboard() {
 	var ours, duck, clickHouse time.Duration
 	avoided := 0
 	for _, q := range panels {
-		took, kind, name := s.stratad().time(q, "flights", "")
+		took, kind, name, _ := s.byDefault(q)
 		if kind != "base" && kind != "mixed" {
 			avoided++
 		}

@@ -133,6 +133,17 @@ var (
 		{"distinct delays by destination", "destination, count(DISTINCT delay)", "WHERE distance > 1000 + $N GROUP BY destination"},
 	}
 
+	// fallbacks are hard on a planner: their scans are cheap, or a sample nearly answers them.
+	fallbacks = []query{
+		{"count by origin", "origin, count(*)", "WHERE distance > 500 + $N GROUP BY origin"},
+		{"count of one day by hour", "hour(date) AS h, count(*)", "WHERE date >= $DAY AND date < TIMESTAMP $DAY + INTERVAL 1 DAY AND delay > $N GROUP BY h"},
+		{"one rare count", "count(*)", "WHERE delay > 900 + $N"},
+		{"one route's delay", "avg(delay)", "WHERE origin = $ORIGIN AND destination = 'SEA' AND distance > $N"},
+		{"count by length", "distance // 500 AS band, count(*)", "WHERE delay > $N GROUP BY band"},
+		{"deviation by weekday", "dayofweek(date) AS d, stddev(delay)", "WHERE distance > 2000 + $N GROUP BY d"},
+		{"busy destinations", "destination, count(*)", "WHERE distance > $N GROUP BY destination HAVING count(*) > 200000"},
+	}
+
 	panels = []query{
 		{"flights", "count(*)", ""},
 		{"flights since a day", "count(*)", "WHERE date >= $DAY"},

@@ -1,7 +1,8 @@
-// Package audit checks the intervals that samples have given, against the base table as of the same batch.
+// Package audit checks the answers that samples and sketches have given, against the base table as of the same batch.
 //
-// It judges the very values that clients were shown, so whatever a contract, HAVING
-// or LIMIT does to their coverage is in its findings.
+// It judges the very answers that clients were shown. Of each it counts the intervals that held the truth. One
+// that was given under the promise is also judged whole: its groups, and all its values at once. If it
+// was wrong, the synopsis is barred from such queries until a later run finds it mended.
 package audit
 
 import (
@@ -13,6 +14,7 @@ import (
 	"math/rand/v2"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
@@ -38,6 +40,9 @@ type Auditor struct {
 
 	mu      sync.Mutex
 	waiting map[sampleKey]*queue
+	bars    map[sampleKey][]Bar
+	// anyBars spares a query the lock and the checksums.
+	anyBars atomic.Bool
 }
 
 // sampleKey tells a sample from an earlier one of its name.
@@ -69,12 +74,19 @@ type queue struct {
 func Open(store *state.Store) (*Auditor, error) {
 	findings, err := state.OpenJournal[Finding](store, "audits", maxFindings)
 	seen, _ := lru.New[answerKey, struct{}](4096) // fails only for a size below 1
-	return &Auditor{findings: findings, seen: seen, waiting: map[sampleKey]*queue{}}, err
+	if err != nil {
+		return nil, err
+	}
+	a := &Auditor{findings: findings, seen: seen, waiting: map[sampleKey]*queue{}, bars: map[sampleKey][]Bar{}}
+	for _, f := range findings.Records() {
+		a.setBars(sampleKey{f.Sample, f.Definition}, f.Bars)
+	}
+	return a, nil
 }
 
-// Offer keeps, by chance, an answer that a sample gave. id is the statement's in the query log.
+// Offer keeps, by chance, an estimated answer. id is the statement's in the query log.
 func (a *Auditor) Offer(e *answer.Event, id int64, listing *catalog.Listing) {
-	if e.Aggregation == nil || e.Answer == nil || e.Answer.Exact || (e.Answer.Route.Kind != answer.Sample && e.Answer.Route.Kind != answer.Mixed) {
+	if e.Aggregation == nil || e.Answer == nil || e.Answer.Exact || e.Answer.Route.Kind == answer.Base {
 		return
 	}
 	entry := listing.Find([]string{e.Table})
@@ -109,40 +121,59 @@ func (a *Auditor) enqueue(sample sampleKey, c *claim) {
 	}
 }
 
-// Run reruns a share of the answers given since the last run, one at a time, and records a finding for each sample.
-// base is the engine that reads the base tables.
-func (a *Auditor) Run(ctx context.Context, limits config.Audit, listing *catalog.Listing, base *engine.DB) (failures error) {
+// Run is what one run of the audit works with.
+type Run struct {
+	Limits  config.Audit
+	Listing *catalog.Listing
+	// Base is the engine that reads the base tables.
+	Base *engine.DB
+	// Retry answers a query as if nothing were barred. Logged returns a query of the log, or nil if it is gone.
+	Retry  func(context.Context, answer.Question) (*answer.Event, error)
+	Logged func(id int64) *answer.Question
+}
+
+// Run reruns a share of the answers given since the last run, one at a time, and records a finding for each synopsis.
+func (a *Auditor) Run(ctx context.Context, r *Run) (failures error) {
 	a.mu.Lock()
 	waiting := a.waiting
 	a.waiting = map[sampleKey]*queue{}
 	a.mu.Unlock()
-	for _, t := range listing.Tables {
+	for _, t := range r.Listing.Tables {
 		for _, m := range t.Keeper.Snapshot().Members {
 			sample := keyOf(m.Definition)
-			q := waiting[sample]
-			if q == nil {
-				continue
-			}
 			f := Finding{Time: time.Now(), Sample: sample.name, Definition: sample.definition, Table: t.Config.Name}
-			// The latest answers are no likelier to be chosen than the first.
-			rand.Shuffle(len(q.claims), func(i, j int) { q.claims[i], q.claims[j] = q.claims[j], q.claims[i] })
-			generation := t.Keeper.Snapshot().Generation
-			claims := slices.DeleteFunc(q.claims, func(c *claim) bool { return c.asOf.Generation != generation })
-			share := int(math.Ceil(limits.Share * float64(q.offered)))
-			for _, c := range claims[:min(len(claims), share, limits.MaxQueries)] {
-				found, err := c.check(ctx, t, base)
-				if ctx.Err() != nil {
-					return context.Cause(ctx)
-				}
+			before := a.barsOn(sample)
+			var err error
+			f.Bars, err = r.unmended(ctx, t, before)
+			failures = errors.Join(failures, err)
+			for _, c := range waiting[sample].choose(r.Limits, t.Keeper.Snapshot().Generation) {
+				found, err := c.check(ctx, t, r.Base)
 				if err != nil {
 					failures = errors.Join(failures, fmt.Errorf("query %d: %w", c.id, err))
 				}
 				f.add(c, found)
 			}
-			if f.Queries > 0 {
+			if ctx.Err() != nil {
+				return context.Cause(ctx)
+			}
+			// A bar is recorded at each run, so that it outlives the oldest findings.
+			if f.Queries > 0 || before != nil {
+				a.setBars(sample, f.Bars)
 				a.findings.Append(func(int64) Finding { return f })
 			}
 		}
 	}
 	return errors.Join(failures, a.findings.Flush())
+}
+
+// choose returns the claims to check, of those on the table as it now is. The queue may be nil.
+func (q *queue) choose(limits config.Audit, generation int64) []*claim {
+	if q == nil {
+		return nil
+	}
+	// The latest answers are no likelier to be chosen than the first.
+	rand.Shuffle(len(q.claims), func(i, j int) { q.claims[i], q.claims[j] = q.claims[j], q.claims[i] })
+	claims := slices.DeleteFunc(q.claims, func(c *claim) bool { return c.asOf.Generation != generation })
+	share := int(math.Ceil(limits.Share * float64(q.offered)))
+	return claims[:min(len(claims), share, limits.MaxQueries)]
 }

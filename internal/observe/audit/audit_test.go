@@ -2,6 +2,7 @@ package audit_test
 
 import (
 	"fmt"
+	"strings"
 	"testing"
 
 	"github.com/stratad/stratad/internal/api"
@@ -75,4 +76,38 @@ func TestOnlyCoverageThatChanceCannotExplainDrawsAWarning(t *testing.T) {
 	assert.Empty(t, audit.Warnings(&api.AuditStatus{Estimates: 10, Coverage: 0.5, Confidence: 0.95}))
 	assert.Empty(t, audit.Warnings(&api.AuditStatus{Estimates: 100, Coverage: 0.88, Confidence: 0.95}))
 	assert.Len(t, audit.Warnings(&api.AuditStatus{Estimates: 1000, Coverage: 0.8, Confidence: 0.95}), 1)
+}
+
+// At a low confidence the promise allows for wrong answers, so some are found without a fault to cause them.
+func TestASampleThatBreaksThePromiseStopsAnsweringSuchQueriesUntilMended(t *testing.T) {
+	yaml := table + "audit: {share: 1, max_queries: 100}"
+	b := loaded(t, yaml)
+	const clause = " WITH ERROR 0.012 CONFIDENCE 0.02 BEHAVIOR 'partial_run_on_base_table'"
+	var wrong, right string
+	for from := 0; from < 40 && (wrong == "" || right == ""); from++ {
+		sql := fmt.Sprintf("SELECT count(*) FILTER (g >= %d) FROM t WHERE x %% 40 <> %[1]d AND (g + x) %% 3 > 0", from%25)
+		got := b.Ask(sql + clause)
+		off, err := testbed.Expected{All: b.Truth(t.Context(), sql)}.Check(got, 0.012)
+		require.NoError(t, err)
+		if !got.Exact && off > 0.012 {
+			wrong = sql
+		} else if !got.Exact {
+			right = sql
+		}
+	}
+	require.NotEmpty(t, wrong)
+	require.NotEmpty(t, right)
+	b.Run("audit")
+	for range 2 {
+		barred := b.Ask(wrong + clause)
+		assert.Equal(t, answer.Base, barred.Route.Kind)
+		assert.Contains(t, barred.Route.Reason, "the audit found")
+		assert.Equal(t, answer.Base, b.Ask(wrong+" AND x > 0").Route.Kind, "with another filter and contract")
+		assert.Equal(t, answer.Sample, b.Ask("SELECT avg(x) FROM t WHERE g > 3").Route.Kind, "another aggregate")
+		assert.NotEmpty(t, b.Status().Samples[0].Audit.Barred)
+		b.Restart(yaml)
+		b.Run("audit") // the same rows give the same wrong answer
+	}
+	b.Restart(strings.Replace(yaml, "fraction: 0.2", "fraction: 0.5", 1))
+	assert.Equal(t, answer.Sample, b.Ask(wrong).Route.Kind)
 }

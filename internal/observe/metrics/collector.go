@@ -68,6 +68,7 @@ func (s subject) sample(m api.SampleStatus) {
 		s.gauge("audit_coverage_ratio", "Share of the audited intervals that held the truth.", a.Coverage)
 		s.gauge("audit_confidence_ratio", "Share that those intervals claimed.", a.Confidence)
 		s.gauge("audit_estimates", "Intervals that the coverage is taken over.", float64(a.Estimates))
+		s.gauge("audit_bars", "Kinds of query that the sample no longer estimates, since the audit found one wrong.", float64(len(a.Barred)))
 		s.moment("audit_last_run_timestamp_seconds", "When the sample was last audited.", a.LastRun)
 	}
 }

@@ -44,9 +44,13 @@ type Answer struct {
 	Rows *row.Batch
 	// Bounds is by column and then by row. It is nil, or nil for a column, where all is exact.
 	Bounds [][]contract.Interval
+	// Keys has each row's group columns, where the answer rests on estimates. The audit finds the true groups by them.
+	Keys []row.Column
 
 	Route            Route
 	Exact, AllGroups bool
+	// Promised is true of an estimated answer that was held to the promise.
+	Promised bool
 	Confidence       float64
 	MissedGroups     int
 	AsOf             basetable.Position

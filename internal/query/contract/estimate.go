@@ -145,3 +145,8 @@ func (c Contract) changingSign(e *Estimate, aim int) risk {
 	// Reaching zero is enough to turn a comparison.
 	return c.passing(toward, math.Nextafter(math.Abs(e.Value), -1), aim)
 }
+
+// Within reports whether a value is within the error of the truth.
+func (c Contract) Within(value, truth float64) bool {
+	return math.Abs(value-truth) <= max(c.Error*math.Abs(truth), c.Absolute)
+}

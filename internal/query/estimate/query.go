@@ -26,7 +26,7 @@ type Options struct {
 	Zoned bool
 	// Contract gives the confidence, and whether rows and groups that the sample lacks must be allowed for.
 	Contract contract.Contract
-	// List returns all the values that an expression takes in the table, or nil if no synopsis knows them.
+	// List returns all the values that an expression takes in the table, or nil if no synopsis knows them. It may be nil.
 	List func(ctx context.Context, e *ast.Expr) *row.Column
 }
 

@@ -186,6 +186,9 @@ func (l *lister) ofConstants(e *ast.Expr, typ row.Type, constants []*ast.Expr) *
 
 // listedElsewhere asks the table's other synopses.
 func (l *lister) listedElsewhere(e *ast.Expr, typ row.Type) *variable {
+	if l.List == nil {
+		return nil
+	}
 	values := l.List(l.ctx, e)
 	// A list of floats has one zero for both.
 	if values == nil || values.Type != typ || (typ.Float() && !slices.Contains(l.keys, e)) {

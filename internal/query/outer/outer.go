@@ -171,6 +171,11 @@ func (q *Query) column(values row.Column) *ast.Expr {
 	return ast.Col(name)
 }
 
+// Keys returns the group columns for the rows of a result.
+func (q *Query) Keys(result *row.Batch) []row.Column {
+	return q.partial.Groups.Head(q.partial.Keys).Take(row.Values[int32](&result.Columns[len(q.shown)])).Columns
+}
+
 // Bounds trades the last column of a result for the outputs' intervals, by column and then by row.
 func (q *Query) Bounds(result *row.Batch) (*row.Batch, [][]contract.Interval) {
 	numbers := row.Values[int32](&result.Columns[len(q.shown)])

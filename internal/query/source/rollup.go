@@ -72,6 +72,11 @@ func (r *rolledUp) Offer(ctx context.Context, want *contract.Want) (time.Duratio
 	if r.Sketched() && r.query.Contract.Exact() && r.query.Only == "" {
 		return 0, fmt.Errorf("the contract allows no error, and the sketches of %s have some", r.Name())
 	}
+	if r.Sketched() {
+		if why := r.query.barred(r.Definition); why != nil {
+			return 0, why
+		}
+	}
 	if err := r.Select(ctx); err != nil {
 		return 0, fmt.Errorf("rollup %s: %w", r.Name(), err)
 	}

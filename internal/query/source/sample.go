@@ -78,10 +78,8 @@ func (s *sampled) unsettled(key *ast.Expr) bool {
 
 func (s *sampled) prepare(ctx context.Context) error {
 	q := s.query
-	if q.Contract.Promises() && q.Barred != nil {
-		if why := q.Barred(s.Definition); why != nil {
-			return Futile{why}
-		}
+	if why := q.barred(s.Definition); why != nil {
+		return why
 	}
 	prepared, err := estimate.Prepare(ctx, s.View, q.Block, estimate.Options{
 		Engine: q.Compute, QCS: s.set, Zoned: q.Zoned, Contract: q.Contract,

@@ -75,12 +75,22 @@ type Query struct {
 	// Compute and BaseEngine are the engines for synopses and for base tables.
 	Compute, BaseEngine *engine.DB
 	Scans               Scans
-	// Barred returns why the audit keeps a sample from estimating this block, or nil.
+	// Barred returns why the audit keeps a synopsis from estimating this block, or nil.
 	Barred func(synopsis.Definition) error
 
 	// estimating has the samples that were prepared. spent is about how long reading them has taken.
 	estimating []*estimate.Query
 	spent      time.Duration
+}
+
+func (q *Query) barred(def synopsis.Definition) error {
+	if q.Barred == nil || !q.Contract.Promises() {
+		return nil
+	}
+	if why := q.Barred(def); why != nil {
+		return Futile{why}
+	}
+	return nil
 }
 
 // Release ends the life of the partials that were read.

@@ -15,7 +15,7 @@ const rates = `SELECT stratum, base_rows, sampled_rows, round(rate, 4) AS rate F
 
 // Each query has a key and then a value.
 var queries = []string{
-	"SELECT channel, round(sum(amount)) AS revenue FROM orders GROUP BY channel ORDER BY channel",
+	"SELECT channel, round(sum(amount)) AS revenue FROM orders WHERE channel IN ('app', 'web') GROUP BY channel ORDER BY channel",
 	"SELECT shop, round(avg(amount), 2) AS basket FROM orders WHERE items > 1 AND shop IN ('shop-01', 'shop-05', 'shop-30') GROUP BY shop ORDER BY shop",
 	"SELECT shop, round(median(amount), 2) AS typical FROM orders WHERE shop IN ('shop-01', 'shop-02', 'shop-03') GROUP BY shop ORDER BY shop",
 	"SELECT shop, count(*) AS orders FROM orders GROUP BY shop ORDER BY orders DESC LIMIT 3",

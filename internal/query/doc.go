@@ -1,0 +1,11 @@
+// Package query is the layer that answers a planned query. Package router drives it. It has no code of its own.
+//
+//	catalog   what a query can name, and each table's synopses
+//	admit     when a query may run
+//	source    totals, rollups, samples and the base table, behind one interface
+//	estimate  a sample's estimates, and how wrong they may be
+//	contract  whether those are right enough; start here, for the promise
+//	outer     HAVING, ORDER BY, LIMIT and the select list, over estimates
+//	explain   the answer to EXPLAIN
+//	answer    what goes back to either protocol
+package query
