@@ -26,7 +26,7 @@ func queryCommand() *cobra.Command {
 			return nil
 		},
 		Long: "Run a SQL statement, or with - the one on standard input.\n\n" +
-			"Plain aggregate SQL is approximate, and an estimate is shown with its ± error. End with WITH ERROR 0 for an exact answer.\n" +
+			"A plain aggregate may be an estimate, within 10% by default, and is then shown with its ± error. End with WITH ERROR 0 for an exact answer.\n" +
 			"The rows go to standard output, and the route to standard error.",
 		Example: `  stratad query 'SELECT origin, avg(delay) FROM flights WHERE distance > 500 GROUP BY origin'
   stratad query --format csv 'SELECT count(*) FROM flights WITH ERROR 0'

@@ -86,7 +86,7 @@ func Open(store *state.Store) (*Auditor, error) {
 
 // Offer keeps, by chance, an estimated answer. id is the statement's in the query log.
 func (a *Auditor) Offer(e *answer.Event, id int64, listing *catalog.Listing) {
-	if e.Aggregation == nil || e.Answer == nil || e.Answer.Exact || e.Answer.Route.Kind == answer.Base {
+	if e.Aggregation == nil || e.Answer == nil || e.Answer.Exact || e.Answer.Keys == nil {
 		return
 	}
 	entry := listing.Find([]string{e.Table})

@@ -99,7 +99,7 @@ func (r *Run) answersRightly(ctx context.Context, t *catalog.Table, q answer.Que
 	if err != nil || e.Aggregation == nil {
 		return false, nil //nolint:nilerr // a query that no longer runs shows nothing, and its bar stays
 	}
-	if e.Answer.Exact {
+	if e.Answer.Exact || e.Answer.Keys == nil {
 		return true, nil
 	}
 	c := newClaim(e, 0)

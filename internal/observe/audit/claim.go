@@ -43,7 +43,7 @@ func newClaim(e *answer.Event, id int64) *claim {
 	for k := range taken {
 		taken[k] = int32(k * a.Len() / c.rows)
 	}
-	keys := (&row.Batch{Columns: a.Keys}).Take(taken)
+	keys := a.Keys.Take(taken)
 	if keys.Size() > maxKeyBytes {
 		return nil
 	}

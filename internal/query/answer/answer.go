@@ -45,7 +45,7 @@ type Answer struct {
 	// Bounds is by column and then by row. It is nil, or nil for a column, where all is exact.
 	Bounds [][]contract.Interval
 	// Keys has each row's group columns, where the answer rests on estimates. The audit finds the true groups by them.
-	Keys []row.Column
+	Keys *row.Batch
 
 	Route            Route
 	Exact, AllGroups bool

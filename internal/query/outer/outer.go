@@ -172,8 +172,8 @@ func (q *Query) column(values row.Column) *ast.Expr {
 }
 
 // Keys returns the group columns for the rows of a result.
-func (q *Query) Keys(result *row.Batch) []row.Column {
-	return q.partial.Groups.Head(q.partial.Keys).Take(row.Values[int32](&result.Columns[len(q.shown)])).Columns
+func (q *Query) Keys(result *row.Batch) *row.Batch {
+	return q.partial.Groups.Head(q.partial.Keys).Take(row.Values[int32](&result.Columns[len(q.shown)]))
 }
 
 // Bounds trades the last column of a result for the outputs' intervals, by column and then by row.

@@ -75,7 +75,7 @@ func spanOf(c *row.Column) span.Span {
 		case c.Type.Temporal():
 			s = s.Union(span.Between(float64(c.Int64(i)), float64(c.Int64(i)), false))
 		case math.IsNaN(c.Float(i)):
-			s.Low, s.High = span.Unknown.Low, span.Unknown.High
+			s.High = math.Inf(1) // the engine sorts NaN above all
 		default:
 			s = s.Union(span.Between(c.Float(i), c.Float(i), false))
 		}
