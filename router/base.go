@@ -4,6 +4,7 @@ import (
 	"context"
 	"slices"
 	"strings"
+	"time"
 
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/query/answer"
@@ -49,7 +50,12 @@ func (r *run) fromBase(ctx context.Context, reason string) (*answer.Answer, erro
 			relations[i].SQL = in.SQL()
 		}
 	}
-	return r.finish(ctx, r.router.options.Base, r.Rewrite(relations), route)
+	started := time.Now()
+	a, err := r.finish(ctx, r.router.options.Base, r.Rewrite(relations), route)
+	if err == nil {
+		r.noteWork(route, a.Len(), started)
+	}
+	return a, err
 }
 
 // rowsOf returns the rows of a view, or of stored.NAME.

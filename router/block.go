@@ -4,6 +4,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"time"
 
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/query/contract"
@@ -56,7 +57,9 @@ func (r *run) fromSynopses(ctx context.Context) (a *answer.Answer, why error) {
 		case a != nil:
 			route.Reason = fmt.Sprintf("%s %s comes first", a.Route.Kind, a.Route.Name)
 		default:
+			started := time.Now()
 			_, err := c.Offer(ctx, nil)
+			r.noteWork(route, 0, started)
 			if err == nil {
 				sampleRead = route.Kind == answer.Sample
 				a, err = r.fromSource(ctx, q, candidates[i:])
@@ -101,7 +104,7 @@ func (r *run) refuse(m *miss) (*answer.Answer, error) {
 // fromSource answers from the first of the candidates, which has made an offer. The others may finish what it leaves.
 func (r *run) fromSource(ctx context.Context, q *source.Query, candidates []source.Candidate) (*answer.Answer, error) {
 	first := candidates[0]
-	p, err := first.Read(ctx, nil)
+	p, err := r.read(ctx, first, nil)
 	switch {
 	case err != nil:
 		return nil, err

@@ -42,8 +42,8 @@ func (s *Session) describe(ctx context.Context, statement *parse.Statement) ([]e
 	switch {
 	case err != nil:
 		return nil, err
-	case q.Explain:
-		return explain.Plan{}.Answer().Columns, nil
+	case q.Explain || q.Analyze:
+		return explain.Plan{Analyzed: q.Analyze}.Answer().Columns, nil
 	}
 	return q.outputs, s.mayRead(q.entries)
 }

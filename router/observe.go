@@ -26,7 +26,7 @@ func (s *Session) notePlan(r *run) {
 	if s.event != nil && !r.Explain {
 		s.event.ReadsTable, s.event.Missed = len(r.snapshots) > 0, r.missed
 	}
-	if s.event != nil && r.aggregation != nil && (!r.Explain || s.rehearsing) {
+	if s.event != nil && r.aggregation != nil && !r.Analyze && (!r.Explain || s.rehearsing) {
 		s.event.Aggregation, s.event.Table, s.event.Contract = r.aggregation, r.target.Table.Config.Name, r.contract
 	}
 }

@@ -48,7 +48,7 @@ func (r *run) promised(ctx context.Context, q *source.Query, p *contract.Partial
 		if next == base && r.Explain {
 			return &answer.Answer{Route: route}, nil
 		}
-		better, err := next.Read(ctx, verdict.Want)
+		better, err := r.read(ctx, next, verdict.Want)
 		if err != nil {
 			return nil, err
 		}

@@ -7,6 +7,7 @@ import (
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/query/contract"
+	"github.com/stratad/stratad/internal/query/explain"
 	"github.com/stratad/stratad/internal/sql/parse"
 	"github.com/stratad/stratad/internal/sql/plan"
 	"github.com/stratad/stratad/internal/synopsis"
@@ -27,6 +28,8 @@ type run struct {
 	target      *catalog.Entry
 	// passed lists the routes that were not taken, each with why.
 	passed []answer.Route
+	// work is kept for EXPLAIN ANALYZE.
+	work []explain.Work
 	// missed is true once an estimate has been set aside for missing the contract.
 	missed bool
 	// leave ends its turn to run. forecast is what EXPLAIN adds of the base table.
@@ -62,7 +65,7 @@ func (s *Session) queryOnce(ctx context.Context, statement *parse.Statement) (*a
 	if q.Draws {
 		a.Exact, a.AllGroups = false, false
 	}
-	if q.Explain {
+	if q.Explain || q.Analyze {
 		a = r.explain(a.Route)
 	}
 	a.Confidence = r.contract.Confidence

@@ -2,6 +2,8 @@
 package explain
 
 import (
+	"time"
+
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/row"
 )
@@ -12,17 +14,27 @@ type Plan struct {
 	Passed []answer.Route
 	// Forecast is added to the reason of a route that reads the base table.
 	Forecast string
+	// Analyzed is true if the query was run. Work then has each use of a source.
+	Analyzed bool
+	Work     []Work
 }
 
-// Schema has the columns of EXPLAIN.
-func Schema() row.Schema {
-	text := row.String.Type()
-	return row.Schema{{Name: "route", Type: text}, {Name: "name", Type: text}, {Name: "chosen", Type: row.Bool.Type()}, {Name: "reason", Type: text}}
+// Work is one use of a source.
+type Work struct {
+	answer.Route
+	// Rows counts the groups or the rows that it gave.
+	Rows    int
+	Elapsed time.Duration
 }
 
 // Answer returns a row for each route, the chosen one first.
 func (p Plan) Answer() *answer.Answer {
-	rows := row.NewBatch(Schema())
+	text := row.String.Type()
+	rows := row.NewBatch(row.Schema{{Name: "route", Type: text}, {Name: "name", Type: text}, {Name: "chosen", Type: row.Bool.Type()}, {Name: "reason", Type: text}})
+	if p.Analyzed {
+		rows.Add("rows", row.Column{Type: row.Int64.Type()})
+		rows.Add("elapsed_ms", row.Column{Type: row.Float64.Type()})
+	}
 	for i, route := range append([]answer.Route{p.Chosen}, p.Passed...) {
 		if route.ReadsBase() {
 			route.Reason += p.Forecast
@@ -31,6 +43,27 @@ func (p Plan) Answer() *answer.Answer {
 		rows.Column("name").AppendString(route.Name)
 		row.Append(rows.Column("chosen"), i == 0)
 		rows.Column("reason").AppendString(route.Reason)
+		if p.Analyzed {
+			p.addWork(rows, route)
+		}
 	}
 	return answer.Of(rows, p.Chosen)
+}
+
+// addWork leaves NULL for a route that was not tried. A mixed route has the work of its sample or rollup.
+func (p Plan) addWork(rows *row.Batch, route answer.Route) {
+	var sum Work
+	for _, w := range p.Work {
+		mixed := route.Kind == answer.Mixed && w.Kind != answer.Totals && w.Kind != answer.Base
+		if w.Name == route.Name && (w.Kind == route.Kind || mixed) {
+			sum = Work{Route: w.Route, Rows: sum.Rows + w.Rows, Elapsed: sum.Elapsed + w.Elapsed}
+		}
+	}
+	if sum.Kind == "" {
+		rows.Column("rows").AppendNull()
+		rows.Column("elapsed_ms").AppendNull()
+		return
+	}
+	row.Append(rows.Column("rows"), int64(sum.Rows))
+	row.Append(rows.Column("elapsed_ms"), float64(sum.Elapsed.Microseconds())/1000)
 }

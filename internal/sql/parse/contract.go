@@ -22,8 +22,12 @@ func (c *Clause) Over(defaults contract.Contract) contract.Contract {
 	return contract
 }
 
-// cutClause takes a final WITH ERROR clause off the statement's tokens.
+// cutClause takes a final WITH ERROR clause off the statement's tokens. A hint may stand for it.
 func (s *Statement) cutClause() ([]Token, *Clause, error) {
+	hinted, err := s.hintedClause()
+	if err != nil {
+		return nil, nil, err
+	}
 	depth := 0
 	for i, t := range s.Tokens {
 		depth += nesting(t)
@@ -35,10 +39,13 @@ func (s *Statement) cutClause() ([]Token, *Clause, error) {
 		if depth > 0 {
 			return nil, nil, s.Mistake(Syntax, t.From, "WITH ERROR goes at the end of the whole query")
 		}
+		if hinted != nil {
+			return nil, nil, s.Mistake(Syntax, t.From, "the query has a contract in a comment already; keep one of the two")
+		}
 		clause, err := c.clause()
 		return s.Tokens[:i], clause, err
 	}
-	return s.Tokens, nil, nil
+	return s.Tokens, hinted, nil
 }
 
 func (c *Cursor) clause() (*Clause, error) {

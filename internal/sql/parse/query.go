@@ -14,8 +14,9 @@ import (
 // tables: the caller must resolve each of those. It does not change once parsed.
 type Query struct {
 	*Statement
-	Explain bool
-	Clause  *Clause
+	// Explain is true if the query is only to be routed. Analyze is true if it is to be run, and then explained.
+	Explain, Analyze bool
+	Clause           *Clause
 	// Text is the source with comments and our extensions blanked.
 	Text   string
 	Select *ast.Select
@@ -68,8 +69,8 @@ func (s *Statement) Parse(ctx context.Context, db *engine.DB) (*Query, error) {
 		return nil, err
 	}
 	q := &Query{Statement: s, Clause: clause, columns: map[string]bool{}}
-	if len(tokens) > 0 && tokens[0].Is("explain") {
-		q.Explain, tokens = true, tokens[1:]
+	if tokens, err = q.cutExplain(tokens); err != nil {
+		return nil, err
 	}
 	if len(tokens) == 0 {
 		return nil, s.Mistake(Syntax, -1, "the query is empty; send a SELECT")
