@@ -19,8 +19,8 @@ func (v value) sampleKey(t Table) string {
 			v.fail(fmt.Sprintf("in %q: %v", text, err))
 			return ""
 		}
-		if hashed = e.Type.Kind == row.Uint64; e.Expr.Kind == ast.Column {
-			e.SQL = e.Expr.SQL()
+		if hashed = e.Type.Kind == row.Uint64; e.Written.Kind == ast.Column {
+			e.SQL = e.Written.SQL()
 		}
 		parts = append(parts, e.SQL)
 	}

@@ -14,11 +14,8 @@ func (s Set) Only(i int) Set {
 // Buckets reports whether expression i cuts a time column into buckets. Every bucket
 // starts at a multiple of step seconds, so the times within one step share theirs.
 func (s Set) Buckets(i int) (column string, step int64, ok bool) {
-	g, ok := s.grainGiven(s.keys[i].Expr)
+	// A rollup stores its buckets' spans, so this goes by the form that never changes.
+	g, ok := s.grainGiven(s.keys[i].Written)
 	// Buckets are counted from some midnight.
-	step = day
-	for rest := g.seconds; rest > 0; {
-		step, rest = rest, step%rest
-	}
-	return g.column, step, ok
+	return g.column, gcd(day, g.seconds), ok
 }

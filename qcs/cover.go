@@ -15,13 +15,28 @@ const RowsColumn = "#rows"
 // if it has the same value for all the rows of a stratum.
 func (s Set) Cover(e *ast.Expr) (*ast.Expr, bool) {
 	covered := true
-	out := e.Replace(func(part *ast.Expr) *ast.Expr {
-		_, stand := s.standIn(part)
-		covered = covered && (stand != nil || part.Kind != ast.Column)
-		return stand
-	})
+	var cover func(e *ast.Expr, signMatters bool) *ast.Expr
+	cover = func(e *ast.Expr, signMatters bool) *ast.Expr {
+		if e == nil {
+			return nil
+		}
+		if key, stand := s.standIn(e); stand != nil && (!signMatters || !s.keys[key].hasSignedZero(e)) {
+			return stand
+		}
+		covered = covered && e.Kind != ast.Column
+		out := *e
+		out.Args, out.Filter = make([]*ast.Expr, len(e.Args)), cover(e.Filter, false)
+		for i, arg := range e.Args {
+			out.Args[i] = cover(arg, signShows(e, i, signMatters))
+		}
+		return &out
+	}
+	out := cover(e, false)
 	return out, covered
 }
+
+// hasSignedZero reports whether e is the key itself, and that is a float which may be -0.0.
+func (k key) hasSignedZero(e *ast.Expr) bool { return k.Type.Float() && !k.isGrain && k.Expr.Equal(e) }
 
 // standIn returns the key that settles e, and e in terms of the cell; or -1 and nil.
 func (s Set) standIn(e *ast.Expr) (int, *ast.Expr) {
@@ -30,19 +45,31 @@ func (s Set) standIn(e *ast.Expr) (int, *ast.Expr) {
 			return i, ast.Col(s.Keys()[i].Name)
 		}
 	}
-	if needed, ok := s.grainNeeded(e); ok {
-		if i := s.bucketing(func(given grain) bool { return given.within(needed) }); i >= 0 {
-			// Any of the cell's times gives the same result, and its totals have one.
-			return i, e.Replace(func(part *ast.Expr) *ast.Expr {
-				if part.Kind == ast.Column {
-					return stat(part, row.StatMin)
-				}
-				return nil
-			})
-		}
+	t, unit := readPart(e)
+	if t == nil {
+		return -1, nil
 	}
-	return -1, nil
+	shift := s.readShift(t)
+	needed, ok := s.on(shift.column, unit)
+	if shift.step > 0 {
+		// The buckets must be moved onto one another, and so must not straddle a day or an edge of the coarser ones.
+		needed = grain{column: needed.column, seconds: gcd(shift.step, needed.seconds)}
+	}
+	i := s.bucketing(func(given grain) bool { return ok && given.within(needed) })
+	if i < 0 {
+		return -1, nil
+	}
+	// Any of the cell's times gives the same result, and its totals have one.
+	stand := atEnd(e, least)
+	if given, _ := s.grainGiven(s.keys[i].Expr); shift.rezoned {
+		stand = whereAligned(stand, t, given.seconds)
+	}
+	return i, stand
 }
+
+func least(column *ast.Expr) *ast.Expr { return stat(column, row.StatMin) }
+
+func greatest(column *ast.Expr) *ast.Expr { return stat(column, row.StatMax) }
 
 // bucketing returns the first key that cuts time into buckets that suit, or -1.
 func (s Set) bucketing(suit func(grain) bool) int {

@@ -68,9 +68,7 @@ func (s Set) comparison(e *ast.Expr) (column *ast.Expr, operator string, value *
 	for side, operator := range []string{e.Name, mirrors[e.Name]} {
 		column := e.Args[side]
 		i := s.schema.Index(column.Name)
-		// Around a change of the clocks, local times do not map to instants in order.
-		if column.Kind != ast.Column || i < 0 || !s.schema[i].Type.Keeps(row.StatMin) ||
-			(s.zoned && s.schema[i].Type.Temporal() && !zoneless(e.Args[1-side])) {
+		if column.Kind != ast.Column || i < 0 || !s.schema[i].Type.Keeps(row.StatMin) {
 			continue
 		}
 		if value, ok := s.Cover(e.Args[1-side]); ok {
@@ -78,11 +76,6 @@ func (s Set) comparison(e *ast.Expr) (column *ast.Expr, operator string, value *
 		}
 	}
 	return nil, "", nil, false
-}
-
-// zoneless reports whether a time column is compared with e as it is, and not as an instant.
-func zoneless(e *ast.Expr) bool {
-	return e.Kind == ast.String || e.Is(ast.Cast, "TIMESTAMP", "DATE")
 }
 
 func decideRange(column *ast.Expr, operator string, value *ast.Expr) Decision {

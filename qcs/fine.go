@@ -89,7 +89,7 @@ func (s Set) Coarser(c Census, budget int64) []string {
 func (s Set) wider(e *ast.Expr, c Census, values int64) (string, int64) {
 	g, ok := s.grainGiven(e)
 	if !ok {
-		g, ok = s.on(e, units["second"], 1)
+		g, ok = s.on(e, units["second"])
 	}
 	for _, unit := range coarseUnits {
 		if buckets := int64(c.Spans[g.column]/unit.length) + 1; ok && 2*buckets <= values {
@@ -104,9 +104,8 @@ func (s Set) Texts() []string {
 	texts := s.Names()
 	for i, k := range s.keys {
 		if texts[i] != k.SQL {
-			texts[i] = k.Expr.Plain()
+			texts[i] = k.Written.Plain()
 		}
 	}
 	return texts
 }
-

@@ -46,45 +46,58 @@ func (g grain) within(coarse grain) bool {
 	return coarse.seconds%g.seconds == 0 && (day%g.seconds == 0 || g.fromEpoch == coarse.fromEpoch)
 }
 
-// grainGiven returns the grain of an expression that has a different value for each bucket.
-func (s Set) grainGiven(e *ast.Expr) (grain, bool) {
+func (g grain) times(count int64) grain {
+	if count <= 0 {
+		return grain{}
+	}
+	g.seconds, g.months = g.seconds*count, g.months*count
+	return g
+}
+
+// readBuckets returns the time that an expression cuts into buckets, and their size; or nil.
+// The expression has a different value for each bucket.
+func readBuckets(e *ast.Expr) (*ast.Expr, grain) {
 	switch {
 	case e.Is(ast.Cast, "DATE"):
-		return s.on(e.Args[0], units["day"], 1)
+		return e.Args[0], units["day"]
 	case e.Is(ast.Call, "date_trunc") && len(e.Args) == 2 && e.Args[0].Kind == ast.String:
-		return s.on(e.Args[1], units[strings.TrimSuffix(e.Args[0].Name, "s")], 1)
+		return e.Args[1], units[strings.TrimSuffix(e.Args[0].Name, "s")]
 	case e.Is(ast.Call, "time_bucket") && len(e.Args) == 2:
 		unit, count := interval(e.Args[0])
-		return s.on(e.Args[1], unit, count)
+		return e.Args[1], unit.times(count)
 	case e.Is(ast.Infix, "*") && wholeNumber(e.Args[1]) > 0 && e.Args[0].Is(ast.Call, "floor"):
-		return s.grainGiven(e.Args[0])
+		return readBuckets(e.Args[0])
 	case e.Is(ast.Call, "floor") && len(e.Args) == 1 && e.Args[0].Is(ast.Infix, "/"):
 		// floor(epoch(t) / 3600), as Grafana groups by time.
 		if epoch := e.Args[0].Args[0]; epoch.Is(ast.Call, "epoch") && len(epoch.Args) == 1 {
-			return s.on(epoch.Args[0], grain{seconds: 1, fromEpoch: true}, wholeNumber(e.Args[0].Args[1]))
+			return epoch.Args[0], grain{seconds: 1, fromEpoch: true}.times(wholeNumber(e.Args[0].Args[1]))
 		}
 	}
-	return grain{}, false
+	return nil, grain{}
 }
 
-// grainNeeded returns a grain within whose buckets the expression cannot change.
-func (s Set) grainNeeded(e *ast.Expr) (grain, bool) {
+// readPart returns the time that an expression is of, and a grain within whose buckets it cannot change; or nil.
+func readPart(e *ast.Expr) (*ast.Expr, grain) {
 	switch {
 	case e.Kind == ast.Call && len(e.Args) == 1 && partUnits[e.Name] != "":
-		return s.on(e.Args[0], units[partUnits[e.Name]], 1)
+		return e.Args[0], units[partUnits[e.Name]]
 	case e.Is(ast.Call, "strftime") && len(e.Args) == 2 && e.Args[1].Kind == ast.String:
-		return s.on(e.Args[0], formatUnit(e.Args[1].Name), 1)
+		return e.Args[0], formatUnit(e.Args[1].Name)
 	}
-	return s.grainGiven(e)
+	return readBuckets(e)
 }
 
-// on returns count units of e, if e is a time column.
-func (s Set) on(e *ast.Expr, unit grain, count int64) (grain, bool) {
-	i := s.schema.Index(e.Name)
-	if e.Kind != ast.Column || i < 0 || !s.schema[i].Type.Temporal() || unit == (grain{}) || count <= 0 {
+// grainGiven returns the grain of an expression that cuts a time column into buckets.
+func (s Set) grainGiven(e *ast.Expr) (grain, bool) { return s.on(readBuckets(e)) }
+
+// on returns the grain as one of e, if e is a time column.
+func (s Set) on(e *ast.Expr, g grain) (grain, bool) {
+	if e == nil || e.Kind != ast.Column || g == (grain{}) {
 		return grain{}, false
 	}
-	return grain{column: e.Name, seconds: unit.seconds * count, months: unit.months * count, fromEpoch: unit.fromEpoch}, true
+	i := s.schema.Index(e.Name)
+	g.column = e.Name
+	return g, i >= 0 && s.schema[i].Type.Temporal()
 }
 
 func wholeNumber(e *ast.Expr) int64 {
@@ -96,7 +109,7 @@ func wholeNumber(e *ast.Expr) int64 {
 	return int64(n)
 }
 
-var intervalText = regexp.MustCompile(`^\s*(\d{1,9})\s*([a-z]+?)s?\s*$`)
+var intervalText = regexp.MustCompile(`^\s*(-?\d{1,9})\s*([a-z]+?)s?\s*$`)
 
 // interval reads '5 minutes', INTERVAL '5 minutes' and INTERVAL 5 MINUTE, which is parsed as to_minutes(5).
 func interval(e *ast.Expr) (unit grain, count int64) {

@@ -32,6 +32,8 @@ type key struct {
 	parse.RowExpr
 	// opaque keeps a key from standing in for any expression of a query.
 	opaque bool
+	// isGrain is true where it cuts a time column into buckets.
+	isGrain bool
 }
 
 // Compile checks expressions against a table's columns.
@@ -42,10 +44,11 @@ func Compile(ctx context.Context, db *engine.DB, schema row.Schema, expressions 
 		switch {
 		case err != nil:
 			return Set{}, fmt.Errorf("in %q: %w", text, err)
-		case slices.ContainsFunc(s.keys, func(k key) bool { return k.Expr.Equal(e.Expr) }):
+		case slices.ContainsFunc(s.keys, func(k key) bool { return k.Written.Equal(e.Written) }):
 			return Set{}, fmt.Errorf("%s is listed twice; remove one", text)
 		}
-		s.keys = append(s.keys, key{RowExpr: e, opaque: e.AsText})
+		_, isGrain := s.grainGiven(e.Expr)
+		s.keys = append(s.keys, key{RowExpr: e, opaque: e.AsText, isGrain: isGrain})
 	}
 	return s, nil
 }
@@ -57,8 +60,8 @@ func (s Set) Len() int { return len(s.keys) }
 func (s Set) Names() []string {
 	names := make([]string, len(s.keys))
 	for i, k := range s.keys {
-		if names[i] = k.SQL; k.Expr.Find(func(e *ast.Expr) bool { return e.Kind == ast.Unknown }) == nil {
-			names[i] = k.Expr.String()
+		if names[i] = k.SQL; k.Written.Find(func(e *ast.Expr) bool { return e.Kind == ast.Unknown }) == nil {
+			names[i] = k.Written.String()
 		}
 	}
 	return names
@@ -85,7 +88,7 @@ func (s Set) Keyed(from string) string {
 	items, computed, failed := []string{"*"}, []string(nil), "false"
 	for i, f := range s.Keys() {
 		name, value := ast.Ident(f.Name), s.keys[i].SQL
-		if s.keys[i].Expr.Kind != ast.Column {
+		if s.keys[i].Written.Kind != ast.Column {
 			computed = append(computed, name+" := "+value)
 			value, failed = `"#try".`+name, `"#try" IS NULL`
 		}
@@ -155,7 +158,7 @@ func (s Set) Blind() Set { return s.hide(func(key) bool { return true }) }
 func (s Set) Zoned() Set {
 	s.zoned = true
 	return s.hide(func(k key) bool {
-		_, ofTime := s.grainNeeded(k.Expr)
+		_, ofTime := s.on(readPart(k.Expr))
 		return k.Expr.Kind != ast.Column && !ofTime
 	})
 }

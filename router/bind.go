@@ -5,7 +5,6 @@ import (
 	"errors"
 	"fmt"
 	"strings"
-	"time"
 
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/query/catalog"
@@ -23,18 +22,23 @@ type boundQuery struct {
 	// hidden lists the hidden columns that the query names.
 	hidden  []string
 	outputs []engine.Output
+	// planned is the plan of marked. literals is set where those come from a template.
+	planned  *plan.Query
+	marked   *parse.Marked
+	literals map[int]string
 }
 
 type boundKey struct {
-	sql     string
-	listing *catalog.Listing
+	// The binder folds constants in the session's zone.
+	sql, zone string
+	listing   *catalog.Listing
 }
 
 // maxCachedLength keeps the cache of bound queries small.
 const maxCachedLength = 8 << 10
 
 func (r *Router) bind(ctx context.Context, statement *parse.Statement, listing *catalog.Listing) (*boundQuery, error) {
-	key := boundKey{statement.Source, listing}
+	key := boundKey{statement.Source, engine.Zone(ctx), listing}
 	if q, ok := r.bound.Get(key); ok {
 		return q, nil
 	}
@@ -47,6 +51,9 @@ func (r *Router) bind(ctx context.Context, statement *parse.Statement, listing *
 		return nil, withoutText(err)
 	} else if err != nil {
 		return nil, err
+	}
+	if err := q.prepare(ctx, r.options.Compute); err != nil {
+		return nil, withoutText(err)
 	}
 	if len(key.sql) <= maxCachedLength {
 		r.bound.Add(key, q)
@@ -89,20 +96,25 @@ func unknownTable(statement *parse.Statement, t parse.Table, listing *catalog.Li
 
 // overEmptyTables returns the query as the catalog's engine can bind it.
 func (q *boundQuery) overEmptyTables() string {
+	return q.Rewrite(q.emptyTables(func(string) string { return "NULL" }))
+}
+
+// emptyTables returns the catalog's tables, with what value gives for each hidden column that the query names.
+func (q *boundQuery) emptyTables(value func(column string) string) []parse.Relation {
 	relations := make([]parse.Relation, len(q.entries))
 	for i, e := range q.entries {
 		switch path := q.Tables[i].Path; {
 		case e.Schema == catalog.MainSchema && q.hidden != nil:
 			items := "*"
 			for _, name := range q.hidden {
-				items += fmt.Sprintf(", CAST(NULL AS %s) AS %s", row.Hidden[row.Hidden.Index(name)].Type, name)
+				items += fmt.Sprintf(", CAST(%s AS %s) AS %s", value(name), row.Hidden[row.Hidden.Index(name)].Type, name)
 			}
 			relations[i] = parse.Relation{SQL: "(SELECT " + items + " FROM " + e.SQL() + ")", Hide: q.hidden}
 		case len(path) > 1 && !strings.EqualFold(path[0], e.Schema):
 			relations[i].SQL = e.SQL()
 		}
 	}
-	return q.Rewrite(relations)
+	return relations
 }
 
 // withoutText drops an engine error's excerpt of the statement, where that is not as the user wrote it.
@@ -112,16 +124,4 @@ func withoutText(err error) error {
 		return &engine.Error{Message: message}
 	}
 	return err
-}
-
-// plan returns the query as one aggregation, and the table that it reads. A plan.Unplannable says why there is none.
-func (r *run) plan(_ context.Context, listing *catalog.Listing) (*plan.Aggregation, *catalog.Entry, error) {
-	var target *catalog.Entry
-	a, err := plan.Build(r.Select, func(path []string) (row.Schema, bool) {
-		if target = listing.Find(path); target == nil || target.Schema != catalog.MainSchema {
-			return nil, false
-		}
-		return target.Columns, true
-	}, time.Now())
-	return a, target, err
 }

@@ -82,13 +82,17 @@ func (r *run) admitted(ctx context.Context, listing *catalog.Listing) (*answer.A
 		return outcome{*r, *a}, nil
 	}
 	key := flightKey{sql: r.Source, zone: r.session.zone, contract: r.contract, listing: listing}
+	shared := repeatable(r.Query) && !r.session.rehearsing
 	for _, e := range r.entries {
 		if e.Table == nil {
-			// A view changes with no batch, and may differ by user.
-			o, err := work()
-			return &o.answer, err
+			shared = false // a view changes with no batch, and may differ by user
+			break
 		}
 		key.batches += fmt.Sprintln(r.snapshots[e.Table].Generation, r.snapshots[e.Table].Batch)
+	}
+	if !shared {
+		o, err := work()
+		return &o.answer, err
 	}
 	o, err := l.flights.Do(ctx, key, work)
 	if err == nil {

@@ -4,15 +4,12 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"time"
 
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/query/catalog"
-	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
-	"github.com/stratad/stratad/internal/sql/plan"
+	"github.com/stratad/stratad/internal/sql/parse"
 )
 
 // checkScan refuses a query that would take in more rows of the base tables than max_scan_rows.
@@ -23,7 +20,7 @@ func (r *run) checkScan(ctx context.Context, route answer.Route) error {
 			rows += r.snapshots[e.Table].Rows
 		}
 	}
-	if limit == 0 || rows <= limit || r.peeks() {
+	if limit == 0 || rows <= limit || r.planned.Peeks {
 		return nil
 	}
 	if filter := r.rowFilter(); filter != nil {
@@ -42,28 +39,12 @@ func (r *run) checkScan(ctx context.Context, route answer.Route) error {
 		r.entries[0].Name, limit, remedies, route.Reason)
 }
 
-// peeks reports whether the query only asks for a table's first rows, at which the engine stops.
-func (r *run) peeks() bool {
-	s := r.Select
-	return s.Unknown == "" && s.With == nil && s.From.Query == nil && s.Limit != nil && s.Offset == nil && s.Where == nil &&
-		s.OrderBy == nil && len(s.GroupBy) == 0 && s.Having == nil && !s.GroupAll && !s.Distinct &&
-		!slices.ContainsFunc(s.Items, func(i ast.Item) bool { return i.Expr.Kind != ast.Star && i.Expr.Kind != ast.Column })
-}
-
 // rowFilter returns the condition that a query of one table puts on its rows, or nil if none is known.
 func (r *run) rowFilter() *ast.Expr {
-	if len(r.entries) != 1 {
+	filter := r.planned.RowFilter(r.values())
+	isVolatile := func(e *ast.Expr) bool { return e.Kind == ast.Call && parse.ClassOf(e.Name) == ast.Volatile }
+	if len(r.entries) != 1 || filter.Find(isVolatile) != nil {
 		return nil
 	}
-	if r.aggregation != nil {
-		return r.aggregation.Filter
-	}
-	counting := &ast.Select{
-		Unknown: r.Select.Unknown, With: r.Select.With, From: r.Select.From, Where: r.Select.Where, Items: []ast.Item{{Expr: ast.Fn("count_star")}},
-	}
-	a, err := plan.Build(counting, func([]string) (row.Schema, bool) { return r.entries[0].Columns, true }, time.Now())
-	if err != nil {
-		return nil
-	}
-	return a.Filter
+	return filter
 }

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/sql/parse"
@@ -32,9 +33,9 @@ func newShapes() shapes {
 // bindQuickly is bind, but its result may be good only for the routes short of the base table.
 func (r *Router) bindQuickly(ctx context.Context, statement *parse.Statement, listing *catalog.Listing) (*boundQuery, error) {
 	if lifted, ok := r.shapes.lifted.Get(statement.Shape(statement.Literals())); ok {
-		if t, ok := r.shapes.templates.Get(boundKey{statement.Shape(lifted), listing}); ok {
+		if t, ok := r.shapes.templates.Get(boundKey{statement.Shape(lifted), engine.Zone(ctx), listing}); ok {
 			q := *t.bound
-			q.Query = t.Fill(statement)
+			q.Query, q.literals = t.Fill(statement)
 			return &q, nil
 		}
 	}
@@ -55,11 +56,11 @@ func (r *run) bindFully(ctx context.Context, listing *catalog.Listing) (err erro
 
 // learnShape keeps the template of a query that has not needed the base table.
 func (r *run) learnShape(route answer.Route, listing *catalog.Listing) {
-	if route.Kind == answer.Base || r.Text == "" || r.Explain || len(r.Source) > maxCachedLength {
+	if route.Kind == answer.Base || r.Text == "" || r.Explain || r.planned.Why != "" || len(r.Source) > maxCachedLength {
 		return
 	}
-	if t, written := r.Template(); t != nil {
+	if t, written := r.marked.Template(r.planned.Liftable()); t != nil {
 		r.router.shapes.lifted.Add(written.Shape(written.Literals()), t.Lifted)
-		r.router.shapes.templates.Add(boundKey{written.Shape(t.Lifted), listing}, template{t, r.boundQuery})
+		r.router.shapes.templates.Add(boundKey{written.Shape(t.Lifted), r.session.zone, listing}, template{t, r.boundQuery})
 	}
 }

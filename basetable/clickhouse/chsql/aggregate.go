@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/bound"
 )
 
 // In these, $1 is the argument and $2 any OVER clause. A Nullable argument makes them NULL over no values.
@@ -29,10 +30,10 @@ var aggregateSynonyms = map[string]string{
 }
 
 // aggregate translates a call over the rows of q. A filter turns the argument to NULL, which all of them pass over.
-func (t *translation) aggregate(e *expression, q *query, over string) value {
-	name, result, distinct := e.Qname.last(), e.ReturnType.row(), e.AggregateType == "DISTINCT" || e.Distinct
+func (t *translation) aggregate(e *bound.Expression, q *query, over string) value {
+	name, result, distinct := e.Qname.Last(), e.ReturnType.Row(), e.AggregateType == "DISTINCT" || e.Distinct
 	name = cmp.Or(aggregateSynonyms[name], name)
-	if name == "count" && distinct && e.Filter == nil && e.Children[0].Qname.last() == "hash" {
+	if name == "count" && distinct && e.Filter == nil && e.Children[0].Qname.Last() == "hash" {
 		// Counting hashes is a way to count rows of values, NULLs included.
 		return value{sql: cast(call("uniqExact", call("tuple", texts(t.keys(t.values(e.Children[0].Children, q.columns)))...))+over, result), typ: result}
 	}
@@ -95,12 +96,12 @@ func total(name string, x value, over string) string {
 }
 
 // quantile picks from the sorted values by DuckDB's rules, which are not those of any of ClickHouse's quantiles.
-func (t *translation) quantile(name string, e *expression, x value, over string) string {
-	shares, result := e.FunctionData.Quantiles, e.ReturnType.row()
+func (t *translation) quantile(name string, e *bound.Expression, x value, over string) string {
+	shares, result := e.FunctionData.Quantiles, e.ReturnType.Row()
 	if len(shares) != 1 {
 		return ""
 	}
-	share, sort := value{sql: t.literal(&shares[0]), typ: shares[0].Type.row()}, "arraySort($1)"
+	share, sort := value{sql: t.literal(&shares[0]), typ: shares[0].Type.Row()}, "arraySort($1)"
 	if e.FunctionData.Desc {
 		sort = "arrayReverse(arraySort($1))" // arrayReverseSort would leave NaNs last
 	}
@@ -141,11 +142,11 @@ var frameEnds = map[string]string{
 	"EXPR_PRECEDING_ROWS": "$1 PRECEDING", "EXPR_FOLLOWING_ROWS": "$1 FOLLOWING",
 }
 
-func (t *translation) frame(e *expression) string {
-	end := func(kind string, distance *expression) string {
+func (t *translation) frame(e *bound.Expression) string {
+	end := func(kind string, distance *bound.Expression) string {
 		rows, known := int64(0), true
 		if distance != nil {
-			rows, known = distance.Value.integer()
+			rows, known = distance.Value.Integer()
 		}
 		if frameEnds[kind] == "" || !known || e.Exclude != "NO_OTHER" {
 			return t.refuse("a window frame other than of whole ROWS, or up to the current row")
@@ -161,7 +162,7 @@ func (t *translation) frame(e *expression) string {
 
 var rankings = map[string]string{"WINDOW_ROW_NUMBER": "row_number", "WINDOW_RANK": "rank", "WINDOW_RANK_DENSE": "dense_rank", "WINDOW_LAG": "lag", "WINDOW_LEAD": "lead"}
 
-func (t *translation) window(e *expression, q *query) value {
+func (t *translation) window(e *bound.Expression, q *query) value {
 	over, order := " OVER (", t.sortKeys(e.Orders, q.columns)
 	if partitions := t.keys(t.values(e.Partitions, q.columns)); partitions != nil {
 		over += "PARTITION BY " + strings.Join(texts(partitions), ", ")
@@ -173,7 +174,7 @@ func (t *translation) window(e *expression, q *query) value {
 		}
 		return t.aggregate(e, q, over+orderBy(order)+frame+")")
 	}
-	name, result := rankings[e.Type], e.ReturnType.row()
+	name, result := rankings[e.Type], e.ReturnType.Row()
 	if name == "" || e.IgnoreNulls || len(e.ArgOrders) > 0 || result.Kind == row.Invalid {
 		return value{sql: t.refuse("the window function %s, as it is used here,", strings.ToLower(strings.TrimPrefix(e.Type, "WINDOW_")))}
 	}
@@ -182,7 +183,7 @@ func (t *translation) window(e *expression, q *query) value {
 	}
 	var args []string
 	for i, a := range t.values(e.Children, q.columns) {
-		if distance, known := a.constant.integer(); i != 1 {
+		if distance, known := a.constant.Integer(); i != 1 {
 			a.sql = cast(a.sql, result)
 		} else if !known || distance < 0 {
 			t.refuse("%s by other than a constant number of rows from 0 up", name)

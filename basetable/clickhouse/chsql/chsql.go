@@ -15,6 +15,7 @@ import (
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/sql/bound"
 )
 
 // Table is a table in ClickHouse.
@@ -69,7 +70,7 @@ func (t *Translator) Condition(ctx context.Context, condition string, schema row
 }
 
 func (t *Translator) translate(ctx context.Context, sql string, named map[string]Table) (*translation, *query, row.Schema, error) {
-	tr := &translation{tables: map[string]Table{}, ctes: map[uint64]*operator{}, zone: engine.Zone(ctx)}
+	tr := &translation{tables: map[string]Table{}, ctes: map[uint64]*bound.Operator{}, zone: engine.Zone(ctx)}
 	for name, table := range named {
 		tr.tables[name] = table
 	}
@@ -98,7 +99,7 @@ func inline(schema row.Schema, batches []*row.Batch) Table {
 
 var errRolledBack = errors.New("the stand-in tables are not kept")
 
-func (t *Translator) bind(ctx context.Context, sql string, tables map[string]Table) (*operator, row.Schema, error) {
+func (t *Translator) bind(ctx context.Context, sql string, tables map[string]Table) (*bound.Operator, row.Schema, error) {
 	var script strings.Builder
 	for name, table := range tables {
 		columns := make([]string, len(table.Schema))
@@ -132,7 +133,10 @@ func (t *Translator) bind(ctx context.Context, sql string, tables map[string]Tab
 	if strings.Contains(tree.Columns[1].Text(0), `"filter_expr":{`) { // the bound tree leaves it out
 		return nil, nil, refusal("FILTER on a window function")
 	}
-	root, err := readTree(tree.Columns[0].Bytes(0))
+	root, err := bound.Decode(tree.Columns[0].Bytes(0))
+	if why, ok := errors.AsType[bound.Unavailable](err); ok {
+		err = refusal("this query (" + string(why) + ")")
+	}
 	return root, none.Schema, err
 }
 
@@ -143,7 +147,7 @@ func refusal(what string) error {
 // translation is one statement's. After a refusal it goes on with values that mean nothing.
 type translation struct {
 	tables  map[string]Table
-	ctes    map[uint64]*operator
+	ctes    map[uint64]*bound.Operator
 	zone    string
 	aliases int
 	// failures is nil outside TRY. Inside, it gathers the conditions under which DuckDB would fail on a row.

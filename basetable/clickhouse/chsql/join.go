@@ -7,12 +7,13 @@ import (
 	"strings"
 
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/bound"
 )
 
 var joinKinds = map[string]string{"INNER": "ALL INNER", "LEFT": "ALL LEFT", "RIGHT": "ALL RIGHT", "FULL": "ALL FULL", "SEMI": "SEMI LEFT", "ANTI": "ANTI LEFT"}
 
 // join leaves the left side unnested where it can, so that each shard joins its own rows.
-func (t *translation) join(op *operator) *query {
+func (t *translation) join(op *bound.Operator) *query {
 	q, right := t.input(op), t.nest(t.operator(op.Children[1]))
 	if op.JoinType == "RIGHT" || op.JoinType == "FULL" {
 		q = t.nest(q)
@@ -49,7 +50,7 @@ func (t *translation) join(op *operator) *query {
 }
 
 // mark adds a column for x IN (SELECT ...).
-func (t *translation) mark(op *operator, q, right *query) *query {
+func (t *translation) mark(op *bound.Operator, q, right *query) *query {
 	if len(op.Conditions) != 1 || op.Conditions[0].Comparison != "COMPARE_EQUAL" {
 		t.refuse("a correlated subquery, ANY, ALL, or IN over several columns")
 		return q

@@ -159,7 +159,7 @@ func remainder(a, b value) string {
 	if b.constant == nil {
 		return ""
 	}
-	if divisor, err := strconv.ParseFloat(b.constant.digits(), 64); err != nil || math.Mod(divisor, 1) != 0 {
+	if divisor, err := strconv.ParseFloat(b.constant.Digits(), 64); err != nil || math.Mod(divisor, 1) != 0 {
 		return ""
 	}
 	return fill("if(throwIf(ifNull(isFinite($1) AND abs($1) > pow(2, 53), 0), 'the remainder of a double past 2^53 would not be exact'), NULL, $1 % $2)", a.sql, b.sql)
@@ -167,7 +167,7 @@ func remainder(a, b value) string {
 
 func (t *translation) divide(operator string, args []value) string {
 	name := map[string]string{"%": "modulo", "//": "intDiv"}[operator]
-	if divisor, ok := args[1].constant.integer(); ok && divisor != 0 || t.failures == nil {
+	if divisor, ok := args[1].constant.Integer(); ok && divisor != 0 || t.failures == nil {
 		return call(name, args[0].sql, args[1].sql)
 	}
 	t.failures = append(t.failures, fill("(isNotNull($1) AND $2 = 0)", args[0].sql, args[1].sql))
@@ -177,7 +177,7 @@ func (t *translation) divide(operator string, args []value) string {
 func (t *translation) round(args []value) string {
 	places, known := int64(0), true
 	if len(args) == 2 {
-		places, known = args[1].constant.integer()
+		places, known = args[1].constant.Integer()
 	}
 	switch x := args[0]; {
 	case !known || places < -18 || places > 18:

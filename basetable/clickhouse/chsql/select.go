@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/bound"
 )
 
 // query is one SELECT in the making. Filters and projections are folded into it, and not nested,
@@ -67,7 +68,7 @@ func (t *translation) nest(q *query) *query {
 }
 
 // input returns an operator's first child, in a form that can take another clause.
-func (t *translation) input(op *operator) *query {
+func (t *translation) input(op *bound.Operator) *query {
 	q := t.operator(op.Children[0])
 	if q.limit != "" {
 		return t.nest(q)
@@ -77,10 +78,10 @@ func (t *translation) input(op *operator) *query {
 
 var unknownOperators = map[string]string{
 	"LOGICAL_DELIM_JOIN": "a correlated subquery", "LOGICAL_DEPENDENT_JOIN": "a correlated subquery", "LOGICAL_RECURSIVE_CTE": "WITH RECURSIVE",
-	"LOGICAL_SAMPLE": "USING SAMPLE",
+	"LOGICAL_SAMPLE": "USING SAMPLE", "LOGICAL_EXPRESSION_GET": "VALUES",
 }
 
-func (t *translation) operator(op *operator) *query {
+func (t *translation) operator(op *bound.Operator) *query {
 	if t.err != nil {
 		return &query{}
 	}
@@ -92,7 +93,7 @@ func (t *translation) operator(op *operator) *query {
 	case "LOGICAL_EMPTY_RESULT":
 		q := &query{from: "system.one", where: []string{"0"}}
 		for _, typ := range op.ReturnTypes {
-			q.columns = append(q.columns, value{sql: t.literal(&constant{Type: typ, IsNull: true}), typ: typ.row()})
+			q.columns = append(q.columns, value{sql: t.literal(&bound.Constant{Type: typ, IsNull: true}), typ: typ.Row()})
 		}
 		return t.nest(q)
 	case "LOGICAL_PROJECTION":
@@ -109,7 +110,7 @@ func (t *translation) operator(op *operator) *query {
 		return q
 	case "LOGICAL_LIMIT":
 		q := t.input(op)
-		q.limit = fmt.Sprintf(" LIMIT %d OFFSET %d", t.bound(op.Limit, math.MaxInt64), t.bound(op.Offset, 0))
+		q.limit = fmt.Sprintf(" LIMIT %d OFFSET %d", t.rowCount(op.Limit, math.MaxInt64), t.rowCount(op.Offset, 0))
 		return q
 	case "LOGICAL_AGGREGATE_AND_GROUP_BY":
 		return t.group(op)
@@ -137,10 +138,10 @@ func (t *translation) operator(op *operator) *query {
 
 func oneRow() *query { return &query{from: "system.one", columns: []value{{sql: "0"}}} }
 
-func (t *translation) get(op *operator) *query {
+func (t *translation) get(op *bound.Operator) *query {
 	table, known := t.tables[op.FunctionData.Table]
 	if !known {
-		t.refuse("the table function %s", op.Qname.last())
+		t.refuse("the table function %s", op.Qname.Last())
 	}
 	q := &query{from: table.From + " AS " + t.alias()}
 	if table.Where != "" {
@@ -149,14 +150,14 @@ func (t *translation) get(op *operator) *query {
 	for _, c := range op.ColumnIndexes {
 		column := value{sql: "0", typ: row.Int64.Type()} // what count(*) asks for
 		if c.Index < uint64(len(op.Names)) {
-			column = value{sql: Ident(op.Names[c.Index]), typ: op.ReturnedTypes[c.Index].row()}
+			column = value{sql: Ident(op.Names[c.Index]), typ: op.ReturnedTypes[c.Index].Row()}
 		}
 		q.columns = append(q.columns, column)
 	}
 	return q
 }
 
-func (t *translation) bound(b bound, unset uint64) uint64 {
+func (t *translation) rowCount(b bound.Limit, unset uint64) uint64 {
 	switch b.Type {
 	case "CONSTANT_VALUE":
 		return b.Value
@@ -167,7 +168,7 @@ func (t *translation) bound(b bound, unset uint64) uint64 {
 	return unset
 }
 
-func (t *translation) sortKeys(orders []ordering, columns []value) (keys []sortKey) {
+func (t *translation) sortKeys(orders []bound.Ordering, columns []value) (keys []sortKey) {
 	for _, o := range orders {
 		direction := "ASC "
 		if o.Type == "DESCENDING" {
@@ -189,7 +190,7 @@ func (t *translation) keys(values []value) (keys []value) {
 	return keys
 }
 
-func (t *translation) group(op *operator) *query {
+func (t *translation) group(op *bound.Operator) *query {
 	q := t.input(op)
 	if len(op.GroupingSets) > 1 || len(op.GroupingFunctions) > 0 {
 		t.refuse("ROLLUP, CUBE, GROUPING SETS or grouping()")
@@ -207,7 +208,7 @@ func (t *translation) group(op *operator) *query {
 	return t.nest(q)
 }
 
-func (t *translation) distinct(op *operator) *query {
+func (t *translation) distinct(op *bound.Operator) *query {
 	q := t.input(op)
 	if op.DistinctType != "DISTINCT" {
 		t.refuse("DISTINCT ON")
@@ -220,7 +221,7 @@ func (t *translation) distinct(op *operator) *query {
 	return t.nest(q)
 }
 
-func (t *translation) combine(op *operator) *query {
+func (t *translation) combine(op *bound.Operator) *query {
 	word := strings.TrimPrefix(op.Type, "LOGICAL_")
 	if op.All && word != "UNION" {
 		t.refuse("%s ALL", word)

@@ -46,7 +46,7 @@ func (t *translation) text(name string, args []value, _ row.Type) string {
 	}
 	// The engines differ on positions that are not positive.
 	positive := func(i int) bool {
-		n, ok := args[i].constant.integer()
+		n, ok := args[i].constant.Integer()
 		return ok && n > 0
 	}
 	switch last := len(args) - 1; {

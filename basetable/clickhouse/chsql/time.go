@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/bound"
 )
 
 // Calendar work is done on wall times, which are timestamps in UTC. Zones come in only
@@ -84,7 +85,7 @@ func (t *translation) time(name string, args []value, result row.Type) string {
 		return ""
 	}
 	first, last := args[0], args[len(args)-1]
-	word, worded := first.constant.text()
+	word, worded := first.constant.Text()
 	switch {
 	case name == "to_timestamp":
 		return stamp(fmt.Sprintf("toInt64(round(%s * %d))", first.sql, second))
@@ -94,12 +95,12 @@ func (t *translation) time(name string, args []value, result row.Type) string {
 	case name == "+" || name == "-":
 		return t.moved(name, first, last, result)
 	case name == "strftime" && isTime(first.typ):
-		if format, ok := last.constant.text(); ok {
+		if format, ok := last.constant.Text(); ok {
 			return t.strftime(t.wall(first), format)
 		}
 	case !isTime(last.typ):
 	case name == "time_bucket":
-		if width, ok := first.constant.interval(); ok && width.Months == 0 && width.Days*day+width.Micros > 0 {
+		if width, ok := first.constant.Interval(); ok && width.Months == 0 && width.Days*day+width.Micros > 0 {
 			if last.typ.Kind == row.TimestampTZ { // its buckets are those of UTC
 				return floorTo(last.sql, width.Days*day+width.Micros)
 			}
@@ -162,7 +163,7 @@ func (t *translation) moved(operator string, a, b value, result row.Type) string
 	if operator == "+" && isTime(b.typ) {
 		a, b = b, a
 	}
-	by, constant := b.constant.interval()
+	by, constant := b.constant.Interval()
 	switch {
 	case a.typ.Kind == row.Date && b.typ.Kind == row.Date:
 		return fill("(toInt32($1) - toInt32($2))", a.sql, b.sql)
@@ -171,7 +172,7 @@ func (t *translation) moved(operator string, a, b value, result row.Type) string
 	case !isTime(a.typ) || !constant:
 		return ""
 	case operator == "-":
-		by = interval{-by.Months, -by.Days, -by.Micros}
+		by = bound.Interval{Months: -by.Months, Days: -by.Days, Micros: -by.Micros}
 	}
 	wall := t.wall(a)
 	if by.Months != 0 {

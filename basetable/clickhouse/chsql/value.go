@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/bound"
 )
 
 // value is a translated expression. Its SQL can stand as an operand.
@@ -16,7 +17,7 @@ type value struct {
 	sql string
 	typ row.Type
 	// constant is nil unless the value is one.
-	constant *constant
+	constant *bound.Constant
 	// fields holds a struct's, by name. Its own SQL then only tells whether it is NULL.
 	fields map[string]value
 	// opaque marks a struct or an interval, whose SQL does not tell one from another.
@@ -42,15 +43,15 @@ func fill(form string, args ...string) string {
 	return strings.NewReplacer(pairs...).Replace(form)
 }
 
-func (t *translation) values(expressions []*expression, columns []value) (values []value) {
+func (t *translation) values(expressions []*bound.Expression, columns []value) (values []value) {
 	for _, e := range expressions {
 		values = append(values, t.value(e, columns))
 	}
 	return values
 }
 
-func (t *translation) value(e *expression, columns []value) value {
-	v := value{sql: "NULL", typ: e.ReturnType.row()}
+func (t *translation) value(e *bound.Expression, columns []value) value {
+	v := value{sql: "NULL", typ: e.ReturnType.Row()}
 	switch {
 	case t.err != nil:
 		return v
@@ -59,7 +60,7 @@ func (t *translation) value(e *expression, columns []value) value {
 	case e.Class == "BOUND_REF":
 		v = columns[e.Index]
 	case e.Class == "BOUND_CONSTANT":
-		v = value{sql: t.literal(e.Value), typ: e.Value.Type.row(), constant: e.Value}
+		v = value{sql: t.literal(e.Value), typ: e.Value.Type.Row(), constant: e.Value}
 	case e.Class == "BOUND_CASE":
 		v = t.choose(e, columns)
 	case e.Type == "OPERATOR_TRY":
@@ -72,8 +73,8 @@ func (t *translation) value(e *expression, columns []value) value {
 	return v
 }
 
-func (t *translation) literal(c *constant) string {
-	switch typ := c.Type.row(); {
+func (t *translation) literal(c *bound.Constant) string {
+	switch typ := c.Type.Row(); {
 	case c.Type.ID == "NULL", c.IsNull && typ.Kind == row.Invalid:
 		return "NULL"
 	case c.IsNull:
@@ -81,35 +82,35 @@ func (t *translation) literal(c *constant) string {
 	case c.Type.ID == "INTERVAL":
 		return "'an interval'" // those that take one read its constant
 	case typ.Kind == row.String:
-		text, _ := c.text()
+		text, _ := c.Text()
 		return Text(text)
 	case typ.Kind == row.Bool:
-		return "toBool(" + c.digits() + ")"
+		return "toBool(" + c.Digits() + ")"
 	case typ.Kind == row.Decimal:
-		return fmt.Sprintf("CAST('%se-%d' AS %s)", c.digits(), typ.Scale, Type(typ))
+		return fmt.Sprintf("CAST('%se-%d' AS %s)", c.Digits(), typ.Scale, Type(typ))
 	case typ.Float():
 		// ClickHouse's reading of digits can be off in the last place.
-		f, err := strconv.ParseFloat(c.digits(), 64)
+		f, err := strconv.ParseFloat(c.Digits(), 64)
 		if err == nil {
 			return fmt.Sprintf("to%s(reinterpretAsFloat64(toUInt64(%d)))", Type(typ), math.Float64bits(f))
 		}
 	case typ.Kind == row.HugeInt:
-		return "toInt128('" + c.digits() + "')"
+		return "toInt128('" + c.Digits() + "')"
 	case typ.Integer():
-		return "to" + Type(typ) + "(" + c.digits() + ")"
+		return "to" + Type(typ) + "(" + c.Digits() + ")"
 	case typ.Kind == row.Date:
-		return "addDays(toDate32('1970-01-01'), " + c.digits() + ")" // a conversion would clamp it
+		return "addDays(toDate32('1970-01-01'), " + c.Digits() + ")" // a conversion would clamp it
 	case typ.Kind == row.Timestamp, typ.Kind == row.TimestampTZ:
-		return stamp("toInt64(" + c.digits() + ")")
+		return stamp("toInt64(" + c.Digits() + ")")
 	}
 	return t.refuse("a constant of type %s", c.Type.ID)
 }
 
 // choose translates CASE.
-func (t *translation) choose(e *expression, columns []value) value {
+func (t *translation) choose(e *bound.Expression, columns []value) value {
 	var parts []value
 	var failures []string
-	branch := func(then *expression) {
+	branch := func(then *bound.Expression) {
 		outer := t.failures
 		if outer != nil {
 			t.failures = []string{}
@@ -125,7 +126,7 @@ func (t *translation) choose(e *expression, columns []value) value {
 	if branch(e.Else); t.failures != nil {
 		t.failures = append(t.failures, call("multiIf", failures...))
 	}
-	v := value{sql: call("multiIf", texts(parts)...), typ: e.ReturnType.row()}
+	v := value{sql: call("multiIf", texts(parts)...), typ: e.ReturnType.Row()}
 	for _, field := range e.ReturnType.Info.Fields {
 		chosen := texts(parts)
 		for i, part := range parts {
@@ -149,7 +150,7 @@ func anyOf(conditions []string) string {
 	return "ifNull(" + strings.Join(append(slices.Clip(conditions), "0"), " OR ") + ", 0)"
 }
 
-func (t *translation) try(e *expression, columns []value) value {
+func (t *translation) try(e *bound.Expression, columns []value) value {
 	outer := t.failures
 	t.failures = []string{}
 	inner := t.value(e, columns)
@@ -200,8 +201,8 @@ func (t *translation) in(x value, list []value) string {
 }
 
 // apply translates an operator or a function.
-func (t *translation) apply(e *expression, args []value) value {
-	v, name := value{typ: e.ReturnType.row()}, e.Qname.last()
+func (t *translation) apply(e *bound.Expression, args []value) value {
+	v, name := value{typ: e.ReturnType.Row()}, e.Qname.Last()
 	switch {
 	case t.err != nil:
 		v.sql = "NULL"
@@ -211,7 +212,7 @@ func (t *translation) apply(e *expression, args []value) value {
 			v.setField(field.First, args[i].sql)
 		}
 	case name == "struct_extract":
-		field, _ := args[1].constant.text()
+		field, _ := args[1].constant.Text()
 		if v.sql = args[0].fields[field].sql; v.sql == "" {
 			t.refuse("a struct")
 		}
@@ -290,7 +291,7 @@ func (t *translation) general(name string, args []value, result row.Type) string
 		}
 		return call("if", anyOf(nulls), "NULL", args[0].sql)
 	case "error":
-		if message, ok := args[0].constant.text(); ok {
+		if message, ok := args[0].constant.Text(); ok {
 			return t.unless("materialize(1)", message, "NULL")
 		}
 	}

@@ -12,20 +12,20 @@ type Kind uint8
 
 // The forms, with what Name holds for each.
 const (
-	Unknown Kind = iota // a description of a form that we do not model
-	Column              // its name; Qualifier is what came before the last dot
-	Star                // nothing
-	Number              // its digits
-	String              // its value
-	Keyword             // NULL, true or false
-	Call                // the function, in lower case
-	Infix               // the operator, which joins two or more arguments
-	Prefix              // the operator
-	Postfix             // IS NULL or IS NOT NULL
-	In                  // nothing; the first argument is looked for among the others
-	Case                // nothing; the arguments are WHEN and THEN in turn, and then ELSE
-	Cast                // the type, in upper case
-	TryCast             // the type, in upper case
+	Unknown   Kind = iota // a description of a form that we do not model
+	Column                // its name; Qualifier is what came before the last dot
+	Number                // its digits
+	String                // its value
+	Keyword               // NULL, true or false
+	Call                  // the function, in lower case
+	Infix                 // the operator, which joins two or more arguments
+	Prefix                // the operator
+	Postfix               // IS NULL or IS NOT NULL
+	In                    // nothing; the first argument is looked for among the others
+	Case                  // nothing; the arguments are WHEN and THEN in turn, and then ELSE
+	Cast                  // the type, in upper case
+	TryCast               // the type, in upper case
+	Parameter             // what it stands for, which is filled in before it runs
 )
 
 // Expr is an expression. It does not change once built.
@@ -240,15 +240,4 @@ func List(exprs []*Expr) string {
 		texts[i] = e.SQL()
 	}
 	return strings.Join(texts, ", ")
-}
-
-// RetypedMark is the Qualifier of a coalesce that is only there to give a bound, written as a string, its type.
-const RetypedMark = "between"
-
-// Retyped returns the literal and what it is compared with, if e is such a bound.
-func (e *Expr) Retyped() (literal, input *Expr, ok bool) {
-	if e.Kind != Call || e.Qualifier != RetypedMark {
-		return nil, nil, false
-	}
-	return e.Args[0], e.Args[1], true
 }

@@ -115,9 +115,11 @@ func builder(e *ast.Expr) func(c *compiler, name string, args []*node) *node {
 	return nil
 }
 
-// expand writes out the engine's macros for the error of an exact value.
+// expand writes out the engine's macros: nullif, and those for the error of an exact value.
 func expand(e *ast.Expr) *ast.Expr {
 	switch {
+	case e.Is(ast.Call, "nullif") && len(e.Args) == 2:
+		return &ast.Expr{Kind: ast.Case, Args: []*ast.Expr{ast.Op("=", e.Args...), ast.Null, e.Args[0]}}
 	case len(e.Args) != 1:
 	case e.Is(ast.Call, "lower_bound", "upper_bound"):
 		return ast.CastTo(e.Args[0], "DOUBLE")

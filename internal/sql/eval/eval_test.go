@@ -3,18 +3,18 @@ package eval
 import (
 	"cmp"
 	"context"
+	"errors"
 	"flag"
 	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
 	"testing"
-	"time"
 
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
-	"github.com/stratad/stratad/internal/sql/parse"
+	"github.com/stratad/stratad/internal/sql/bound"
 	"github.com/stratad/stratad/internal/sql/plan"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -95,15 +95,22 @@ func newBed(t *testing.T) bed {
 	require.NoError(t, err)
 	in := engine.InputOf(rows)
 	t.Cleanup(in.Release)
+	require.NoError(t, db.Exec(t.Context(), "CREATE TABLE t AS "+rowsSQL))
 	return bed{t, db, rows, in.SQL()}
 }
 
-func (b bed) parse(sql string) *ast.Select {
-	statement, err := parse.Scan(sql)
+// plan returns nil for a query that does not bind.
+func (b bed) plan(ctx context.Context, sql string) *plan.Aggregation {
+	for name, standIn := range bound.Marked {
+		sql = strings.ReplaceAll(sql, name+"(", standIn)
+	}
+	root, err := bound.Bind(ctx, b.db, sql)
+	if errors.As(err, new(bound.Unavailable)) {
+		return nil
+	}
 	require.NoError(b, err, sql)
-	q, err := statement.Parse(b.Context(), b.db)
-	require.NoError(b, err, sql)
-	return q.Select
+	a, _ := plan.Build(root, engine.Zoned(ctx)).At(plan.Values{})
+	return a
 }
 
 // agree compares the types, and the values to the bit. The router only evaluates what binds, so nothing else counts.
@@ -132,11 +139,14 @@ func TestExpressionsMatchTheEngine(t *testing.T) {
 	halves := Rows{b.rows.Schema, []*row.Batch{b.rows.Take(row.Sequence(40)), row.NewBatch(b.rows.Schema), b.rows.Take(row.Sequence(b.rows.Len())[40:])}}
 	for range *rounds {
 		ctx := engine.WithZone(t.Context(), g.one("", "", "", "Asia/Tokyo"))
-		s := b.parse(g.expand("SELECT "+g.one("$N", "$N", "$B", "$B", "$S", "$T")+" FROM t"+g.one("", "", " WHERE $B"), 1+g.IntN(3)))
-		item := s.Items[0].Expr
+		s := b.plan(ctx, g.expand("SELECT DISTINCT "+g.one("$N", "$N", "$B", "$B", "$S", "$T")+" FROM t"+g.one("", "", " WHERE $B"), 1+g.IntN(3)))
+		if s == nil {
+			continue
+		}
+		item := s.Groups[0]
 		v := New(ctx, b.db)
 		v.Scratch = row.NewScratch() // which holds what earlier rounds left
-		if b.agree(ctx, v.Project(halves, s.Where, []*ast.Expr{item}), fmt.Sprintf("SELECT %s FROM %s WHERE %s", item.SQL(), b.from, s.Where.SQL())) {
+		if b.agree(ctx, v.Project(halves, s.Filter, []*ast.Expr{item}), fmt.Sprintf("SELECT %s FROM %s WHERE %s", item.SQL(), b.from, s.Filter.SQL())) {
 			compared++
 		}
 		v.Scratch.Release()
@@ -154,10 +164,11 @@ func TestAggregationsMatchTheEngine(t *testing.T) {
 		}
 		keys := g.one("", "$N AS p, ", "$S AS p, $B AS q, ", "$T AS p, ")
 		order := "v" + g.one("", " DESC", " NULLS FIRST", " DESC NULLS FIRST") + []string{"", ", p", ", p DESC, q"}[strings.Count(keys, ",")]
-		s := b.parse(g.expand(fmt.Sprintf("SELECT %s%s AS v, %s FROM t %s GROUP BY ALL %s ORDER BY %s %s", keys, aggregate(), g.one(aggregate(), "sum(j) / count(*)"),
+		a := b.plan(t.Context(), g.expand(fmt.Sprintf("SELECT %s%s AS v, %s FROM t %s GROUP BY ALL %s ORDER BY %s %s", keys, aggregate(), g.one(aggregate(), "sum(j) / count(*)"),
 			g.one("", "WHERE $B"), g.one("", "HAVING count(*) > 30"), order, g.one("", "LIMIT 3", "LIMIT 0", "LIMIT 5 OFFSET 2")), g.IntN(2)))
-		a, err := plan.Build(s, func([]string) (row.Schema, bool) { return b.rows.Schema, true }, time.Now())
-		require.NoError(t, err)
+		if a == nil {
+			continue
+		}
 		v := New(t.Context(), b.db)
 		got := v.Finish(v.Group(Of(b.rows), a.Filter, a.Groups, a.Aggregates), a.Steps, a.Outputs)
 		if b.agree(t.Context(), got, plan.FinishSQL(plan.GroupSQL(b.from, a.Filter, a.Groups, a.Aggregates), a.Steps, a.Outputs)) {
@@ -174,7 +185,7 @@ func TestTheEngineTakesWhatIsDeclined(t *testing.T) {
 		"upper(s)": "", "xf + 1": "", "xi + 1": "Overflow", "i % j": "Division by zero",
 		"CASE WHEN '2001-03-04'::TIMESTAMPTZ IN ('2001-03-04', '2001-02-30') THEN t ELSE xt END": "out of range",
 	} {
-		v, items := New(t.Context(), b.db), []*ast.Expr{b.parse("SELECT " + sql + " FROM t").Items[0].Expr}
+		v, items := New(t.Context(), b.db), b.plan(t.Context(), "SELECT DISTINCT "+sql+" FROM t").Groups
 		assert.Nil(t, v.Project(Of(b.rows), nil, items), sql)
 		if got, err := v.Select(Of(b.rows), nil, items); failure != "" {
 			assert.ErrorContains(t, err, failure)

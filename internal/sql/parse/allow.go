@@ -78,6 +78,8 @@ func (q *Query) checkQuery(n *node, ctes []string) error {
 			return err
 		}
 	}
+	q.selects++
+	q.findCompared(n.get("where_clause"))
 	for _, item := range n.list("select_list") {
 		if item.str("class") == "STAR" && !item.flag("columns") && item.offset() >= 0 {
 			q.stars = append(q.stars, star{item.offset(), q.tablesIn(n.get("from_table"), item.str("relation_name"))})

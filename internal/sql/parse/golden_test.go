@@ -8,7 +8,6 @@ import (
 	"github.com/cockroachdb/datadriven"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/query/contract"
-	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/sql/parse"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -41,8 +40,7 @@ func TestGolden(t *testing.T) {
 }
 
 var printers = map[string]func(*parse.Query) string{
-	"select": func(q *parse.Query) string { return printSelect(q.Select) },
-	"text":   func(q *parse.Query) string { return q.Text },
+	"text": func(q *parse.Query) string { return q.Text },
 	"clause": func(q *parse.Query) string {
 		return fmt.Sprintf("%+v", q.Clause.Over(contract.Contract{Error: 0.1, Confidence: 0.95, Behavior: contract.MostRows}))
 	},
@@ -56,50 +54,6 @@ var printers = map[string]func(*parse.Query) string{
 		}
 		return q.Rewrite(relations)
 	},
-}
-
-func printSelect(s *ast.Select) string {
-	if s.Unknown != "" {
-		return "unknown: " + s.Unknown
-	}
-	var b strings.Builder
-	part := func(name string, exprs ...*ast.Expr) {
-		for _, e := range exprs {
-			if e != nil && e.Kind == ast.Star {
-				fmt.Fprintf(&b, "%s *; ", name)
-			} else if e != nil {
-				fmt.Fprintf(&b, "%s %s; ", name, e)
-			}
-		}
-	}
-	flag := func(name string, set bool) {
-		if set {
-			b.WriteString(name + "; ")
-		}
-	}
-	for _, cte := range s.With {
-		fmt.Fprintf(&b, "with %s%v {%s}; ", cte.Name, cte.Columns, printSelect(cte.Query))
-	}
-	flag("distinct", s.Distinct)
-	for _, item := range s.Items {
-		part(item.Alias+"=", item.Expr)
-	}
-	if s.From.Query != nil {
-		flag("from {"+printSelect(s.From.Query)+"}", true)
-	}
-	flag("from "+strings.Join(s.From.Path, "."), s.From.Path != nil)
-	flag(fmt.Sprint("as ", s.From.Alias, s.From.Columns), s.From.Alias != "")
-	part("where", s.Where)
-	part("group", s.GroupBy...)
-	flag("group all", s.GroupAll)
-	part("having", s.Having)
-	flag("order all", s.OrderAll)
-	for _, order := range s.OrderBy {
-		flag(fmt.Sprint("order ", order.Expr, " descending=", order.Descending, " ", order.Nulls), !s.OrderAll)
-	}
-	part("limit", s.Limit)
-	part("offset", s.Offset)
-	return strings.TrimSuffix(b.String(), "; ")
 }
 
 func TestAStatementPastALimitIsRefused(t *testing.T) {

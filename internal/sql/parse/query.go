@@ -19,7 +19,6 @@ type Query struct {
 	Clause           *Clause
 	// Text is the source with comments and our extensions blanked.
 	Text   string
-	Select *ast.Select
 	Tables []Table
 	// Shows is true for SHOW TABLES and its kin, which read the catalog.
 	Shows bool
@@ -29,6 +28,9 @@ type Query struct {
 	columns   map[string]bool // in lower case
 	functions []string
 	stars     []star
+	// selects counts its SELECTs, and compared lists the literals that their WHERE clauses compare with.
+	selects  int
+	compared []comparedLiteral
 }
 
 // Table is a mention of a table. CTEs are not among them.
@@ -86,7 +88,7 @@ func (s *Statement) Parse(ctx context.Context, db *engine.DB) (*Query, error) {
 	if err := q.placeSamples(samples); err != nil {
 		return nil, err
 	}
-	q.Select, q.Draws = readSelect(root), root.hasKey("sample")
+	q.Draws = root.hasKey("sample")
 	return q, nil
 }
 
@@ -110,6 +112,10 @@ type Edit struct {
 // Rewrite returns the text with each of Tables replaced by the relation at the same index.
 // Editing the text, and not printing the tree, leaves all that we do not model as it was written.
 func (q *Query) Rewrite(relations []Relation) string {
+	return ApplyEdits(q.Text, q.tableEdits(relations))
+}
+
+func (q *Query) tableEdits(relations []Relation) []Edit {
 	var edits []Edit
 	for i, t := range q.Tables {
 		if text := relations[i].SQL; text != "" {
@@ -130,7 +136,7 @@ func (q *Query) Rewrite(relations []Relation) string {
 			edits = append(edits, q.exclude(s, strings.Join(hidden, ", "))...)
 		}
 	}
-	return ApplyEdits(q.Text, edits)
+	return edits
 }
 
 // exclude adds columns to a star's EXCLUDE list, which it may lack.

@@ -9,13 +9,15 @@ import (
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/sql/bound"
 )
 
 // RowExpr is a deterministic expression over one row of a table, as a definition gives it.
 type RowExpr struct {
-	// Expr spells columns as the schema does. It may have Unknown parts.
-	Expr  *ast.Expr
-	Alias string
+	// Expr is in the form that a plan's expressions have. Written is closer to the text, and gives the names that
+	// are shown and stored. Both spell columns as the schema does, and may have Unknown parts.
+	Expr, Written *ast.Expr
+	Alias         string
 	// SQL computes it, as text if no column can hold its own type.
 	SQL  string
 	Type row.Type
@@ -42,8 +44,8 @@ func ParseRowExpr(ctx context.Context, db *engine.DB, schema row.Schema, text st
 			return RowExpr{}, fmt.Errorf("%s changes with time; use an expression of the row's columns alone", name)
 		}
 	}
-	out := RowExpr{Alias: item.Alias, SQL: "(" + q.Text + ")"}
-	out.Expr = item.Expr.Replace(func(e *ast.Expr) *ast.Expr {
+	out := RowExpr{Alias: item.alias, SQL: "(" + q.Text + ")"}
+	out.Written = item.expr.Replace(func(e *ast.Expr) *ast.Expr {
 		if e.Kind != ast.Column {
 			return nil
 		}
@@ -61,38 +63,49 @@ func ParseRowExpr(ctx context.Context, db *engine.DB, schema row.Schema, text st
 	if err != nil {
 		return RowExpr{}, err
 	}
-	return out, out.findType(ctx, db, schema)
+	if err := out.findType(ctx, db, schema); err != nil {
+		return RowExpr{}, err
+	}
+	if out.Expr = out.Written; out.Written.Kind != ast.Column {
+		out.Expr, err = bound.OfRow(ctx, db, schema, q.Text)
+	}
+	return out, err
+}
+
+type selectItem struct {
+	expr  *ast.Expr
+	alias string
 }
 
 // parseItem reads text as the one item of a select list. The query's Text is the item without its alias.
-func parseItem(ctx context.Context, db *engine.DB, text string) (*Query, ast.Item, error) {
+func parseItem(ctx context.Context, db *engine.DB, text string) (*Query, selectItem, error) {
 	s, err := Scan(text)
 	if err == nil {
 		s, err = s.translated()
 	}
 	if err != nil {
-		return nil, ast.Item{}, err
+		return nil, selectItem{}, err
 	}
 	if _, err := functionClasses(); err != nil {
-		return nil, ast.Item{}, err
+		return nil, selectItem{}, err
 	}
 	const prefix = "SELECT "
 	root, err := s.parseTree(ctx, db, prefix+s.text(s.Tokens), len(prefix))
 	if err != nil {
-		return nil, ast.Item{}, err
+		return nil, selectItem{}, err
 	}
 	items, tokens := root.list("select_list"), s.Tokens
 	if len(items) != 1 || root.get("from_table").str("type") != "EMPTY" || root.has("class", "SUBQUERY", "WINDOW", "STAR", "PARAMETER") {
-		return nil, ast.Item{}, errors.New("give one expression of the row's columns, such as hour(date), with no subquery or window")
+		return nil, selectItem{}, errors.New("give one expression of the row's columns, such as hour(date), with no subquery or window")
 	}
 	q := &Query{Statement: s, columns: map[string]bool{}}
 	if err := q.check(root, nil); err != nil {
-		return nil, ast.Item{}, err
+		return nil, selectItem{}, err
 	}
-	item := ast.Item{Expr: readExpr(items[0]), Alias: items[0].str("alias")}
-	if n := len(tokens); item.Alias != "" {
+	item := selectItem{expr: readExpr(items[0]), alias: items[0].str("alias")}
+	if n := len(tokens); item.alias != "" {
 		if n < 3 || !tokens[n-2].Is("as") {
-			return nil, ast.Item{}, fmt.Errorf("unexpected %q after the expression; put a comma between two expressions, or AS before a name", item.Alias)
+			return nil, selectItem{}, fmt.Errorf("unexpected %q after the expression; put a comma between two expressions, or AS before a name", item.alias)
 		}
 		tokens = tokens[:n-2]
 	}

@@ -1,6 +1,6 @@
 // Package parse reads SQL. A pass over the tokens takes out stratad's extensions,
-// DuckDB's parser does the rest, and its tree is checked against an allow-list and read
-// into a small typed form. That tree changes between DuckDB's versions, so no other
+// DuckDB's parser does the rest, and its tree is checked against an allow-list.
+// That tree changes between DuckDB's versions, so no other
 // package sees it.
 package parse
 

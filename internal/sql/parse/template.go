@@ -1,6 +1,7 @@
 package parse
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -13,8 +14,64 @@ type Template struct {
 	query *Query
 	// Lifted lists the tokens that may differ, in order.
 	Lifted []int
-	// tokenOf is by the place of a literal in the tree.
-	tokenOf map[int]int
+	// slots is by the place of a literal in the plan.
+	slots map[int]slot
+}
+
+type slot struct {
+	token int
+	// sign is what the parser has folded into a number.
+	sign string
+}
+
+// comparedLiteral is a whole operand of a comparison that is a whole condition. The binder folds it into nothing else.
+type comparedLiteral struct {
+	// offset is where the parser placed it.
+	offset int
+	value  *ast.Expr
+}
+
+func (q *Query) findCompared(condition *node) {
+	if slices.Contains([]string{"CONJUNCTION_AND", "CONJUNCTION_OR", "OPERATOR_NOT"}, condition.str("type")) {
+		for _, child := range condition.list("children") {
+			q.findCompared(child)
+		}
+		return
+	}
+	operands := condition.comparedOperands()
+	var numbers []comparedLiteral
+	for _, operand := range operands {
+		offset := operand.offset()
+		if operand.str("class") == "CAST" {
+			operand = operand.get("child")
+		}
+		if operand.offset() >= 0 {
+			offset = operand.offset()
+		}
+		switch value := readLiteral(operand.get("literal")); value.Kind {
+		case ast.String:
+			q.compared = append(q.compared, comparedLiteral{offset, value})
+		case ast.Number:
+			numbers = append(numbers, comparedLiteral{offset, value})
+		}
+	}
+	// Among more operands, a number's digits could decide the type in which two others are compared.
+	if len(numbers) == len(operands)-1 {
+		q.compared = append(q.compared, numbers...)
+	}
+}
+
+// comparedOperands returns the operands of a comparison, a BETWEEN or an IN with a list, and otherwise nil.
+func (n *node) comparedOperands() []*node {
+	switch {
+	case n.str("class") == "COMPARISON":
+		return []*node{n.get("left"), n.get("right")}
+	case n.str("class") == "BETWEEN":
+		return []*node{n.get("input"), n.get("lower"), n.get("upper")}
+	case n.str("type") == "COMPARE_IN" || n.str("type") == "COMPARE_NOT_IN":
+		return n.list("children")
+	}
+	return nil
 }
 
 // Literals lists the tokens that a template could lift.
@@ -58,71 +115,63 @@ func (s *Statement) Shape(lifted []int) string {
 }
 
 // Template returns the query's template and the statement as it was written, or nil if nothing can be lifted.
-func (q *Query) Template() (*Template, *Statement) {
-	t, written := &Template{query: q, tokenOf: map[int]int{}}, q.Statement
+// liftable has the literals that the plan of the text can do without, by their places.
+func (m *Marked) Template(liftable map[int]*ast.Expr) (*Template, *Statement) {
+	t, written := &Template{query: m.query, slots: map[int]slot{}}, m.query.Statement
 	for written.written != nil {
 		written = written.written
 	}
-	mapFilters(q.Select, func(e *ast.Expr) *ast.Expr {
-		offset := e.Place - 1
-		for s := q.Statement; s.written != nil; s = s.written {
+	lifted := map[int]bool{}
+	for _, literal := range m.query.compared {
+		place, offset := m.offset(literal.offset)+1, literal.offset
+		for s := m.query.Statement; s.written != nil; s = s.written {
 			offset = s.writtenOffset(offset)
 		}
-		if token, ok := written.literalAt(offset, e); ok {
-			t.tokenOf[e.Place], t.Lifted = token, append(t.Lifted, token)
+		if found, ok := written.literalAt(offset, literal.value); ok && literal.value.Equal(liftable[place]) {
+			if lifted[found.token] {
+				return nil, nil // a translation has written it twice
+			}
+			t.slots[place], lifted[found.token] = found, true
 		}
-		return nil
-	})
-	if slices.Sort(t.Lifted); t.Lifted == nil {
+	}
+	if len(lifted) == 0 {
 		return nil, nil
 	}
-	t.Lifted = slices.Compact(t.Lifted)
+	t.Lifted = slices.Sorted(maps.Keys(lifted))
 	return t, written
 }
 
-// literalAt finds the token that the parser made a literal of. The parser may have folded a sign into it.
-func (s *Statement) literalAt(offset int, e *ast.Expr) (token int, ok bool) {
+// literalAt finds the token that the parser made a literal of. A sign or a type's name may come first.
+func (s *Statement) literalAt(offset int, e *ast.Expr) (found slot, ok bool) {
 	c, value := s.cursorAt(offset), e.Name
-	if e.Place == 0 || c.Peek().From != offset {
-		return 0, false
+	if c.Peek().From != offset {
+		return slot{}, false
+	}
+	for e.Kind == ast.String && c.Peek().Kind == Word {
+		c.Next()
 	}
 	if e.Kind == ast.Number {
-		c.Take("-")
-		if value = strings.TrimPrefix(value, "-"); strings.Trim(value, "0.") == "" {
-			return 0, false // a zero may have lost its sign
+		if c.Take("-") {
+			found.sign = "-"
+		}
+		value, ok = strings.CutPrefix(value, found.sign)
+		if !ok {
+			return slot{}, false
 		}
 	}
 	t := c.Peek()
-	return c.at, t.Value == value && (t.Kind == NumberToken) == (e.Kind == ast.Number) && t.Kind != End && s.literalClass(c.at) != ""
+	found.token = c.at
+	return found, t.Value == value && (t.Kind == NumberToken) == (e.Kind == ast.Number) && t.Kind != End && s.literalClass(c.at) != ""
 }
 
-// Fill returns the query that a statement of the template's shape is. It can be planned, but has no Text to run.
-func (t *Template) Fill(s *Statement) *Query {
+// Fill returns the query that a statement of the template's shape is, and its literals by their places in the plan.
+// The query has no Text to run.
+func (t *Template) Fill(s *Statement) (*Query, map[int]string) {
 	q := *t.query
 	q.Statement, q.Text = s, ""
-	q.Select = mapFilters(q.Select, func(e *ast.Expr) *ast.Expr {
-		token, ok := t.tokenOf[e.Place]
-		if !ok {
-			return nil
-		}
-		filled := &ast.Expr{Kind: e.Kind, Name: s.Tokens[token].Value}
-		if e.Kind == ast.Number && e.Name[0] == '-' {
-			filled.Name = "-" + filled.Name
-		}
-		return filled
-	})
-	return &q
-}
-
-// mapFilters copies the query, with Replace applied to each WHERE clause.
-func mapFilters(s *ast.Select, swap func(*ast.Expr) *ast.Expr) *ast.Select {
-	if s == nil {
-		return nil
+	literals := make(map[int]string, len(t.slots))
+	for place, slot := range t.slots {
+		literals[place] = slot.sign + s.Tokens[slot.token].Value
 	}
-	out := *s
-	out.Where, out.From.Query, out.With = s.Where.Replace(swap), mapFilters(s.From.Query, swap), slices.Clone(s.With)
-	for i, cte := range s.With {
-		out.With[i].Query = mapFilters(cte.Query, swap)
-	}
-	return &out
+	return &q, literals
 }

@@ -1,5 +1,3 @@
-// Package plan reduces a query to one aggregation over one table, where it positively can.
-// Subqueries and CTEs around or under the aggregation are merged into it.
 package plan
 
 import (

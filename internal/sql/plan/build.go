@@ -2,229 +2,181 @@ package plan
 
 import (
 	"cmp"
+	"math"
 	"slices"
-	"strconv"
 	"strings"
-	"time"
 
-	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
-	"github.com/stratad/stratad/internal/sql/parse"
+	"github.com/stratad/stratad/internal/sql/bound"
 )
 
-// Tables returns the columns of the table at a path, or false if it is not one that can be sampled.
-type Tables func(path []string) (row.Schema, bool)
-
-// Build plans a query that the engine has already bound without error. Its error is an Unplannable.
-// now stands for the clock, so that every statement of the route sees the same time.
-func Build(s *ast.Select, tables Tables, now time.Time) (*Aggregation, error) {
-	p := &planner{tables: tables, now: now, allowance: maxParts}
-	r := p.query(s, nil)
-	switch {
-	case p.failure != "":
-		return nil, p.failure
-	case !r.grouped:
-		return nil, Unplannable("it is a look-up: it returns rows and not aggregates")
+// Build plans a bound query. zoned is true where its time zone is not UTC.
+func Build(root *bound.Operator, zoned bool) *Query {
+	b := &builder{Reader: bound.Reader{Zoned: zoned}, ctes: map[uint64]*bound.Operator{}}
+	r := b.operator(root)
+	if !r.grouped() {
+		b.fail("it is a look-up: it returns rows and not aggregates")
 	}
-	for _, c := range r.columns {
-		r.Outputs = append(r.Outputs, c.expr)
+	for _, column := range r.columns {
+		r.Outputs = append(r.Outputs, column.Expr)
 	}
-	return &r.Aggregation, nil
+	r.mapped(b.check)
+	return &Query{Why: b.failure, Peeks: peeks(root), aggregation: r.Aggregation}
 }
 
-// maxParts bounds the work on a query whose aliases, put in place, multiply its size.
-const maxParts = 50_000
-
-type planner struct {
-	tables    Tables
-	now       time.Time
-	allowance int
-	// schema is that of the one table.
-	schema row.Schema
-	// failure is the first reason to give up. Planning then runs on, to no effect.
+type builder struct {
+	bound.Reader
+	ctes map[uint64]*bound.Operator
+	// failure is the first reason to give up. The operators above it are then passed over.
 	failure Unplannable
 }
 
-func (p *planner) fail(reason string) {
-	p.failure = cmp.Or(p.failure, Unplannable(reason))
-}
+func (b *builder) fail(reason string) { b.failure = cmp.Or(b.failure, Unplannable(reason)) }
 
-func (p *planner) unknown(what string) { p.fail("it has " + what) }
-
-// relation is the result of a FROM clause or a SELECT.
+// relation is an operator's result.
 type relation struct {
 	Aggregation
-	// grouped says whether the columns are expressions of the groups, or of the table's rows.
-	grouped bool
-	name    string
-	columns []column
+	// columns are expressions of the groups once there are steps, and until then of the table's rows.
+	columns []bound.Value
 }
 
-type column struct {
-	name string
-	expr *ast.Expr
+func (r *relation) grouped() bool { return r.Steps != nil }
+
+var unknownOperators = map[string]string{
+	"LOGICAL_WINDOW": "a window function", "LOGICAL_SAMPLE": "USING SAMPLE", "LOGICAL_UNNEST": "unnest",
+	"LOGICAL_UNION": "UNION, EXCEPT or INTERSECT", "LOGICAL_EXCEPT": "UNION, EXCEPT or INTERSECT",
+	"LOGICAL_INTERSECT": "UNION, EXCEPT or INTERSECT", "LOGICAL_RECURSIVE_CTE": "WITH RECURSIVE",
+	"LOGICAL_CROSS_PRODUCT": "a join or a subquery in an expression",
 }
 
-func (r *relation) rename(name string, columns []string) *relation {
-	r.name = name
-	for i, c := range columns[:min(len(columns), len(r.columns))] {
-		r.columns[i].name = c
+func describe(op *bound.Operator) string {
+	switch {
+	case op.JoinType == "MARK" || op.JoinType == "SINGLE":
+		return "a subquery in an expression"
+	case strings.HasSuffix(op.Type, "_JOIN"):
+		return "a join"
 	}
-	return r
+	return cmp.Or(unknownOperators[op.Type], "a FROM that is not one table")
 }
 
-func (p *planner) source(from ast.Source, ctes []ast.CTE) *relation {
-	if from.Query != nil {
-		return p.query(from.Query, ctes).rename(from.Alias, from.Columns)
-	}
-	name := cmp.Or(from.Alias, from.Path[len(from.Path)-1])
-	for i, cte := range slices.Backward(ctes) {
-		if len(from.Path) == 1 && ast.FoldName(cte.Name) == ast.FoldName(from.Path[0]) {
-			return p.query(cte.Query, ctes[:i:i]).rename(name, cte.Columns).rename(name, from.Columns)
-		}
-	}
-	schema, ok := p.tables(from.Path)
-	if !ok {
-		p.fail(strings.Join(from.Path, ".") + " is not a table that has samples")
-	}
-	p.schema = schema
-	r := &relation{Aggregation: Aggregation{Block: Block{Table: from.Path}}}
-	for _, f := range schema {
-		r.columns = append(r.columns, column{f.Name, ast.Col(f.Name)})
-	}
-	return r.rename(name, from.Columns)
-}
-
-func (p *planner) query(s *ast.Select, ctes []ast.CTE) *relation {
-	if s.Unknown != "" {
-		p.unknown(s.Unknown)
+func (b *builder) operator(op *bound.Operator) *relation {
+	switch {
+	case op.Type == "LOGICAL_MATERIALIZED_CTE":
+		b.ctes[op.TableIndex] = op.Children[0]
+		return b.operator(op.Children[1])
+	case op.Type == "LOGICAL_CTE_REF":
+		return b.operator(b.ctes[op.CTEIndex])
+	case op.Type == "LOGICAL_GET" && op.FunctionData.Table != "":
+		return table(op)
+	case len(op.Children) != 1:
+		b.fail("it has " + describe(op))
 		return &relation{}
 	}
-	r := p.source(s.From, slices.Concat(ctes, s.With))
-	sc := &scope{planner: p, input: r}
-	sc.bindItems(s.Items)
-	if p.failure != "" {
+	r := b.operator(op.Children[0])
+	if b.failure != "" {
 		return r
 	}
-	where, groups := sc.bind(s.Where), sc.groups(s)
-	aggregates := len(groups) > 0 || s.Having != nil || slices.ContainsFunc(sc.items, func(c column) bool { return aggregated(c.expr) })
-	sc.keys, sc.grouping = groups, aggregates
-	step := Step{Filter: sc.bind(s.Having), OrderBy: sc.orders(s), Limit: sc.bind(s.Limit), Offset: sc.bind(s.Offset)}
-	r.columns = sc.items
-	switch {
-	case aggregates && r.grouped:
-		p.unknown("an aggregate of aggregates")
-	case s.Distinct && (aggregates || r.grouped):
-		p.unknown("DISTINCT over aggregates")
-	case s.Distinct:
-		for _, c := range r.columns {
-			groups = append(groups, c.expr)
-		}
-		fallthrough
-	case aggregates:
-		r.Filter = ast.And(r.Filter, where)
-		p.group(r, groups, step)
-	case r.grouped:
-		if step.Filter = where; step.OrderBy == nil {
-			step.OrderBy = r.Steps[len(r.Steps)-1].OrderBy
-		}
-		r.Steps = append(r.Steps, step)
-	case step.Cuts():
-		p.fail("it is a look-up: it picks rows with LIMIT or OFFSET")
+	switch op.Type {
+	case "LOGICAL_PROJECTION":
+		r.columns = b.values(op.Expressions, r)
+	case "LOGICAL_FILTER":
+		b.filter(op, r)
+	case "LOGICAL_AGGREGATE_AND_GROUP_BY":
+		b.aggregate(op, r)
+	case "LOGICAL_DISTINCT":
+		b.distinct(op, r)
+	case "LOGICAL_ORDER_BY":
+		b.order(op, r)
+	case "LOGICAL_LIMIT":
+		b.limit(op, r)
 	default:
-		r.Filter = ast.And(r.Filter, where)
+		b.fail("it has " + describe(op))
+	}
+	if b.TooLarge() {
+		b.fail("it is too large to plan")
+		return &relation{}
 	}
 	return r
 }
 
-// aggregated reports whether e calls an aggregate function.
-func aggregated(e *ast.Expr) bool { return e.Find(isAggregate) != nil }
-
-func isAggregate(e *ast.Expr) bool {
-	return e.Kind == ast.Call && parse.ClassOf(e.Name) == ast.Aggregate
-}
-
-// group turns a relation of rows into one of groups.
-func (p *planner) group(r *relation, groups []*ast.Expr, step Step) {
-	intern := func(list *[]*ast.Expr, e *ast.Expr) int {
-		if i := slices.IndexFunc(*list, e.Equal); i >= 0 {
-			return i
+func table(op *bound.Operator) *relation {
+	r := &relation{}
+	r.Table = []string{op.FunctionData.Schema, op.FunctionData.Table}
+	for _, c := range op.ColumnIndexes {
+		column := bound.Value{Expr: &ast.Expr{Kind: ast.Parameter, Name: "rowid"}}
+		if c.Index < uint64(len(op.Names)) {
+			column = bound.Value{Expr: ast.Col(op.Names[c.Index]), Type: op.ReturnedTypes[c.Index].Row()}
 		}
-		*list = append(*list, e)
-		return len(*list) - 1
+		r.columns = append(r.columns, column)
 	}
-	for _, e := range groups {
-		intern(&r.Groups, e)
-	}
-	lift := func(e *ast.Expr) *ast.Expr {
-		return e.Replace(func(part *ast.Expr) *ast.Expr {
-			// A constant that is also a group keeps its own meaning: round(x, 1) needs a literal.
-			switch i := slices.IndexFunc(r.Groups, part.Equal); {
-			case i >= 0 && part.Columns() != nil:
-				return ast.Col(GroupColumn(i))
-			case isAggregate(part):
-				return ast.Col(AggregateColumn(intern(&r.Aggregates, part)))
-			case part.Kind == ast.Column:
-				p.unknown("a use of " + part.Name + " that matches no group as it is written")
-			}
-			return nil
-		})
-	}
-	for i, c := range r.columns {
-		r.columns[i].expr = lift(c.expr)
-	}
-	r.grouped, r.Steps = true, []Step{step.Map(lift)}
+	return r
 }
 
-// item returns the select item that an ordinal stands for, or nil if e is not one.
-func (sc *scope) item(e *ast.Expr) *ast.Expr {
-	if n, err := strconv.Atoi(e.Name); e.Kind == ast.Number && err == nil && n >= 1 && n <= len(sc.items) {
-		return sc.items[n-1].expr
+func (b *builder) values(list []*bound.Expression, input *relation) (values []bound.Value) {
+	for _, e := range list {
+		values = append(values, b.Read(e, input.columns))
 	}
-	return nil
+	return values
 }
 
-func (sc *scope) groups(s *ast.Select) (groups []*ast.Expr) {
-	for _, e := range s.GroupBy {
-		if item := sc.item(e); item != nil {
-			groups = append(groups, item)
+// unusable returns why a plan cannot hold an expression, or "".
+func unusable(e *ast.Expr) string {
+	switch part := e.Find(func(part *ast.Expr) bool {
+		return part.Kind == ast.Unknown || (part.Kind == ast.Parameter && part.Name != bound.Clock)
+	}); {
+	case part == nil:
+		return ""
+	case part.Kind == ast.Unknown:
+		return "it has " + part.Name
+	default:
+		return "it names " + part.Name + ", which samples do not keep"
+	}
+}
+
+func (b *builder) check(e *ast.Expr) *ast.Expr {
+	b.fail(unusable(e))
+	return e
+}
+
+func (b *builder) filter(op *bound.Operator, r *relation) {
+	// The binder moves the second half of a BETWEEN to the end.
+	conditions := slices.Clone(op.Expressions)
+	slices.SortStableFunc(conditions, func(x, y *bound.Expression) int { return cmp.Compare(lastOffset(x), lastOffset(y)) })
+	filter := &r.Filter
+	if r.grouped() {
+		filter = &r.openStep().Filter
+	}
+	all := []*ast.Expr{*filter}
+	for _, condition := range b.values(conditions, r) {
+		if why := unusable(condition.Expr); why != "" {
+			b.fail(why)
 		} else {
-			groups = append(groups, sc.bind(e))
+			all = append(all, condition.Expr)
 		}
 	}
-	for _, c := range sc.items {
-		if s.GroupAll && !aggregated(c.expr) && c.expr.Columns() != nil {
-			groups = append(groups, c.expr)
-		}
-	}
-	// A subquery's constant is a group all the same, so that no row gives no group.
-	if s.GroupAll && groups == nil && (!slices.ContainsFunc(sc.items, func(c column) bool { return aggregated(c.expr) }) ||
-		slices.ContainsFunc(sc.input.columns, func(c column) bool { return c.expr.Columns() == nil })) {
-		sc.unknown("GROUP BY ALL of constants")
-	}
-	return groups
+	*filter = ast.And(all...)
 }
 
-func (sc *scope) orders(s *ast.Select) (orders []ast.Order) {
-	add := func(order ast.Order, e *ast.Expr) {
-		// A constant sorts nothing, and a whole one would be read as an ordinal.
-		if order.Expr = e; e.Columns() != nil || aggregated(e) {
-			orders = append(orders, order)
+// lastOffset returns how far into the text an expression's parts reach.
+func lastOffset(e *bound.Expression) (offset uint64) {
+	if e.Offset != math.MaxUint64 {
+		offset = e.Offset
+	}
+	for _, operand := range e.Operands() {
+		offset = max(offset, lastOffset(operand))
+	}
+	return offset
+}
+
+// peeks reports whether a query is a LIMIT over a table's bare columns.
+func peeks(op *bound.Operator) bool {
+	if op.Type != "LOGICAL_LIMIT" || op.Limit.Type != "CONSTANT_VALUE" || op.Offset.Type != "UNSET" {
+		return false
+	}
+	for op = op.Children[0]; op.Type == "LOGICAL_PROJECTION"; op = op.Children[0] {
+		if slices.ContainsFunc(op.Expressions, func(e *bound.Expression) bool { return e.Operands() != nil }) {
+			return false
 		}
 	}
-	for _, order := range s.OrderBy {
-		switch e := order.Expr; {
-		case s.OrderAll:
-			for _, c := range sc.items {
-				add(order, c.expr)
-			}
-		case sc.item(e) != nil:
-			add(order, sc.item(e))
-		case e.Kind == ast.Column && e.Qualifier == "" && sc.alias(e.Name) != nil:
-			add(order, sc.alias(e.Name))
-		default:
-			add(order, sc.bind(e))
-		}
-	}
-	return orders
+	return op.Type == "LOGICAL_GET"
 }

@@ -2,10 +2,14 @@ package parse
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/stratad/stratad/internal/sql/ast"
 )
+
+// A definition's expression is named after how it is written. Those names are stored, in checkpoints and as the
+// columns of rollups, so nothing here may change. What an expression means is package bound's business.
 
 var comparisons = map[string]string{
 	"COMPARE_EQUAL": "=", "COMPARE_NOTEQUAL": "<>", "COMPARE_LESSTHAN": "<", "COMPARE_GREATERTHAN": ">",
@@ -22,8 +26,6 @@ var operators = map[string]ast.Expr{
 	"ARRAY_EXTRACT": {Kind: ast.Call, Name: "array_extract"},
 }
 
-var unknownForms = map[string]string{"SUBQUERY": "a subquery in an expression", "WINDOW": "a window function"}
-
 func unknown(what string) *ast.Expr { return &ast.Expr{Kind: ast.Unknown, Name: what} }
 
 func readExprs(nodes []*node) []*ast.Expr {
@@ -34,7 +36,7 @@ func readExprs(nodes []*node) []*ast.Expr {
 	return exprs
 }
 
-// readExpr gives one form to the spellings that mean the same, so that Equal finds them.
+// readExpr gives one name to the commonest spellings that mean the same.
 func readExpr(n *node) *ast.Expr {
 	if n == nil {
 		return nil
@@ -43,16 +45,12 @@ func readExpr(n *node) *ast.Expr {
 		e.Args = readExprs(n.list("children"))
 		return &e
 	}
-	switch class := n.str("class"); class {
+	switch n.str("class") {
 	case "COLUMN_REF":
 		path := n.strs("column_names")
 		return &ast.Expr{Kind: ast.Column, Name: path[len(path)-1], Qualifier: strings.Join(path[:len(path)-1], ".")}
 	case "CONSTANT":
-		literal := readLiteral(n.get("literal"))
-		if literal.Kind == ast.Number || literal.Kind == ast.String {
-			literal.Place = n.offset() + 1
-		}
-		return literal
+		return readLiteral(n.get("literal"))
 	case "FUNCTION":
 		return readCall(n)
 	case "COMPARISON":
@@ -72,15 +70,6 @@ func readExpr(n *node) *ast.Expr {
 		return e
 	case "CAST":
 		return readCast(n)
-	case "STAR":
-		if !n.flag("columns") && n.get("exclude_list") == nil && n.get("qualified_exclude_list") == nil &&
-			n.get("replace_list") == nil && n.get("rename_list") == nil && n.get("expr") == nil {
-			return &ast.Expr{Kind: ast.Star}
-		}
-	default:
-		if what, ok := unknownForms[class]; ok {
-			return unknown(what)
-		}
 	}
 	return unknown("an expression of the form " + n.str("type"))
 }
@@ -133,7 +122,7 @@ func readCast(n *node) *ast.Expr {
 	return e
 }
 
-// synonyms maps a function to the name under which the planner knows it.
+// synonyms maps a function to the name under which it is shown.
 var synonyms = map[string]string{
 	"mean": "avg", "variance": "var_samp", "stddev": "stddev_samp", "quantile": "quantile_disc", "countif": "count_if",
 	"datetrunc": "date_trunc", "datepart": "date_part", "dayofmonth": "day", "lcase": "lower", "ucase": "upper", "substr": "substring",
@@ -157,12 +146,12 @@ func readCall(n *node) *ast.Expr {
 		}
 		e.Args = append(e.Args, readExpr(arg.get("expression")))
 	}
-	orders := readOrders(n.get("order_bys"))
+	orders := n.get("order_bys").list("orders")
 	switch {
 	case len(n.get("qualified_name").list("path")) > 1 || n.flag("export_state"):
 		return unknown("a qualified call of " + name)
-	case e.Is(ast.Call, "quantile_cont", "quantile_disc") && len(e.Args) == 1 && len(orders) == 1 && !orders[0].Descending:
-		e.Args = []*ast.Expr{orders[0].Expr, e.Args[0]} // WITHIN GROUP
+	case e.Is(ast.Call, "quantile_cont", "quantile_disc") && len(e.Args) == 1 && len(orders) == 1 && orders[0].str("type") != "DESCENDING":
+		e.Args = []*ast.Expr{readExpr(orders[0].get("expression")), e.Args[0]} // WITHIN GROUP
 	case len(orders) > 0:
 		return unknown("an ordered aggregate")
 	case n.flag("is_operator") && len(e.Args) == 2:
@@ -179,4 +168,22 @@ func readCall(n *node) *ast.Expr {
 		}
 	}
 	return e
+}
+
+// between writes BETWEEN as two comparisons, or returns nil. A lone string is shown with what gives it its type.
+func between(input, low, high *ast.Expr) *ast.Expr {
+	isString := func(e *ast.Expr) bool { return e.Kind == ast.String }
+	operands := []*ast.Expr{input, low, high}
+	typed := slices.DeleteFunc(slices.Clone(operands), isString)
+	repeated := operands[:1]
+	if len(typed) == 2 {
+		repeated = typed
+		at := slices.IndexFunc(operands, isString)
+		operands[at] = ast.Fn("coalesce", operands[at], typed[0], typed[1])
+	}
+	// Repeating an operand would double the tree at each nested BETWEEN.
+	if ast.Fn("", repeated...).Find(func(e *ast.Expr) bool { return e.Is(ast.Infix, "AND") }) != nil {
+		return nil
+	}
+	return ast.Op("AND", ast.Op(">=", operands[0], operands[1]), ast.Op("<=", operands[0], operands[2]))
 }
