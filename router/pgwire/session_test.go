@@ -112,9 +112,9 @@ func TestTimeZones(t *testing.T) {
 		assert.Equal(t, want, c.text("SET TIME ZONE "+zone+"; SELECT t, hour(t) FROM (SELECT TIMESTAMPTZ '2001-01-01 00:00:00Z' AS t)"), zone)
 		assert.Equal(t, c.text("SHOW TIME ZONE"), c.PgConn().ParameterStatus("TimeZone"))
 	}
-	// The column has no zone, so it is read as the session's time where it meets one that has.
+	// A stored time is UTC in any zone.
 	const count = "SELECT count(*) FROM flights WHERE date < TIMESTAMPTZ '2001-01-01 01:00:00Z' WITH ERROR 0"
-	assert.Equal(t, "360\n720", c.text("SET timezone = 'UTC'; "+count+"; SET timezone = 'Europe/Paris'; "+count))
+	assert.Equal(t, "360\n360", c.text("SET timezone = 'UTC'; "+count+"; SET timezone = 'Europe/Paris'; "+count))
 	// JDBC always sets a zone, which must not cost it the samples.
 	assert.Regexp(t, "^sample", c.text("EXPLAIN "+estimated))
 	assert.Regexp(t, "^totals", c.text("EXPLAIN SELECT date_trunc('hour', date), count(*) FROM flights WHERE date >= '2001-01-02' GROUP BY 1"))

@@ -1,6 +1,7 @@
 package testbed
 
 import (
+	"cmp"
 	"fmt"
 	"regexp"
 	"strings"
@@ -24,6 +25,7 @@ import (
 //	show        prints this statement's rows or its error, with no oracle
 //
 // `ask why` prints the route's reason too. The steps after a config share one session.
+// A line that ends in "-- means SQL" is held to the oracle's answer to that.
 func Scripts(t *testing.T, dir string) {
 	datadriven.Walk(t, dir, func(t *testing.T, path string) {
 		t.Parallel()
@@ -78,13 +80,14 @@ var errorClause = regexp.MustCompile(`(?i)\bWITH ERROR\b.*`)
 const scriptSlack = 2.5
 
 func (s *script) ask(step *datadriven.TestData, sql string) string {
+	sql, meaning, _ := strings.Cut(sql, " -- means ")
 	a, err := s.session.Execute(s.T.Context(), sql)
 	if err != nil {
 		return answer.Classify(err).Name
 	}
 	zone, err := s.session.Execute(s.T.Context(), "SHOW timezone")
 	require.NoError(s.T, err)
-	truth := s.Truth(engine.WithZone(s.T.Context(), Lines(zone)[0]), errorClause.ReplaceAllString(sql, ""))
+	truth := s.Truth(engine.WithZone(s.T.Context(), Lines(zone)[0]), errorClause.ReplaceAllString(cmp.Or(meaning, sql), ""))
 	if err := Compare(a, truth, scriptSlack); err != nil {
 		s.T.Errorf("%s: %s\nfrom %s %s: %v", step.Pos, sql, a.Route.Kind, a.Route.Name, err)
 	}
