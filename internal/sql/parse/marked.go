@@ -44,6 +44,9 @@ func (q *Query) Mark(relations []Relation, isColumn func(name string) bool) *Mar
 		case !t.IsName() || t.To > len(q.Text) || q.Text[t.From] == ' ': // the last two are in a clause that was cut out
 		case called && bound.Marked[name] != "":
 			m.edits = append(m.edits, Edit{Span{t.From, q.Tokens[i+1].To}, bound.Marked[name]})
+		case called && name == "coalesce" && tokens.token(i-1).Is("distinct"):
+			// The binder drops a coalesce of one value, and uniqExact is written with one.
+			m.edits = append(m.edits, Edit{Span{t.From, q.Tokens[i+1].To}, "coalesce(NULL, "})
 		case called && clockFunctions[name] != "" && tokens.token(i+2).Is(")"):
 			readClock(t, q.Tokens[i+2], clockFunctions[name])
 		case ast.ClockKeywords[name] == "" || !q.Names(name):
