@@ -132,7 +132,7 @@ func decimals(args []Value) (operands, bool) {
 		if v.Type.Kind != row.Decimal {
 			return nil, false
 		}
-		if v.promoted() {
+		if v.promoted() || (v.uncast != nil && v.uncast.Expr.Equal(ast.Null)) {
 			bare[i] = *v.uncast
 		}
 	}
