@@ -164,22 +164,27 @@ func (o operands) result(operator string) row.Type {
 	return t
 }
 
-func arithmetic(operator string, args []Value, result row.Type) []*ast.Expr {
+func arithmetic(operator string, args []Value, result row.Type) *ast.Expr {
 	if result.Kind != row.Decimal {
-		return beside(args, Value.promoted, varies)
+		return ast.Op(operator, beside(args, Value.promoted, varies)...)
 	}
-	bare := operands(slices.Clone(args))
+	if !strings.Contains("+-*", operator) {
+		return ast.Op(operator, exprs(args)...)
+	}
+	bare := slices.Clone(args)
 	for i, v := range args {
 		// A wide integer is cast to as many digits as there are, whether or not they hold it.
 		if v.promoted() || (v.uncast != nil && v.uncast.Type.Kind == row.HugeInt && v.Type.Precision == 38) {
 			bare[i] = *v.uncast
 		}
 	}
-	hasDecimal := bare[0].Type.Kind == row.Decimal || bare[1].Type.Kind == row.Decimal
-	if strings.Contains("+-*", operator) && hasDecimal && bare.result(operator) == result {
-		return exprs(bare)
+	for _, o := range []operands{bare, {bare[0], args[1]}, {args[0], bare[1]}, args} {
+		if (o[0].Type.Kind == row.Decimal || o[1].Type.Kind == row.Decimal) && o.result(operator) == result {
+			return ast.Op(operator, exprs(o)...)
+		}
 	}
-	return exprs(args)
+	// The binder has widened the operands, and would widen them again.
+	return ast.CastTo(ast.Op(operator, exprs(args)...), result.String())
 }
 
 var (

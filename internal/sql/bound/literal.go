@@ -79,7 +79,10 @@ func decimalLiteral(c *Constant) Value {
 
 func floatLiteral(c *Constant) Value {
 	f, err := strconv.ParseFloat(c.Digits(), 64)
-	if err != nil || math.IsNaN(f) || math.IsInf(f, 0) || (f == 0 && math.Signbit(f)) {
+	if err != nil || math.IsNaN(f) {
+		return unknown("a constant that is not a number") // the tree has lost its sign
+	}
+	if math.IsInf(f, 0) || (f == 0 && math.Signbit(f)) {
 		return castTo(quoted(c.Digits()), c.Type)
 	}
 	mantissa, exponent, _ := strings.Cut(strconv.FormatFloat(f, 'e', -1, 64), "e")

@@ -202,7 +202,7 @@ func (r *Reader) call(e *Expression, args []Value) *ast.Expr {
 	case len(e.NamedArguments) > 0 || len(e.OriginalArguments) > len(e.Children):
 		return unknown("a call of " + name + " with named or consumed arguments").Expr
 	case len(args) == 2 && slices.Contains([]string{"+", "-", "*", "//", "%"}, name):
-		return ast.Op(name, arithmetic(name, args, e.ReturnType.Row())...)
+		return arithmetic(name, args, e.ReturnType.Row())
 	case len(args) == 2 && isSymbol:
 		return ast.Op(name, arguments(name, args)...)
 	case name == "-" || name == "+":
