@@ -7,7 +7,7 @@ import "github.com/stratad/stratad/internal/sql/ast"
 func (s Set) Step(e *ast.Expr, column string) (seconds int64, ok bool) {
 	seconds, ok = day, true
 	e.Replace(func(part *ast.Expr) *ast.Expr {
-		needed, cuts := s.grainNeeded(part)
+		needed, cuts := s.on(readPart(part))
 		if cuts && needed.column == column {
 			for rest := needed.seconds; rest > 0; {
 				seconds, rest = rest, seconds%rest
