@@ -77,6 +77,9 @@ func (f *File) Bind(ctx context.Context, db *engine.DB) (*Config, error) {
 			c.Rollups = append(c.Rollups, readRollup(item.section(), c))
 		}
 	}
+	for _, name := range l.usersTables {
+		name.table(c)
+	}
 	c.Kafka = readKafka(f.root.get("kafka").section(), c.Tables)
 	c.ClickHouse = readClickHouse(f.root.get("clickhouse"), c.Tables)
 	if len(c.Tables) == 0 {

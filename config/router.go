@@ -51,23 +51,30 @@ func readRouter(s *section, dataDir string) Router {
 		SocketMode:     s.get("socket_mode").fileMode("0660"),
 		Contract:       contract.Contract{Error: 0.1, Confidence: 0.95, Behavior: contract.PartialRunOnBaseTable},
 		Dialect:        s.get("dialect").choice(PostgreSQL, PostgreSQL, DuckDB),
-		Users:          readUsers(s.get("users")),
 		MaxConnections: int(s.get("max_connections").integer(100, 1, 10_000)),
 		IdleTimeout:    s.get("idle_timeout").duration(time.Hour, time.Second),
 	}
+	readContract(s, &r.Contract)
+	r.Users = readUsers(s.get("users"), r.Contract)
 	r.CertFile, r.KeyFile = readTLS(s.get("tls"))
 	r.Postgres, r.HTTP = r.listenAddress(s.get("postgres"), ""), r.listenAddress(s.get("http"), DefaultHTTP)
 	if len(r.Socket) > maxSocketPath {
 		socket.fail(fmt.Sprintf("%s is longer than the %d bytes that a socket's path may have; set router.socket to a shorter one", r.Socket, maxSocketPath))
 	}
+	return r
+}
+
+// readContract changes the parts of a contract that a section gives, and reports whether it gives any.
+func readContract(s *section, c *contract.Contract) (given bool) {
 	for _, part := range []string{"error", "absolute", "confidence", "behavior"} {
 		if v := s.get(part); v.present() {
-			if err := r.Contract.Set(part, v.text("")); err != nil {
+			given = true
+			if err := c.Set(part, v.text("")); err != nil {
 				v.fail(err.Error())
 			}
 		}
 	}
-	return r
+	return given
 }
 
 // listenAddress refuses one that other hosts can reach, unless they must give a password over TLS.
@@ -95,7 +102,7 @@ func (v value) fileMode(fallback string) fs.FileMode {
 	return fs.FileMode(mode)
 }
 
-func readUsers(list value) (users []access.User) {
+func readUsers(list value, fallback contract.Contract) (users []access.User) {
 	for _, item := range list.list() {
 		s := item.section()
 		name, hash := s.get("name").required("grafana"), s.get("password_hash").required("SCRAM-SHA-256$...")
@@ -111,9 +118,30 @@ func readUsers(list value) (users []access.User) {
 		if u.Hash, err = access.ParseHash(strings.TrimSpace(hash.text(""))); err != nil && hash.present() {
 			hash.fail(err.Error())
 		}
+		own := fallback
+		if readContract(s, &own) {
+			u.Contract = &own
+		}
+		u.Tables = s.get("tables").readableTables(u)
 		users = append(users, u)
 	}
 	return users
+}
+
+// readableTables returns nil for all. Bind checks the names, once the tables are known.
+func (v value) readableTables(u access.User) []string {
+	if !v.present() {
+		return nil
+	}
+	if u.Admin {
+		v.fail("an admin can read every table; remove tables, or make the user a reader")
+	}
+	names := []string{}
+	for _, item := range v.list() {
+		names = append(names, item.text(""))
+		v.usersTables = append(v.usersTables, item)
+	}
+	return names
 }
 
 func readTLS(v value) (certFile, keyFile string) {

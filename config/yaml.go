@@ -22,8 +22,10 @@ type loader struct {
 	sections []*section
 	names    map[string]string // a table's or sample's name in lower case, to where it is defined
 	labels   map[string]string // what to call the keys of a definition that is in no file
-	mistakes []error
-	warnings []string
+	// usersTables holds the names of tables that users may read.
+	usersTables []value
+	mistakes    []error
+	warnings    []string
 }
 
 // value is what a key or a list holds. Its node is nil where that is absent.

@@ -31,6 +31,9 @@ func (s *Session) query(ctx context.Context, statement *parse.Statement) (*answe
 
 // checkOvertaken fails if an answer may mix a snapshot from before a delete with base rows from after it.
 func (r *run) checkOvertaken(ctx context.Context, a *answer.Answer) error {
+	if a.Streamed > 0 {
+		return nil // it was checked before its first row left
+	}
 	for t, snapshot := range r.snapshots {
 		if (a.Route.Kind == answer.Base || a.Route.Kind == answer.Mixed) && t.Keeper.Overtaken(ctx, snapshot) {
 			return errOvertaken

@@ -67,6 +67,9 @@ func (r *Router) resolve(ctx context.Context, statement *parse.Statement, listin
 	if err != nil {
 		return nil, err
 	}
+	if err := checkWithheld(parsed, listing); err != nil {
+		return nil, err
+	}
 	q := &boundQuery{Query: parsed}
 	for _, f := range row.Hidden {
 		if q.Names(f.Name) {

@@ -38,7 +38,7 @@ func (s *Session) Describe(ctx context.Context, sql string) ([]engine.Output, er
 }
 
 func (s *Session) describe(ctx context.Context, statement *parse.Statement) ([]engine.Output, error) {
-	q, err := s.router.bindQuickly(ctx, statement, s.router.options.Catalog.Listing())
+	q, err := s.router.bindQuickly(ctx, statement, s.listing())
 	switch {
 	case err != nil:
 		return nil, err
@@ -63,7 +63,7 @@ func (s *Session) Parameters(ctx context.Context, sql string) (map[string]engine
 }
 
 func (s *Session) parameters(ctx context.Context, statement *parse.Statement) (map[string]engine.Output, error) {
-	q, err := s.router.resolve(ctx, statement, s.router.options.Catalog.Listing())
+	q, err := s.router.resolve(ctx, statement, s.listing())
 	if err != nil {
 		return nil, err
 	}
@@ -72,7 +72,7 @@ func (s *Session) parameters(ctx context.Context, statement *parse.Statement) (m
 
 // catalogQuery returns nil unless the statement asks about the tables or the session as one asks PostgreSQL.
 func (s *Session) catalogQuery(ctx context.Context, statement *parse.Statement) (*pgcatalog.Query, error) {
-	return s.router.options.PostgresCatalog.Read(ctx, statement, s.router.options.Catalog.Listing(), s.Settings)
+	return s.router.options.PostgresCatalog.Read(ctx, statement, s.listing(), s.Settings)
 }
 
 // anyQuery answers from PostgreSQL's catalog or from the tables.
@@ -81,7 +81,7 @@ func (s *Session) anyQuery(ctx context.Context, statement *parse.Statement) (*an
 	case err != nil:
 		return nil, err
 	case q != nil:
-		return q.Run(ctx)
+		return q.Run(ctx, s.asker())
 	}
 	return inDuckDB(ctx, s, statement, s.query)
 }

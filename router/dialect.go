@@ -82,7 +82,7 @@ func (t tables) TypeOf(sql string) string { return t.session.router.types.Of(t.c
 
 func (t tables) Relation(path []string) (dialect.Relation, bool) {
 	// The database's name may come first.
-	e := t.session.router.options.Catalog.Listing().Find(path[max(0, len(path)-2):])
+	e := t.session.listing().Find(path[max(0, len(path)-2):])
 	if e == nil {
 		return dialect.Relation{}, false
 	}

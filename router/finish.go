@@ -35,6 +35,11 @@ func (r *run) finish(ctx context.Context, db *engine.DB, sql string, route answe
 	if err != nil {
 		return nil, err
 	}
+	if out := streamOf(ctx); out != nil && route.Kind == answer.Base && !r.Explain {
+		head := answer.Answer{Columns: r.outputs, Route: route, Exact: !r.Draws, AllGroups: !r.Draws}
+		ready := func() error { return r.checkOvertaken(ctx, &head) }
+		return out.read(ctx, db, engine.Readable(sql, r.outputs), head, ready)
+	}
 	rows, err := db.Query(ctx, engine.Readable(sql, append(r.outputs[:len(r.outputs):len(r.outputs)], extra...)))
 	if errors.Is(err, engine.ErrTooLarge) {
 		return nil, r.router.limiter.nameLimit(err) // no other route would give less

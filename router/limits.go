@@ -14,6 +14,7 @@ import (
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/query/contract"
+	"github.com/stratad/stratad/internal/query/spool"
 )
 
 const remedies = "filter first, group more coarsely, or use a rollup"
@@ -24,15 +25,18 @@ type limiter struct {
 	config.Engine
 	quick, base *admit.Lane
 	unread      *admit.Budget
+	space       *spool.Space
 	flights     admit.Flights[flightKey, outcome]
 }
 
-func newLimiter(limits config.Engine) *limiter {
+func newLimiter(limits config.Engine, minFree int64) *limiter {
 	return &limiter{
 		Engine: limits,
 		quick:  admit.NewLane(limits.MaxQueries, limits.MaxQueued),
 		base:   admit.NewLane(limits.MaxBaseQueries, limits.MaxQueued),
 		unread: admit.NewBudget(limits.MaxUnreadSize, stallTime),
+		// Results stop well short of the free space at which ingest would pause.
+		space: &spool.Space{Dir: limits.SpillDir, Limit: limits.MaxSpill, MinFree: 2 * minFree},
 	}
 }
 
@@ -56,6 +60,8 @@ type flightKey struct {
 	sql, zone, batches string
 	contract           contract.Contract
 	listing            *catalog.Listing
+	// streams is true where the limits on a result are those of a stream.
+	streams bool
 }
 
 type outcome struct {
@@ -93,6 +99,10 @@ func (r *run) admitted(ctx context.Context, listing *catalog.Listing) (*answer.A
 	if !shared {
 		o, err := work()
 		return &o.answer, err
+	}
+	if out := streamOf(ctx); out != nil {
+		key.streams = true
+		out.alone = func() { l.flights.Disband(key) }
 	}
 	o, err := l.flights.Do(ctx, key, work)
 	if err == nil {

@@ -40,7 +40,7 @@ type run struct {
 func (s *Session) queryOnce(ctx context.Context, statement *parse.Statement) (*answer.Answer, error) {
 	ctx, cancel := s.router.limiter.timed(ctx)
 	defer cancel()
-	listing := s.router.options.Catalog.Listing()
+	listing := s.listing()
 	q, err := s.router.bindQuickly(ctx, statement, listing)
 	if err != nil {
 		return nil, err

@@ -10,6 +10,7 @@ import (
 	"github.com/stratad/stratad/internal/engine"
 	pgcatalog "github.com/stratad/stratad/internal/pg/catalog"
 	"github.com/stratad/stratad/internal/pg/dialect"
+	"github.com/stratad/stratad/internal/query/activity"
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/query/contract"
@@ -33,6 +34,8 @@ type Options struct {
 	// Dialect is the one that a session of PostgreSQL's protocol starts with.
 	Dialect string
 	Limits  config.Engine
+	// MinFree is the free disk space under which ingest pauses.
+	MinFree int64
 	Log     *zap.Logger
 	// Observers see every statement, with its answer or its failure.
 	Observers []answer.Observer
@@ -46,6 +49,7 @@ type Options struct {
 type Router struct {
 	options Options
 	limiter *limiter
+	clients activity.Registry
 	bound   *lru.Cache[boundKey, *boundQuery]
 	shapes  shapes
 	spreads keySpreads
@@ -58,7 +62,8 @@ func New(options Options) *Router {
 	bound, _ := lru.New[boundKey, *boundQuery](512)
 	return &Router{
 		types:   dialect.NewTypes(options.Compute),
-		options: options, limiter: newLimiter(options.Limits), bound: bound, shapes: newShapes(),
+		limiter: newLimiter(options.Limits, options.MinFree),
+		options: options, bound: bound, shapes: newShapes(),
 	}
 }
 
@@ -67,6 +72,13 @@ type Session struct {
 	// User is who logged in, or empty. The query log records it.
 	User  string
 	admin bool
+	// tables is nil where all may be read. client is nil with no login.
+	tables []string
+	client *activity.Client
+	// Disconnect is called if the client stalls in reading a Result, and another needs the room. It must not block.
+	Disconnect func()
+	// reading is the result whose piece is in memory.
+	reading *Result
 
 	event    *answer.Event // of the statement that is running
 	router   *Router

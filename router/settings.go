@@ -12,7 +12,6 @@ import (
 	"strings"
 	"time"
 
-	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/xhit/go-str2duration/v2"
@@ -31,7 +30,7 @@ var settings = map[string]setting{
 	"stratad.confidence": contractSetting("confidence", func(c contract.Contract) string { return row.FormatFloat(c.Confidence, 64) }),
 	"stratad.behavior":   contractSetting("behavior", func(c contract.Contract) string { return string(c.Behavior) }),
 	"stratad.dialect":    {get: getDialect, set: setDialect},
-	"timezone":           {get: func(s *Session) string { return cmp.Or(s.zone, "UTC") }, set: setZone},
+	"timezone":           {get: getZone, set: setZone},
 
 	"statement_timeout":   {get: getTimeout, set: setTimeout},
 	"client_min_messages": kept("client_min_messages", "notice", `debug\d?|log|info|notice|warning|error`, strings.ToLower),
@@ -125,31 +124,6 @@ func setTimeout(_ context.Context, s *Session, value string) error {
 		return fmt.Errorf("%s is out of range; give milliseconds, a time such as '30s', or 0 for no limit", value)
 	}
 	s.timeout = limit
-	return nil
-}
-
-// wholeHours reads PostgreSQL's offsets: a bare number counts east, and POSIX's forms, which JDBC sends, count west.
-var wholeHours = regexp.MustCompile(`(?i)^(GMT|UTC)?([-+]?\d\d?)(:00)?$`)
-
-func setZone(ctx context.Context, s *Session, value string) error {
-	name := value
-	if parts := wholeHours.FindStringSubmatch(value); parts != nil {
-		west, _ := strconv.Atoi(parts[2])
-		if parts[1] == "" && parts[3] == "" {
-			west = -west
-		}
-		name = fmt.Sprintf("Etc/GMT%+d", west)
-	}
-	named, err := s.router.options.Compute.Query(engine.WithZone(ctx, name), "SELECT current_setting('TimeZone')")
-	if errors.As(err, new(*engine.Error)) || name == "" || strings.Contains(name, ":") {
-		return fmt.Errorf("no time zone %q; give a name such as Europe/Paris", value)
-	}
-	if err != nil {
-		return err
-	}
-	if s.zone = named.Columns[0].Text(0); slices.Contains([]string{"UTC", "GMT", "GMT+0", "UCT", "Universal", "Zulu"}, strings.TrimPrefix(s.zone, "Etc/")) {
-		s.zone = ""
-	}
 	return nil
 }
 

@@ -13,9 +13,12 @@ import (
 	"errors"
 	"net"
 	"slices"
+	"strings"
 	"sync"
 	"sync/atomic"
 	"time"
+
+	"github.com/stratad/stratad/internal/query/contract"
 )
 
 // User is one who may connect.
@@ -24,6 +27,15 @@ type User struct {
 	Admin bool
 	// Hash is zero for a caller who was let in with no password.
 	Hash Hash
+	// Tables names those that a reader may read. It is nil for all.
+	Tables []string
+	// Contract is the one that their sessions start with. It is nil for the router's.
+	Contract *contract.Contract
+}
+
+// MayRead reports whether the user may read a table, with its samples and rollups.
+func (u User) MayRead(table string) bool {
+	return u.Tables == nil || slices.ContainsFunc(u.Tables, func(name string) bool { return strings.EqualFold(name, table) })
 }
 
 // Policy is the part of the configuration that a gate keeps.

@@ -100,7 +100,7 @@ func (c *Conn) setUp(o Options) error {
 	if err := c.registerInput(); err != nil {
 		return err
 	}
-	if err := errors.Join(c.registerSketches(), c.registerSipHash(), c.registerSource()); err != nil {
+	if err := errors.Join(c.registerSketches(), c.registerSipHash(), c.registerSource(), c.registerAct()); err != nil {
 		return err
 	}
 	statements := append([]string{"SET GLOBAL TimeZone = 'UTC'"}, macros...)
@@ -208,6 +208,23 @@ func (db *DB) Query(ctx context.Context, sql string) (result *row.Batch, err err
 		return err
 	})
 	return result, err
+}
+
+// Read runs one statement, with no limit on its result but that on one row. It calls next after each few rows,
+// for the batch to go on with, and returns the last.
+func (db *DB) Read(
+	ctx context.Context, sql string, next func(*row.Batch) (*row.Batch, error),
+) (last *row.Batch, err error) {
+	if db.isRemote(sql) {
+		return db.remote.Read(ctx, sql, next)
+	}
+	ctx, stop := db.options.Spill.watch(ctx)
+	defer stop()
+	err = db.With(func(c *Conn) error {
+		last, err = c.read(ctx, sql, duck.ExecutePreparedStreaming, next)
+		return err
+	})
+	return last, err
 }
 
 // Stream runs one statement on any connection, as Conn.Stream does.

@@ -47,6 +47,7 @@ func visibleStatus(request *http.Request, status api.Status) api.Status {
 	if userOf(request).Admin {
 		return status
 	}
+	status = onlyReadable(userOf(request), status)
 	const withheld = "only admins can read the cause"
 	if r := status.Reload; r != nil && r.Error != "" {
 		status.Reload = &api.ReloadStatus{Time: r.Time, Error: withheld, NeedsRestart: r.NeedsRestart}

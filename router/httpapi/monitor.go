@@ -13,6 +13,7 @@ import (
 // monitored is what probes, metrics and the console ask of the daemon.
 type monitored interface {
 	Ready() bool
+	Status() api.Status
 	Reading() (metrics.Reading, error)
 	Queries() *metrics.Queries
 	Strata(name string) ([]sample.Stratum, error)
@@ -26,7 +27,7 @@ func handleMonitoring(mux *http.ServeMux, d monitored) {
 		}
 		_, _ = io.WriteString(w, "ok\n")
 	})))
-	mux.Handle("GET /metrics", forScrapers(metrics.Handler(d.Queries(), d.Reading)))
+	mux.Handle("GET /metrics", forScrapers(needsAllTables(metrics.Handler(d.Queries(), d.Reading))))
 	mux.Handle("GET /{$}", forReaders(http.HandlerFunc(console.ServeFile)))
 	mux.Handle("GET /console/{file}", forReaders(http.HandlerFunc(console.ServeFile)))
 	mux.Handle("GET /console/overview", forReaders(handler(func(w http.ResponseWriter, request *http.Request) error {
@@ -39,6 +40,9 @@ func handleMonitoring(mux *http.ServeMux, d monitored) {
 		})
 	})))
 	mux.Handle("GET /console/strata/{sample}", forReaders(handler(func(w http.ResponseWriter, request *http.Request) error {
+		if err := checkSample(request, d.Status(), request.PathValue("sample")); err != nil {
+			return err
+		}
 		strata, err := d.Strata(request.PathValue("sample"))
 		if err != nil {
 			return err

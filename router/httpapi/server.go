@@ -9,9 +9,11 @@ import (
 	"errors"
 	"io"
 	"mime"
+	"net"
 	"net/http"
 
 	"github.com/stratad/stratad/internal/api"
+	"github.com/stratad/stratad/internal/query/activity"
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/router"
 )
@@ -20,7 +22,6 @@ import (
 type Daemon interface {
 	operator
 	monitored
-	Status() api.Status
 	Verify(ctx context.Context) (api.Verification, error)
 	Advise(ctx context.Context) (api.Advice, error)
 	RunJob(ctx context.Context, name string) (api.JobStatus, error)
@@ -34,9 +35,18 @@ func Handler(r *router.Router, d Daemon) *http.ServeMux {
 		if err != nil {
 			return err
 		}
+		ctx, cancel := context.WithCancel(request.Context())
+		defer cancel()
+		var from net.Addr
+		if socket, ok := ctx.Value(connKey{}).(net.Conn); ok {
+			from = socket.RemoteAddr()
+		}
 		session := r.Session()
-		session.SetUser(userOf(request))
-		a, err := session.Execute(request.Context(), query.SQL)
+		client := session.LogIn(userOf(request), from, func(activity.Signal) { cancel() })
+		defer client.Remove()
+		client.Rest(activity.Idle, "HTTP")
+		client.Run(query.SQL)
+		a, err := session.Execute(ctx, query.SQL)
 		if err != nil {
 			return err
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/stratad/stratad/internal/access"
 	pgvalue "github.com/stratad/stratad/internal/pg/value"
+	"github.com/stratad/stratad/internal/query/activity"
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/router"
 )
@@ -21,33 +22,40 @@ const maxMessageBytes = 2 << 20
 // maxUnflushed counts messages whose replies wait to be sent.
 const maxUnflushed = 16
 
-// conn is one client. Only key and cancelQuery are touched from other goroutines.
+// conn is one client. Only key, cancelQuery and terminate are touched from other goroutines.
 type conn struct {
 	server      *server
 	key         pgproto3.BackendKeyData
 	cancelQuery atomic.Pointer[context.CancelFunc]
+	terminate   context.CancelCauseFunc
 
 	socket  net.Conn
 	backend *pgproto3.Backend
 	codec   *pgvalue.Codec
 	user    access.User
 	session *router.Session
+	// client is nil until the login.
+	client *activity.Client
 	// reported holds the settings as the client last heard of them.
 	reported map[string]string
 
 	statements map[string]*statement
 	portals    map[string]*portal
+	lastPortal int
 	// heldBytes counts the text of the statements.
 	heldBytes int
 	// transaction is nil outside one.
 	transaction *transaction
 	// skipping is true from an error in the extended protocol until the next Sync.
 	skipping bool
+	// inScript is true while a query of several statements runs, which cursors take for a transaction.
+	inScript bool
 }
 
-func newConn(s *server, socket net.Conn) *conn {
+func newConn(s *server, socket net.Conn, terminate context.CancelCauseFunc) *conn {
 	return &conn{
-		server: s, socket: socket, codec: pgvalue.NewCodec(), session: s.router.PostgresSession(),
+		terminate: terminate,
+		server:    s, socket: socket, codec: pgvalue.NewCodec(), session: s.router.PostgresSession(),
 		reported: map[string]string{}, statements: map[string]*statement{}, portals: map[string]*portal{},
 	}
 }
@@ -56,7 +64,7 @@ func newConn(s *server, socket net.Conn) *conn {
 func (c *conn) serve(ctx context.Context) error {
 	ctx, done := context.WithCancel(c.server.router.Bounded(ctx))
 	defer done()
-	defer c.closePortals()
+	defer c.closePortalsAfter(0)
 	err := c.start(ctx)
 	if err == nil {
 		err = c.converse(ctx)
@@ -73,6 +81,8 @@ func (c *conn) serve(ctx context.Context) error {
 
 func (c *conn) converse(ctx context.Context) error {
 	in, ctx := newInbox(ctx, c.socket, c.server.gate)
+	// A deadline ends a write that is under way, which closing a TLS connection would wait for.
+	c.session.Disconnect = func() { _ = c.socket.SetDeadline(time.Now()) }
 	c.backend = pgproto3.NewBackend(in, c.socket)
 	c.backend.SetMaxBodyLen(maxMessageBytes)
 	for ended, unflushed := true, 0; ; unflushed++ {
@@ -113,6 +123,15 @@ func (c *conn) converse(ctx context.Context) error {
 	}
 }
 
+// signal stops the connection's statement, or the connection.
+func (c *conn) signal(signal activity.Signal) {
+	if signal == activity.Terminate {
+		c.terminate(errTerminated)
+	} else if cancel := c.cancelQuery.Load(); cancel != nil {
+		(*cancel)()
+	}
+}
+
 // renewUser lets a reload take effect on a connection that is already open.
 func (c *conn) renewUser() error {
 	user, valid := c.server.gate.Renew(c.user)
@@ -144,6 +163,7 @@ func (c *conn) handle(ctx context.Context, message pgproto3.FrontendMessage) (en
 	c.cancelQuery.Store(&cancel)
 	switch m := message.(type) {
 	case *pgproto3.Query:
+		c.client.Run(m.String)
 		return true, c.query(ctx, m.String)
 	case *pgproto3.Parse:
 		return false, c.parse(ctx, m)
@@ -159,7 +179,7 @@ func (c *conn) handle(ctx context.Context, message pgproto3.FrontendMessage) (en
 	case *pgproto3.Flush:
 		return false, c.flush()
 	}
-	return true, answer.CannotAnswer.Fail("COPY and function calls are not served; send a SELECT")
+	return true, answer.CannotAnswer.Fail("COPY FROM and function calls are not served; send a query")
 }
 
 // reportedSettings are those that PostgreSQL tells a client of whenever they change.
@@ -175,23 +195,21 @@ func (c *conn) ready() {
 			c.backend.Send(&pgproto3.ParameterStatus{Name: name, Value: c.reported[name]})
 		}
 	}
-	status := byte('T')
+	status, state := byte('T'), activity.InTransaction
 	switch {
 	case c.transaction == nil:
-		status = 'I'
-		c.closePortals()
+		status, state = 'I', activity.Idle
+		c.closeUnheldPortals()
 	case c.transaction.failed:
-		status = 'E'
+		status, state = 'E', activity.InFailedTransaction
 	}
+	c.client.Rest(state, c.reported["application_name"])
 	c.backend.Send(&pgproto3.ReadyForQuery{TxStatus: status})
 }
 
-// followZone has times shown in the session's zone. One that only the engine knows is shown in UTC: the instant is the same.
+// followZone has times shown in the session's zone.
 func (c *conn) followZone() {
 	if name := c.session.Setting("timezone"); name != c.codec.Zone.String() {
-		var err error
-		if c.codec.Zone, err = time.LoadLocation(name); err != nil {
-			c.codec.Zone = time.FixedZone(name, 0)
-		}
+		c.codec.Zone = pgvalue.Location(name)
 	}
 }

@@ -20,9 +20,11 @@ var (
 	unknownPortal      = answer.Code{SQLState: "34000"}
 	duplicateStatement = answer.Code{SQLState: "42P05"}
 	duplicatePortal    = answer.Code{SQLState: "42P03"}
+	cannotMove         = answer.Code{SQLState: "55000"}
 	idleTooLong        = answer.Code{SQLState: "57P05"}
 
-	errShutdown = answer.Code{SQLState: "57P01"}.Fail("stratad is shutting down")
+	errShutdown   = answer.Code{SQLState: "57P01"}.Fail("stratad is shutting down")
+	errTerminated = answer.Code{SQLState: "57P01"}.Fail("pg_terminate_backend ended the connection")
 )
 
 // finerStates tells apart, by their words, the engine's errors that PostgreSQL gives codes of their own.

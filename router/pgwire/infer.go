@@ -8,6 +8,7 @@ import (
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/stratad/stratad/internal/engine"
 	pgvalue "github.com/stratad/stratad/internal/pg/value"
+	"github.com/stratad/stratad/internal/sql/parse"
 )
 
 // probes are tried in turn where the engine leaves a parameter's type open, as in delay * $1.
@@ -70,7 +71,7 @@ func typeFound(found map[string]engine.Output, p place) pgvalue.OID {
 
 // bindWith binds the statement with the given text for each parameter that has no type yet.
 func (c *conn) bindWith(ctx context.Context, s *statement, text func(place) string) (map[string]engine.Output, error) {
-	return c.session.Parameters(ctx, s.fill(func(p place) string {
+	sql := s.fill(func(p place) string {
 		switch {
 		case s.types[p.index] != 0:
 			return c.example(s, p)
@@ -78,7 +79,13 @@ func (c *conn) bindWith(ctx context.Context, s *statement, text func(place) stri
 			return p.member.of(text(p))
 		}
 		return text(p)
-	}))
+	})
+	if scanned, err := parse.Scan(sql); err == nil && s.word == "declare" {
+		if d, err := readDeclaration(scanned); err == nil {
+			sql = sql[d.query.From:max(d.query.From, d.query.To)]
+		}
+	}
+	return c.session.Parameters(ctx, sql)
 }
 
 // probe returns one parameter's type, or 0.

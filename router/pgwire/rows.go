@@ -2,7 +2,9 @@ package pgwire
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"io"
 
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/stratad/stratad/internal/engine"
@@ -19,62 +21,104 @@ func fieldsOf(columns []engine.Output) (fields []pgproto3.FieldDescription) {
 	for _, o := range columns {
 		t := pgvalue.Of(o)
 		fields = append(fields, pgproto3.FieldDescription{
-			Name: []byte(withoutNUL(o.Name)), DataTypeOID: t.OID, DataTypeSize: t.Size, TypeModifier: pgvalue.Modifier(o.Type),
+			Name:        []byte(withoutNUL(o.Name)),
+			DataTypeOID: t.OID, DataTypeSize: t.Size, TypeModifier: pgvalue.Modifier(o.Type),
 		})
 	}
 	return fields
 }
 
-// sendRows sends a portal's next rows, or all if limit is 0, and then says whether there are more.
-func (c *conn) sendRows(ctx context.Context, p *portal, limit int) error {
-	a := p.answer
-	if a.Rows == nil {
-		c.backend.Send(&pgproto3.CommandComplete{CommandTag: []byte(a.Command)})
+// send sends up to limit of an output's rows as the fields describe them, and then says whether there may be more.
+func (c *conn) send(ctx context.Context, o *output, fields []pgproto3.FieldDescription, limit int64) error {
+	var sent int64
+	var err error
+	switch {
+	case o.cursor == nil:
+		c.backend.Send(&pgproto3.CommandComplete{CommandTag: []byte(o.tag)})
 		return nil
+	case o.copy != nil:
+		sent, err = c.copyOut(ctx, o)
+	default:
+		data := new(pgproto3.DataRow)
+		sent, err = c.eachRow(ctx, o, fields, limit, func(values [][]byte) {
+			data.Values = values
+			c.backend.Send(data)
+		})
+		if err == nil && sent == limit {
+			c.backend.Send(&pgproto3.PortalSuspended{})
+			return nil
+		}
 	}
+	// Its portal may stay open until the transaction ends.
+	o.close()
+	if err == nil {
+		c.backend.Send(&pgproto3.CommandComplete{CommandTag: fmt.Appendf(nil, "%s %d", o.tag, sent)})
+	}
+	return err
+}
+
+// eachRow encodes up to limit rows for send, in which a NULL is nil. It flushes what that sends.
+func (c *conn) eachRow(
+	ctx context.Context, o *output, fields []pgproto3.FieldDescription, limit int64, send func(values [][]byte),
+) (sent int64, err error) {
 	c.followZone()
-	p.hold.Progress()
-	encoders := make([]pgvalue.Encoder, len(p.fields))
-	for k, f := range p.fields {
-		encoders[k] = c.codec.Encoder(&a.Rows.Columns[k], a.Columns[k], f.DataTypeOID, f.Format)
-	}
-	from, end := p.sent, a.Len()
-	if limit > 0 {
-		end = min(end, from+limit)
-	}
-	data, buffer := &pgproto3.DataRow{Values: make([][]byte, len(encoders))}, make([]byte, 0, 256)
-	for waiting := 0; p.sent < end; p.sent++ {
-		buffer = buffer[:0]
-		for k, encode := range encoders {
-			if data.Values[k] = nil; a.Rows.Columns[k].IsNull(p.sent) {
-				continue
-			}
-			start := len(buffer)
-			var err error
-			if buffer, err = encode(buffer, p.sent); err != nil {
-				return answer.DataError.Fail("%v", err)
-			}
-			data.Values[k] = buffer[start:]
+	encoder := rowEncoder{codec: c.codec, fields: fields, buffer: make([]byte, 0, 256)}
+	for waiting := 0; sent < limit; sent++ {
+		rows, i, err := o.next(ctx)
+		if errors.Is(err, io.EOF) {
+			break
+		} else if err != nil {
+			return sent, err
 		}
-		c.backend.Send(data)
-		if waiting += len(buffer) + 4*len(encoders); waiting >= flushBytes {
-			if err := c.flush(); err != nil {
-				return err
+		if rows != encoder.rows {
+			encoder.use(rows, o.cursor.result.Columns)
+			o.cursor.result.Progress()
+		}
+		if err := encoder.encode(i); err != nil {
+			return sent, answer.DataError.Fail("%v", err)
+		}
+		send(encoder.values)
+		waiting += len(encoder.buffer) + 4*len(fields)
+		if waiting >= flushBytes {
+			if err := errors.Join(c.flush(), context.Cause(ctx)); err != nil {
+				return sent, err
 			}
-			p.hold.Progress()
-			if waiting = 0; ctx.Err() != nil {
-				return context.Cause(ctx)
-			}
+			o.cursor.result.Progress()
+			waiting = 0
 		}
 	}
-	if p.sent < a.Len() {
-		c.backend.Send(&pgproto3.PortalSuspended{})
-	} else {
-		c.backend.Send(&pgproto3.CommandComplete{CommandTag: fmt.Appendf(nil, "SELECT %d", end-from)})
-		// The portal may stay open until its transaction ends.
-		p.answer = &answer.Answer{Columns: a.Columns, Rows: row.NewBatch(a.Rows.Schema)}
-		p.sent = 0
-		p.hold.Release()
+	return sent, nil
+}
+
+// rowEncoder turns rows into values, each of which lasts until the next row's.
+type rowEncoder struct {
+	codec    *pgvalue.Codec
+	fields   []pgproto3.FieldDescription
+	rows     *row.Batch
+	encoders []pgvalue.Encoder
+	buffer   []byte
+	values   [][]byte
+}
+
+func (e *rowEncoder) use(rows *row.Batch, columns []engine.Output) {
+	e.rows, e.encoders, e.values = rows, nil, make([][]byte, len(e.fields))
+	for k, f := range e.fields {
+		e.encoders = append(e.encoders, e.codec.Encoder(&rows.Columns[k], columns[k], f.DataTypeOID, f.Format))
+	}
+}
+
+func (e *rowEncoder) encode(i int) (err error) {
+	e.buffer = e.buffer[:0]
+	for k, encode := range e.encoders {
+		e.values[k] = nil
+		if e.rows.Columns[k].IsNull(i) {
+			continue
+		}
+		start := len(e.buffer)
+		if e.buffer, err = encode(e.buffer, i); err != nil {
+			return err
+		}
+		e.values[k] = e.buffer[start:]
 	}
 	return nil
 }

@@ -18,6 +18,7 @@ import (
 
 	"github.com/jackc/pgx/v5/pgproto3"
 	"github.com/stratad/stratad/internal/access"
+	"github.com/stratad/stratad/internal/query/activity"
 	"github.com/stratad/stratad/router"
 	"go.uber.org/zap"
 )
@@ -29,9 +30,8 @@ type server struct {
 	// stopping ends when no new statement may start.
 	stopping context.Context
 
-	mu     sync.Mutex
-	lastID uint32
-	conns  map[uint32]*conn
+	mu    sync.Mutex
+	conns map[uint32]*conn
 }
 
 const (
@@ -73,6 +73,8 @@ func Serve(ctx context.Context, listener net.Listener, r *router.Router, gate *a
 
 func (s *server) serve(ctx context.Context, socket net.Conn) {
 	defer socket.Close()
+	ctx, terminate := context.WithCancelCause(ctx)
+	defer terminate(nil)
 	defer context.AfterFunc(ctx, func() { time.AfterFunc(farewellTime, func() { _ = socket.Close() }) })()
 	defer func() {
 		// One connection's fault must not take ingest down with it.
@@ -80,7 +82,7 @@ func (s *server) serve(ctx context.Context, socket net.Conn) {
 			s.log.Error("a connection panicked", zap.Any("panic", fault), zap.Stack("stack"))
 		}
 	}()
-	c := newConn(s, socket)
+	c := newConn(s, socket, terminate)
 	defer s.forget(c)
 	if err := c.serve(ctx); err != nil && !errors.Is(err, io.EOF) && !errors.Is(err, io.ErrUnexpectedEOF) {
 		s.log.Debug("a connection ended", zap.Error(err))
@@ -91,13 +93,15 @@ func (s *server) serve(ctx context.Context, socket net.Conn) {
 func (s *server) register(c *conn) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.lastID++
-	c.key = pgproto3.BackendKeyData{ProcessID: s.lastID, SecretKey: make([]byte, 4)}
+	c.key = pgproto3.BackendKeyData{ProcessID: uint32(c.client.ID()), SecretKey: make([]byte, 4)}
 	_, _ = rand.Read(c.key.SecretKey) // never fails
-	s.conns[s.lastID] = c
+	s.conns[c.key.ProcessID] = c
 }
 
 func (s *server) forget(c *conn) {
+	if c.client != nil {
+		c.client.Remove()
+	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	delete(s.conns, c.key.ProcessID)
@@ -107,8 +111,6 @@ func (s *server) cancel(request *pgproto3.CancelRequest) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	if c := s.conns[request.ProcessID]; c != nil && subtle.ConstantTimeCompare(c.key.SecretKey, request.SecretKey) == 1 {
-		if cancel := c.cancelQuery.Load(); cancel != nil {
-			(*cancel)()
-		}
+		c.signal(activity.Cancel)
 	}
 }

@@ -16,7 +16,7 @@ func TestSQLStates(t *testing.T) {
 	for sql, state := range map[string]string{
 		"SELEC 1": "42601", "SELECT * FROM nothing": "42P01", "SELECT dealy FROM flights": "42703", "SELECT nothing(1)": "42883",
 		"SELECT origin, count(*) FROM flights": "42803", "SELECT origin::INT FROM flights": "22P02", "SELECT 2147483647::INT + delay FROM flights": "22003",
-		"DELETE FROM flights": "42501", "SELECT * FROM read_text('notes.txt')": "42501", "COPY flights TO STDOUT": "0A000",
+		"DELETE FROM flights": "42501", "SELECT * FROM read_text('notes.txt')": "42501", "LISTEN news": "0A000",
 		"SET nothing = 1": "42704", "SET stratad.error = 2": "22023", "SET TIME ZONE 'Nowhere'": "22023",
 		estimated + " WITH ERROR 0.00001 BEHAVIOR 'strict'":                   "P0001",
 		"SELECT " + strings.Repeat("(", 101) + "1" + strings.Repeat(")", 101): "54000",

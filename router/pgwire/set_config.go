@@ -47,7 +47,7 @@ func setConfigAnswer(value string) *answer.Answer {
 	return answer.Of(rows, answer.Route{})
 }
 
-func (call *setConfig) run(ctx context.Context, c *conn) (*answer.Answer, error) {
+func (call *setConfig) run(ctx context.Context, c *conn) (*output, error) {
 	sql := "SET "
 	if call.local {
 		sql += "LOCAL "
@@ -59,5 +59,9 @@ func (call *setConfig) run(ctx context.Context, c *conn) (*answer.Answer, error)
 	if _, err := c.set(ctx, s); err != nil {
 		return nil, err
 	}
-	return setConfigAnswer(c.session.Settings()[call.name]), nil
+	result, err := c.session.ResultOf(setConfigAnswer(c.session.Settings()[call.name]))
+	if err != nil {
+		return nil, err
+	}
+	return outputOf(result), nil
 }

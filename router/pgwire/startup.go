@@ -29,7 +29,7 @@ func (c *conn) start(ctx context.Context) error {
 	timer := time.AfterFunc(loginTime, func() { _ = plain.Close() })
 	defer timer.Stop()
 	defer context.AfterFunc(c.server.stopping, func() { _ = plain.Close() })()
-	hello, err := c.negotiate(ctx)
+	hello, asked, err := c.negotiate(ctx)
 	if err != nil {
 		return err
 	}
@@ -37,13 +37,14 @@ func (c *conn) start(ctx context.Context) error {
 		return answer.TooManyConnections.Fail("%v", err)
 	}
 	settings, unknown := startupSettings(hello.Parameters)
-	if unknown != nil {
+	if unknown != nil || asked != hello.ProtocolVersion {
 		c.backend.Send(&pgproto3.NegotiateProtocolVersion{NewestMinorProtocol: hello.ProtocolVersion, UnrecognizedOptions: unknown})
 	}
 	if c.user, err = c.logIn(hello.Parameters["user"]); err != nil {
 		return err
 	}
 	c.backend.Send(&pgproto3.AuthenticationOk{})
+	c.client = c.session.LogIn(c.user, plain.RemoteAddr(), c.signal)
 	if err := c.renewUser(); err != nil {
 		return err
 	}
@@ -58,40 +59,38 @@ func (c *conn) start(ctx context.Context) error {
 	return c.backend.Flush()
 }
 
-// negotiate settles encryption, and returns the startup message. It serves a request to cancel, which ends the connection.
-func (c *conn) negotiate(ctx context.Context) (*pgproto3.StartupMessage, error) {
+// negotiate settles encryption, and returns the startup message with the version that it asked for.
+// It serves a request to cancel, which ends the connection.
+func (c *conn) negotiate(ctx context.Context) (*pgproto3.StartupMessage, uint32, error) {
 	var wanted *tls.Config
 	if _, tcp := c.socket.LocalAddr().(*net.TCPAddr); tcp {
 		wanted = c.server.gate.TLS()
 	}
 	for {
-		// A new backend drops what was read ahead, so bytes sent in the clear cannot pass for encrypted ones.
-		c.backend = pgproto3.NewBackend(c.socket, c.socket)
-		c.backend.SetMaxBodyLen(loginBytes)
-		message, err := c.backend.ReceiveStartupMessage()
+		message, asked, err := c.receiveFirst()
 		if err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 		switch message := message.(type) {
 		case *pgproto3.StartupMessage:
 			if wanted != nil {
-				return nil, badLogin.Fail("this server needs TLS; connect with sslmode=verify-full")
+				return nil, 0, badLogin.Fail("this server needs TLS; connect with sslmode=verify-full")
 			}
-			return message, nil
+			return message, asked, nil
 		case *pgproto3.CancelRequest:
 			c.server.cancel(message)
-			return nil, io.EOF
+			return nil, 0, io.EOF
 		case *pgproto3.SSLRequest:
 			if wanted != nil {
 				if err := c.encrypt(ctx, wanted); err != nil {
-					return nil, err
+					return nil, 0, err
 				}
 				wanted = nil
 				continue
 			}
 		}
 		if _, err := c.socket.Write([]byte{'N'}); err != nil {
-			return nil, err
+			return nil, 0, err
 		}
 	}
 }

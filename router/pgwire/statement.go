@@ -56,7 +56,8 @@ func newStatement(source string, declared []pgvalue.OID) (*statement, error) {
 	}
 	tokens := scanned.Tokens
 	s := &statement{source: source, word: firstWord(scanned), empty: len(tokens) == 0, types: slices.Clone(declared)}
-	for i := 1; i+1 < len(tokens); i++ {
+	// PREPARE's parameters are those of the statement that it makes.
+	for i := 1; i+1 < len(tokens) && s.word != "prepare"; i++ {
 		digits := tokens[i+1]
 		if !tokens[i].Is("$") || digits.Kind != parse.NumberToken || digits.From != tokens[i].To {
 			continue
@@ -93,10 +94,17 @@ func (s *statement) fill(text func(place) string) string {
 	return b.String() + s.source[at:]
 }
 
-// blame drops a failure's position, which counts in the text as it was filled.
+// blame drops a failure's position where that counts in the text as it was filled.
 func (s *statement) blame(err error) error {
-	if err == nil || s.places == nil {
+	if s.places == nil {
 		return err
+	}
+	return withoutPosition(err)
+}
+
+func withoutPosition(err error) error {
+	if err == nil {
+		return nil
 	}
 	if f := *answer.Classify(err); f.Position > 0 {
 		f.Position = 0
@@ -117,20 +125,22 @@ func (c *conn) example(s *statement, p place) string {
 
 // exampleFields describes a statement's rows before its parameters have values.
 func (c *conn) exampleFields(ctx context.Context, s *statement) ([]pgproto3.FieldDescription, error) {
-	fields, err := c.fields(ctx, s, s.fill(func(p place) string { return c.example(s, p) }))
+	fields, err := c.fields(ctx, s.fill(func(p place) string { return c.example(s, p) }))
 	if err == nil || s.places == nil {
 		return fields, err
 	}
 	// An example may not suit, as where a function checks a format.
-	return c.fields(ctx, s, s.fill(func(p place) string {
+	fields, err = c.fields(ctx, s.fill(func(p place) string {
 		if p.clause != nil || p.member != "" {
 			return c.example(s, p)
 		}
 		return "NULL"
 	}))
+	return fields, s.blame(err)
 }
 
-func (c *conn) withValues(s *statement, m *pgproto3.Bind) (sql string, failure error) {
+// withValues returns the text with the SQL that value gives for each place.
+func (s *statement) withValues(value func(place) (string, error)) (sql string, failure error) {
 	type use struct {
 		index  int
 		member membership
@@ -140,7 +150,7 @@ func (c *conn) withValues(s *statement, m *pgproto3.Bind) (sql string, failure e
 		key := use{p.index, p.member}
 		if literals[key] == "" && failure == nil {
 			var err error
-			if literals[key], err = c.literal(p, s.types[p.index], formatOf(m.ParameterFormatCodes, p.index), m.Parameters[p.index]); err != nil {
+			if literals[key], err = value(p); err != nil {
 				failure = badParameter.Fail("parameter $%d: %v", p.index+1, err)
 			}
 		}

@@ -10,7 +10,7 @@ import (
 	"github.com/stratad/stratad/internal/sql/parse"
 )
 
-// transaction holds no snapshot and no lock: each query reads the latest batch. Only settings roll back.
+// transaction holds no snapshot and no lock: each query reads the latest batch. Only settings and cursors roll back.
 type transaction struct {
 	// savepoints starts with the transaction's own beginning.
 	savepoints []savepoint
@@ -22,6 +22,8 @@ type transaction struct {
 type savepoint struct {
 	name              string
 	settings, lasting map[string]string
+	// lastPortal is the number of the latest portal that came before it.
+	lastPortal int
 }
 
 const maxSavepoints = 1000
@@ -41,16 +43,32 @@ func connectionCommand(word string) func(*conn, context.Context, *parse.Statemen
 		return (*conn).deallocateCommand
 	case "discard":
 		return (*conn).discard
-	case "copy", "declare", "fetch", "prepare", "execute", "listen":
+	case "declare":
+		return (*conn).declare
+	case "move":
+		return (*conn).move
+	case "close":
+		return (*conn).closeCursor
+	case "prepare":
+		return (*conn).prepare
+	case "unlisten":
+		// Pools send it to reset a connection, and there is nothing to undo.
+		return func(*conn, context.Context, *parse.Statement) (string, error) { return "UNLISTEN", nil }
+	case "listen", "notify":
 		return func(*conn, context.Context, *parse.Statement) (string, error) {
-			return "", answer.CannotAnswer.Fail("%s is not served: queries are read-only; send one SELECT, with parameters if you like", strings.ToUpper(word))
+			return "", answer.CannotAnswer.Fail("%s is not served; send a query", strings.ToUpper(word))
 		}
 	}
 	return nil
 }
 
-func endsTransaction(word string) bool {
-	return slices.Contains([]string{"commit", "end", "rollback", "abort"}, word)
+// checkTransaction lets a failed transaction run only what ends it, which it knows by the first word.
+func (c *conn) checkTransaction(word string) error {
+	ends := slices.Contains([]string{"commit", "end", "rollback", "abort"}, word)
+	if c.transaction != nil && c.transaction.failed && !ends {
+		return failedTransaction.Fail("an earlier statement of this transaction failed; send ROLLBACK")
+	}
+	return nil
 }
 
 func nameOf(t parse.Token) string {
@@ -66,7 +84,7 @@ func (c *conn) begin(_ context.Context, s *parse.Statement) (string, error) {
 		c.notice("WARNING", "a transaction has already begun")
 	} else {
 		c.transaction = &transaction{lasting: c.session.Settings()}
-		c.transaction.savepoints = []savepoint{{settings: c.session.Settings(), lasting: c.session.Settings()}}
+		c.transaction.savepoints = []savepoint{{"", c.session.Settings(), c.session.Settings(), c.lastPortal}}
 	}
 	return "BEGIN", nil
 }
@@ -85,19 +103,20 @@ func (c *conn) end(ctx context.Context, s *parse.Statement) (string, error) {
 	if !commit && cursor.Take("to") {
 		return "ROLLBACK", c.rollBackTo(ctx, cursor)
 	}
-	if cursor.Peek().Kind != parse.End {
-		return "", cursor.Expected("the end of the statement")
+	if err := expectEnd(cursor); err != nil {
+		return "", err
 	}
 	t := c.transaction
 	if t == nil {
 		c.notice("WARNING", "no transaction has begun")
-		t = &transaction{savepoints: []savepoint{{}}}
+		t = &transaction{savepoints: []savepoint{{lastPortal: c.lastPortal}}}
 	}
 	c.transaction = nil
-	c.closePortals()
+	c.closeUnheldPortals()
 	if commit && !t.failed {
 		return "COMMIT", c.session.Restore(ctx, t.lasting)
 	}
+	c.closePortalsAfter(t.savepoints[0].lastPortal)
 	return "ROLLBACK", c.session.Restore(ctx, t.savepoints[0].settings)
 }
 
@@ -123,6 +142,7 @@ func (c *conn) rollBackTo(ctx context.Context, cursor *parse.Cursor) error {
 	}
 	t := c.transaction
 	t.savepoints, t.lasting, t.failed = t.savepoints[:i+1], maps.Clone(t.savepoints[i].lasting), false
+	c.closePortalsAfter(t.savepoints[i].lastPortal)
 	return c.session.Restore(ctx, t.savepoints[i].settings)
 }
 
@@ -143,7 +163,8 @@ func (c *conn) savepoint(_ context.Context, s *parse.Statement) (string, error) 
 	case len(t.savepoints) > maxSavepoints:
 		return "", answer.TooLarge.Fail("a transaction may have %d savepoints; release some", maxSavepoints)
 	}
-	t.savepoints = append(t.savepoints, savepoint{strings.Clone(nameOf(name)), c.session.Settings(), maps.Clone(t.lasting)})
+	point := savepoint{strings.Clone(nameOf(name)), c.session.Settings(), maps.Clone(t.lasting), c.lastPortal}
+	t.savepoints = append(t.savepoints, point)
 	return "SAVEPOINT", nil
 }
 
@@ -179,9 +200,19 @@ func (c *conn) set(ctx context.Context, s *parse.Statement) (string, error) {
 
 // discard is what a pool sends before it lends the connection again.
 func (c *conn) discard(ctx context.Context, s *parse.Statement) (string, error) {
-	if !s.Cursor().Take("discard", "all") {
-		return "DISCARD", nil
+	cursor := s.Cursor()
+	cursor.Next()
+	switch {
+	case cursor.Take("plans"):
+		return "DISCARD PLANS", nil
+	case cursor.Take("sequences"):
+		return "DISCARD SEQUENCES", nil
+	case cursor.Take("temp"), cursor.Take("temporary"):
+		return "DISCARD TEMP", nil
+	case !cursor.Take("all"):
+		return "", cursor.Expected("ALL, PLANS, SEQUENCES or TEMP")
 	}
+	c.closePortalsAfter(0)
 	c.statements, c.heldBytes = map[string]*statement{}, 0
 	_, err := c.session.Execute(ctx, "RESET ALL")
 	return "DISCARD ALL", err

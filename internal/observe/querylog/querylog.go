@@ -67,7 +67,7 @@ func (l *Log) Add(e *answer.Event) int64 {
 	// JSON has no infinity. Only a clause can allow any error, and the SQL still has that.
 	entry.Contract.Error = min(entry.Contract.Error, math.MaxFloat64)
 	if a := e.Answer; a != nil {
-		entry.Route, entry.Exact, entry.Rows, entry.Batch = a.Route, a.Exact, int64(a.Len()), int64(a.AsOf.Batch)
+		entry.Route, entry.Exact, entry.Rows, entry.Batch = a.Route, a.Exact, int64(a.Len())+a.Streamed, int64(a.AsOf.Batch)
 		entry.Route.Reason = cut(a.Route.Reason, maxReasonBytes)
 	} else {
 		entry.Code, entry.Message = e.Failure.Name, cut(e.Failure.Message, maxReasonBytes)

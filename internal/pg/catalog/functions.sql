@@ -55,6 +55,9 @@ CREATE MACRO pg_total_relation_size(id) AS CAST(NULL AS BIGINT);
 CREATE MACRO pg_relation_is_publishable(id) AS false;
 
 -- Pools call this to clean a connection. No lock can be taken.
+CREATE MACRO pg_backend_pid() AS CAST(getvariable('pid') AS INT);
+CREATE MACRO pg_cancel_backend(id) AS stratad_act(CAST(getvariable('cancel') AS TEXT), CAST(id AS INT8));
+CREATE MACRO pg_terminate_backend(id) AS stratad_act(CAST(getvariable('terminate') AS TEXT), CAST(id AS INT8));
 CREATE MACRO pg_advisory_unlock_all() AS '';
 CREATE MACRO pg_is_wal_replay_paused() AS false;
 

@@ -10,6 +10,7 @@ import (
 	_ "embed"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
 	"sync"
 	"time"
@@ -129,6 +130,8 @@ func (c *Catalog) load(ctx context.Context, listing *catalog.Listing) error {
 type Query struct {
 	db  *engine.DB
 	sql string
+	// readsActivity is true if it names pg_stat_activity.
+	readsActivity bool
 }
 
 // Read returns nil and no error for a statement that is not the catalog's to answer.
@@ -136,7 +139,7 @@ func (c *Catalog) Read(ctx context.Context, statement *parse.Statement, listing 
 	if !mentionsCatalog(statement.Tokens) {
 		return nil, nil
 	}
-	if err := c.load(ctx, listing); err != nil {
+	if err := c.load(ctx, listing.Whole()); err != nil {
 		return nil, fmt.Errorf("load the catalog: %w", err)
 	}
 	env := &environment{ctx: ctx, catalog: c, settings: settings()}
@@ -165,8 +168,10 @@ func (c *Catalog) Read(ctx context.Context, statement *parse.Statement, listing 
 	case theirs != nil:
 		return nil, answer.CannotAnswer.Fail("one query cannot read both PostgreSQL's catalog and %s; send two", theirs[0])
 	}
-	return &Query{c.db, q.Text}, nil
+	return &Query{c.db, q.Text, slices.ContainsFunc(q.Tables, isActivity)}, nil
 }
+
+func isActivity(t parse.Table) bool { return strings.EqualFold(t.Name(), "pg_stat_activity") }
 
 // parse reads a statement in PostgreSQL's dialect, whichever the session has.
 func (c *Catalog) parse(ctx context.Context, statement *parse.Statement, env *environment) (*parse.Query, error) {
@@ -192,7 +197,7 @@ func (q *Query) Parameters(ctx context.Context) (map[string]engine.Output, error
 }
 
 // Run answers the query.
-func (q *Query) Run(ctx context.Context) (*answer.Answer, error) {
+func (q *Query) Run(ctx context.Context, asker Asker) (*answer.Answer, error) {
 	ctx, cancel := context.WithTimeoutCause(ctx, timeLimit, answer.Canceled.Fail("a query of the catalog may take %s", timeLimit))
 	defer cancel()
 	outputs, err := q.Describe(ctx)
@@ -208,7 +213,7 @@ func (q *Query) Run(ctx context.Context) (*answer.Answer, error) {
 	}
 	a := answer.Of(row.NewBatch(schema), answer.Route{Kind: answer.Base, Name: "pg_catalog", Reason: "it reads the catalog"})
 	a.Columns = outputs
-	return a, q.db.Stream(ctx, engine.Readable(q.sql, outputs), func(rows *row.Batch) error {
+	return a, q.stream(ctx, asker, engine.Readable(q.sql, outputs), func(rows *row.Batch) error {
 		if a.Rows.Size()+rows.Size() > maxResultBytes {
 			return fmt.Errorf("%w: over %d bytes", engine.ErrTooLarge, maxResultBytes)
 		}

@@ -14,8 +14,14 @@ import (
 // names of their own so that a function's body cannot capture a column that is passed to it.
 const storesSQL = `CREATE SCHEMA store;
 CREATE TABLE store.schemas AS FROM (VALUES (11, 'pg_catalog'), (2200, 'public'), (13000, 'information_schema'), (16000, 'stored'), (16001, 'stratad')) s(s_id, s_name);
-CREATE TABLE store.relations (r_id INTEGER, r_schema VARCHAR, r_name VARCHAR, r_kind VARCHAR, r_comment VARCHAR, r_width SMALLINT);
-CREATE TABLE store.columns (c_relation INTEGER, c_number SMALLINT, c_name VARCHAR, c_type INTEGER, c_modifier INTEGER);
+CREATE TABLE store.all_relations (r_id INTEGER, r_schema VARCHAR, r_name VARCHAR, r_kind VARCHAR, r_comment VARCHAR, r_width SMALLINT,
+  r_table VARCHAR);
+CREATE TABLE store.all_columns (c_relation INTEGER, c_number SMALLINT, c_name VARCHAR, c_type INTEGER, c_modifier INTEGER);
+-- What the asker may see. LIMIT keeps a query's own filters, whose errors quote values, from the other rows.
+CREATE VIEW store.relations AS FROM store.all_relations
+WHERE r_table IS NULL OR list_contains(CAST(getvariable('tables') AS VARCHAR[]), r_table) LIMIT 1000000000;
+CREATE VIEW store.columns AS FROM store.all_columns
+WHERE c_relation IN (SELECT r_id FROM store.relations) LIMIT 1000000000;
 `
 
 // firstRelation is where PostgreSQL starts to number what its users make.
@@ -34,12 +40,17 @@ func listingSQL(listing *catalog.Listing) string {
 		} else if e.Table != nil {
 			kind = "r"
 		}
-		relations = append(relations, fmt.Sprintf("(%d, '%s', %s, '%s', %s, %d)", firstRelation+i, schema, ast.Text(e.Name), kind, comment, len(e.Columns)))
+		table := "NULL"
+		if e.Table != nil {
+			table = ast.Text(e.Table.Config.Name)
+		}
+		relations = append(relations, fmt.Sprintf("(%d, '%s', %s, '%s', %s, %d, %s)",
+			firstRelation+i, schema, ast.Text(e.Name), kind, comment, len(e.Columns), table))
 		for k, f := range e.Columns {
 			oid := pgvalue.Of(engine.Output{Type: f.Type}).OID
 			columns = append(columns, fmt.Sprintf("(%d, %d, %s, %d, %d)", firstRelation+i, k+1, ast.Text(f.Name), oid, pgvalue.Modifier(f.Type)))
 		}
 	}
-	return "DELETE FROM store.relations; DELETE FROM store.columns; INSERT INTO store.relations VALUES " + strings.Join(relations, ", ") +
-		"; INSERT INTO store.columns VALUES " + strings.Join(columns, ", ")
+	return "DELETE FROM store.all_relations; DELETE FROM store.all_columns; INSERT INTO store.all_relations VALUES " + strings.Join(relations, ", ") +
+		"; INSERT INTO store.all_columns VALUES " + strings.Join(columns, ", ")
 }

@@ -80,3 +80,10 @@ CREATE VIEW filled.columns AS SELECT 'stratad' AS table_catalog, r_schema AS tab
   'stratad' AS udt_catalog, 'pg_catalog' AS udt_schema, t_name AS udt_name, 'NO' AS is_identity,
   'NEVER' AS is_generated, 'NO' AS is_updatable
 FROM store.columns JOIN store.relations ON r_id = c_relation JOIN store.types ON t_id = c_type ORDER BY r_id, c_number;
+
+CREATE VIEW filled.pg_stat_activity AS SELECT 'stratad' AS datname, 'client backend' AS backend_type, * REPLACE (
+  timezone('UTC', backend_start) AS backend_start, timezone('UTC', xact_start) AS xact_start,
+  timezone('UTC', query_start) AS query_start, timezone('UTC', state_change) AS state_change)
+FROM (SELECT unnest(CAST(getvariable('clients') AS STRUCT(pid INT, usename TEXT, application_name TEXT, client_addr TEXT,
+  client_port INT, backend_start TIMESTAMP, xact_start TIMESTAMP, query_start TIMESTAMP, state_change TIMESTAMP,
+  state TEXT, query TEXT)[]), recursive := true));

@@ -195,3 +195,7 @@ CREATE TABLE shape.triggers (trigger_catalog TEXT, trigger_schema TEXT, trigger_
 CREATE TABLE shape.views (table_catalog TEXT, table_schema TEXT, table_name TEXT, view_definition TEXT,
   check_option TEXT, is_updatable TEXT, is_insertable_into TEXT, is_trigger_updatable TEXT, is_trigger_deletable TEXT,
   is_trigger_insertable_into TEXT);
+CREATE TABLE shape.pg_stat_activity (datid INT, datname TEXT, pid INT, leader_pid INT, usesysid INT, usename TEXT,
+  application_name TEXT, client_addr TEXT, client_hostname TEXT, client_port INT, backend_start TIMESTAMPTZ,
+  xact_start TIMESTAMPTZ, query_start TIMESTAMPTZ, state_change TIMESTAMPTZ, wait_event_type TEXT, wait_event TEXT,
+  state TEXT, backend_xid INT, backend_xmin INT, query_id INT8, query TEXT, backend_type TEXT);

@@ -78,6 +78,16 @@ func Of(o engine.Output) Type {
 	panic("a type is missing from Types")
 }
 
+// Named returns the standard's name for a type, or nothing if it is not among Types.
+func Named(oid OID) string {
+	for _, t := range Types {
+		if t.OID == oid {
+			return t.SQLName
+		}
+	}
+	return ""
+}
+
 // Modifier returns a decimal's precision and scale as PostgreSQL packs them, and -1 for any other type.
 func Modifier(t row.Type) int32 {
 	if t.Kind != row.Decimal {

@@ -26,10 +26,11 @@ func (f *Flights[K, V]) Do(ctx context.Context, key K, work func() (V, error)) (
 	for {
 		current, leads := f.join(key)
 		if leads {
-			defer f.end(key, current)
-			current.value, current.err = work()
-			current.landed = current.err == nil || ctx.Err() == nil
-			return current.value, current.err
+			landed := false
+			defer func() { f.end(key, current, landed, value, err) }()
+			value, err = work()
+			landed = err == nil || ctx.Err() == nil
+			return value, err
 		}
 		select {
 		case <-current.done:
@@ -55,9 +56,22 @@ func (f *Flights[K, V]) join(key K) (current *flight[V], leads bool) {
 	return f.flights[key], true
 }
 
-func (f *Flights[K, V]) end(key K, current *flight[V]) {
+func (f *Flights[K, V]) end(key K, current *flight[V], landed bool, value V, err error) {
 	f.mu.Lock()
 	defer f.mu.Unlock()
-	delete(f.flights, key)
-	close(current.done)
+	if f.flights[key] == current {
+		current.landed, current.value, current.err = landed, value, err
+		delete(f.flights, key)
+		close(current.done)
+	}
+}
+
+// Disband is for work that finds that its outcome cannot be shared. Those who wait for it go on without it.
+func (f *Flights[K, V]) Disband(key K) {
+	f.mu.Lock()
+	defer f.mu.Unlock()
+	if current := f.flights[key]; current != nil {
+		delete(f.flights, key)
+		close(current.done)
+	}
 }

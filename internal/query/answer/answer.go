@@ -42,6 +42,8 @@ type Answer struct {
 	Columns []engine.Output
 	// Rows has text where no column can hold an output's own type.
 	Rows *row.Batch
+	// Streamed counts rows that went to the client as they came. Rows is then empty.
+	Streamed int64
 	// Bounds is by column and then by row. It is nil, or nil for a column, where all is exact.
 	Bounds [][]contract.Interval
 	// Keys has each row's group columns, where the answer rests on estimates. The audit finds the true groups by them.
@@ -50,11 +52,11 @@ type Answer struct {
 	Route            Route
 	Exact, AllGroups bool
 	// Promised is true of an estimated answer that was held to the promise.
-	Promised bool
-	Confidence       float64
-	MissedGroups     int
-	AsOf             basetable.Position
-	Elapsed          time.Duration
+	Promised     bool
+	Confidence   float64
+	MissedGroups int
+	AsOf         basetable.Position
+	Elapsed      time.Duration
 }
 
 // Of returns an exact answer that holds the rows.

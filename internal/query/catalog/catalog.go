@@ -65,6 +65,9 @@ func (e *Entry) SQL() string { return ast.Ident(e.Schema) + "." + ast.Ident(e.Na
 type Listing struct {
 	Tables  []*Table
 	Entries []*Entry
+	// See Within.
+	whole *Listing
+	parts sync.Map
 }
 
 // Find resolves a table's path in a query, or returns nil.

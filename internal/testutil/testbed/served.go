@@ -42,11 +42,14 @@ const ServedRows = 20000
 const SlowQuery = "SELECT sum(hash(i, delay)) FROM flights, range(100000000000) AS t(i)"
 
 // Serve serves made-up flights, with two samples and a rollup. The YAML is more keys of the router, in flow style.
-func Serve(t testing.TB, router string) *Served {
+func Serve(t testing.TB, router string) *Served { return ServeWith(t, "", router) }
+
+// ServeWith is Serve with more sections of YAML.
+func ServeWith(t testing.TB, sections, router string) *Served {
 	broker, err := devbroker.Start("127.0.0.1:0")
 	require.NoError(t, err)
 	t.Cleanup(broker.Close)
-	s := &Served{Bed: New(t, fmt.Sprintf("kafka: {brokers: [%q]}\nrouter: {http: '127.0.0.1:0', postgres: '127.0.0.1:0', %s}%s", broker.ListenAddrs()[0], router, servedTables))}
+	s := &Served{Bed: New(t, fmt.Sprintf("kafka: {brokers: [%q]}\nrouter: {http: '127.0.0.1:0', postgres: '127.0.0.1:0', %s}%s", broker.ListenAddrs()[0], router, servedTables+"\n"+sections))}
 	s.Load("flights", fmt.Sprintf(`SELECT TIMESTAMP '2001-01-01' + to_seconds(10 * i) AS date, 10 + hash(i, 1) %% 40 AS delay, 100 + hash(i, 2) %% 2000 AS distance,
 		['ORD', 'DFW', 'ATL', 'O''Hare'][1 + i %% 4] AS origin, ['LAX', 'JFK', 'SEA'][1 + i %% 3] AS destination FROM range(%d) AS t(i)`, ServedRows))
 	s.Settle()
