@@ -51,7 +51,8 @@ func TestALargeResultStreams(t *testing.T) {
 		return c.text("SELECT count(*) FROM stratad.queries WHERE row_count = 1200000") == "3"
 	})
 
-	rows, state := c.countInOrder("SELECT CAST(CASE WHEN i < 900000 THEN i::TEXT ELSE 'x' END AS INT) FROM range(1000000) t(i)")
+	rows, state := c.countInOrder(`SELECT CAST(CASE WHEN i < 200000 THEN i::TEXT ELSE 'x' END AS INT),
+		repeat('x', 200) FROM range(300000) t(i)`)
 	assert.Positive(t, rows)
 	assert.Equal(t, "22P02", state)
 	assert.Equal(t, "57014", c.text("SET statement_timeout = 300; "+endless))
