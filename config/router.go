@@ -122,15 +122,17 @@ func readUsers(list value, fallback contract.Contract) (users []access.User) {
 		if readContract(s, &own) {
 			u.Contract = &own
 		}
-		u.Tables = s.get("tables").readableTables(u)
+		u.Tables = readableTables(s, u)
 		users = append(users, u)
 	}
 	return users
 }
 
 // readableTables returns nil for all. Bind checks the names, once the tables are known.
-func (v value) readableTables(u access.User) []string {
-	if !v.present() {
+func readableTables(s *section, u access.User) []string {
+	v := s.get("tables")
+	// A list whose last item has been taken out must not open every table.
+	if !slices.ContainsFunc(s.entries, func(entry value) bool { return entry.key == v.key }) {
 		return nil
 	}
 	if u.Admin {
