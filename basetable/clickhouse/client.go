@@ -21,7 +21,8 @@ import (
 // client carries statements and column batches to one server, as RowBinary.
 type client struct {
 	config.ClickHouse
-	conn ch.Conn
+	conn    ch.Conn
+	options *ch.Options
 	// later is whether the server has laterVersion.
 	later atomic.Bool
 }
@@ -46,7 +47,7 @@ func dial(c config.ClickHouse) (*client, error) {
 		return nil, fmt.Errorf("clickhouse: %w", err)
 	}
 	conn, err := ch.Open(options)
-	return &client{ClickHouse: c, conn: conn}, err
+	return &client{ClickHouse: c, conn: conn, options: options}, err
 }
 
 // briefly bounds the steps of a commit, which nothing else would end.
@@ -137,7 +138,7 @@ func Unreachable(err error) bool {
 const (
 	divisionByZero, cannotConvert, thrown, decimalOverflow = 153, 70, 395, 407
 	memoryLimit, allConnectionsFailed                      = 241, 279
-	unknownFunction, unknownSetting, staleReplicas         = 46, 115, 369
+	unknownSetting, staleReplicas                          = 115, 369
 )
 
 // explain gives a failure one of the engine's classes, by which clients get its code.

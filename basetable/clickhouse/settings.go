@@ -2,16 +2,11 @@ package clickhouse
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 
 	ch "github.com/ClickHouse/clickhouse-go/v2"
 	"github.com/ClickHouse/clickhouse-go/v2/lib/proto"
 )
-
-// leastVersion is the first that has all of the settings in meanings.
-var leastVersion = proto.Version{Major: 24, Minor: 12}
 
 // meanings pins the settings that a statement's meaning depends on, whatever the user's profile has.
 var meanings = ch.Settings{
@@ -98,25 +93,4 @@ func (c *client) with(ctx context.Context, more ch.Settings) context.Context {
 	}
 	maps.Copy(settings, more)
 	return ch.Context(ctx, ch.WithSettings(settings))
-}
-
-// checkVersion goes by the server's greeting, which is sent none of our settings.
-func (c *client) checkVersion(ctx context.Context) error {
-	server, err := c.conn.ServerVersion()
-	exception, _ := errors.AsType[*ch.Exception](err)
-	switch {
-	case exception != nil && exception.Code == unknownFunction:
-		return c.tooOld("too old to tell its version")
-	case err != nil:
-		return c.explain(ctx, err)
-	case !proto.CheckMinVersion(leastVersion, server.Version):
-		return c.tooOld("version " + server.Version.String())
-	}
-	c.later.Store(proto.CheckMinVersion(laterVersion, server.Version))
-	return nil
-}
-
-func (c *client) tooOld(what string) error {
-	return fmt.Errorf("ClickHouse at %s is %s, and stratad needs %d.%d or later",
-		c.URL, what, leastVersion.Major, leastVersion.Minor)
 }

@@ -123,7 +123,7 @@ func TestOnACluster(t *testing.T) {
 	}
 
 	t.Run("its version is refused", func(t *testing.T) {
-		refusesToStart(t, fmt.Sprintf("%s\nclickhouse: {url: 'http://127.0.0.1:%s'}", ids, cluster[0].HTTP), "needs 24.12 or later")
+		refusesToStart(t, fmt.Sprintf("%s\nclickhouse: {url: 'http://127.0.0.1:%s'}", ids, cluster[0].HTTP), "is version 18.16")
 	})
 
 	t.Run("shards", func(t *testing.T) {
