@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"slices"
@@ -87,13 +88,16 @@ func (s *Session) reset(ctx context.Context, statement *parse.Statement) (*answe
 	return answer.Done("RESET"), s.change(ctx, name, s.defaults()[name])
 }
 
+// capitalized holds the settings whose names PostgreSQL shows with capitals.
+var capitalized = map[string]string{"timezone": "TimeZone", "datestyle": "DateStyle", "intervalstyle": "IntervalStyle"}
+
 func (s *Session) show(_ context.Context, statement *parse.Statement) (*answer.Answer, error) {
 	c, text := statement.Cursor(), row.String.Type()
 	name := settingName(c)
 	var rows *row.Batch
 	switch _, known := settings[name]; {
 	case known:
-		rows = row.NewBatch(row.Schema{{Name: name, Type: text}})
+		rows = row.NewBatch(row.Schema{{Name: cmp.Or(capitalized[name], name), Type: text}})
 		rows.Columns[0].AppendString(s.Setting(name))
 	case name == "all" && c.Peek().Kind == parse.End:
 		rows = row.NewBatch(row.Schema{{Name: "name", Type: text}, {Name: "setting", Type: text}})

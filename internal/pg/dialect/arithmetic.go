@@ -1,6 +1,7 @@
 package dialect
 
 import (
+	"fmt"
 	"slices"
 	"strings"
 )
@@ -50,7 +51,7 @@ func (t *translator) arithmetic(left expr, operator string, right expr) expr {
 	if left.typ.isMoment() || right.typ.isMoment() || left.typ.is(clock, interval) || right.typ.is(clock, interval) {
 		return t.timeArithmetic(left, l, operator, right)
 	}
-	left, right = t.comparable(left, right)
+	left, right = t.beside(left, right.typ), t.beside(right, left.typ)
 	typ := common(left.typ, right.typ)
 	switch {
 	case !typ.isNumber():
@@ -66,7 +67,9 @@ func (t *translator) arithmetic(left expr, operator string, right expr) expr {
 	}
 	if typ.is(numeric) {
 		typ.scale = resultScale(left.typ.scale, operator, right.typ.scale)
-		typ.drifts = typ.double && typ.scale != 0
+		if typ.double && typ.scale != 0 {
+			typ.drift = allValues
+		}
 	}
 	return infix(typ, l, left, operator, right)
 }
@@ -95,20 +98,40 @@ func (t *translator) divide(typ Type, left, right expr) expr {
 		return infix(typ, product, left, "//", right)
 	}
 	if typ.is(numeric) {
-		// A whole divisor leaves a whole quotient exact.
-		drifts := left.typ.drifts || right.typ.scale != 0 && !right.isWhole()
 		typ = quotient
-		typ.drifts = drifts
+		typ.drift = quotientDrift(left, right)
 	}
 	typ.double = !typ.is(float4)
 	plain := infix(typ, product, left, "/", right)
-	if right.isNonZero() || right.avoidsZero || t.isDeclared(plain) {
+	if right.isNonZero() || t.isDeclared(plain) {
 		return plain
 	}
-	if !left.typ.double && !right.typ.double && !typ.is(float4) {
+	operator, exact := "//", !left.typ.double && !right.typ.double
+	if right.avoidsZero {
+		operator = "/"
+	}
+	switch {
+	case typ.drift != noValues && exact && !left.aggregated && !right.aggregated:
+		// Of whole numbers the quotient is the nearest DOUBLE, so that 15.30 / 6 and 7.65 / 3 fall in one group.
+		whole := fmt.Sprintf("round(CAST($1 AS DOUBLE) * 1e%d)", max(left.typ.scale, right.typ.scale, 0))
+		if left.typ.scale != anyScale && right.typ.scale != anyScale {
+			return infix(quotient, product, fill(typ, whole, left), operator, fill(typ, whole, right))
+		}
+		fallthrough
+	case exact && operator == "//" && !typ.is(float4):
 		left = engineCast(left, typeOf(float8))
 	}
-	return infix(typ, product, left, "//", right)
+	return infix(typ, product, left, operator, right)
+}
+
+func quotientDrift(left, right expr) drift {
+	switch {
+	case left.typ.drift == allValues, right.typ.scale != 0 && !right.isWhole():
+		return allValues
+	case left.typ.scale != 0:
+		return fractions
+	}
+	return noValues
 }
 
 var squeeze = strings.NewReplacer(" ", "", `"`, "", "(", "", ")", "")

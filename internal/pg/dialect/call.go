@@ -15,8 +15,6 @@ type invocation struct {
 	// The rest are for aggregates and window functions. before is DISTINCT, inside what follows the
 	// arguments within the brackets, and after is FILTER and OVER.
 	before, inside, after string
-	// ofAggregate is true if an argument holds an aggregate.
-	ofAggregate bool
 }
 
 func (t *translator) call(path []string, written string) expr {
@@ -58,7 +56,7 @@ func (c invocation) sql() string {
 }
 
 func (t *translator) invocation(name string) invocation {
-	c, aggregates := invocation{name: name}, t.aggregates
+	c := invocation{name: name}
 	t.expect("(")
 	if t.takeOneOf("distinct", "all") == "distinct" {
 		c.before = "DISTINCT "
@@ -69,7 +67,6 @@ func (t *translator) invocation(name string) invocation {
 	for more := !t.sees(")"); more; more = t.take(",") {
 		c.args = append(c.args, t.argument())
 	}
-	c.ofAggregate = t.aggregates > aggregates
 	if t.take("order", "by") {
 		c.inside = " ORDER BY " + t.sortKeys(t.expression)
 	}
@@ -161,6 +158,9 @@ func (t *translator) orderedSet(c invocation) expr {
 		if c.name == "percentile_cont" && key.typ.is(numeric) && !key.typ.double {
 			key = engineCast(key, typeOf(float8))
 		}
+		if c.name == "percentile_cont" && key.typ.is(interval) {
+			return fill(Type{}, "(TIMESTAMP '2000-01-01' + $1)", key)
+		}
 		return key
 	})
 	t.expect(")")
@@ -177,7 +177,12 @@ func (t *translator) orderedSet(c invocation) expr {
 	if slices.ContainsFunc(c.args, func(e expr) bool { return e.typ.array }) {
 		typ = typ.arrayOf()
 	}
-	return expr{sql: c.sql() + " WITHIN GROUP (ORDER BY " + order + ")" + t.filterAndWindow(), typ: typ}
+	e := expr{sql: c.sql() + " WITHIN GROUP (ORDER BY " + order + ")" + t.filterAndWindow(), typ: typ}
+	if c.name == "percentile_cont" && key.typ.is(interval) {
+		// The engine interpolates times, and not intervals.
+		return fill(typ, "($1 - TIMESTAMP '2000-01-01')", e)
+	}
+	return e
 }
 
 // foreign passes a call that is not PostgreSQL's to the engine, and asks that for its type.

@@ -194,7 +194,7 @@ func castToNumeric(e expr) expr {
 		return engineCast(e, quotient)
 	}
 	e.typ = quotient
-	e.typ.drifts = true
+	e.typ.drift = allValues
 	return e
 }
 
@@ -283,8 +283,6 @@ func (t *translator) shown(e expr) expr {
 		return fill(typeOf(text), "rpad($1, "+strconv.Itoa(e.typ.width)+", ' ')", e)
 	case e.typ.is(record):
 		t.unsupported("a row as a column of the answer; select its fields")
-	case e.isNull():
-		return engineCast(e, typeOf(text))
 	}
 	return e
 }

@@ -4,7 +4,17 @@ import "strings"
 
 // comparable readies two values to be compared.
 func (t *translator) comparable(left, right expr) (expr, expr) {
-	return t.beside(left, right.typ), t.beside(right, left.typ)
+	left, right = t.beside(left, right.typ), t.beside(right, left.typ)
+	return t.steadied(left, right), t.steadied(right, left)
+}
+
+// steadied drops the noise that could put a numeric on the wrong side of a value that it equals.
+func (t *translator) steadied(e, other expr) expr {
+	isZero := other.constant && !other.isNonZero()
+	if !e.typ.is(numeric) || e.typ.drift == noValues || isZero || t.isDeclared(e) {
+		return e
+	}
+	return fill(e.typ, "round($1, 11)", e)
 }
 
 // beside readies a value to be compared with one of a type.
@@ -111,7 +121,7 @@ func (t *translator) between(e expr, negative bool) expr {
 	low := t.operand(operated)
 	t.expect("and")
 	high := t.operand(operated)
-	e = t.beside(e, common(low.typ, high.typ))
+	e = t.steadied(t.beside(e, common(low.typ, high.typ)), high)
 	low, high = t.beside(low, e.typ), t.beside(high, e.typ)
 	form := func(low, high expr) expr {
 		sql := e.within(sum) + negation(negative) + " BETWEEN " + low.within(sum) + " AND " + high.within(sum)
@@ -153,7 +163,7 @@ func (t *translator) inList(e expr, negative bool, items []expr) expr {
 		}
 		return connect(disjoined, items)
 	}
-	e = t.coerce(e, items[0].typ)
+	e = t.steadied(t.coerce(e, items[0].typ), expr{})
 	for i, item := range items {
 		items[i] = t.beside(item, e.typ)
 	}

@@ -27,6 +27,8 @@ type expr struct {
 	local *expr
 	// rows is a call that returns a set, as it is written in FROM.
 	rows string
+	// aggregated is true of an operand that holds an aggregate.
+	aggregated bool
 	// avoidsZero is true of nullif(x, 0).
 	avoidsZero bool
 	// label is the name of an argument that has one. Its value is the one item.
@@ -150,8 +152,10 @@ func (t *translator) operand(loosest level) expr {
 	defer func(depth int) { t.depth = depth }(t.depth)
 	t.depth++
 	t.bounded(expr{})
+	aggregates := t.aggregates
 	left := t.prefixed()
 	for {
+		left.aggregated = t.aggregates > aggregates
 		l := t.nextLevel()
 		if l == atom || l > loosest {
 			return t.bounded(left)

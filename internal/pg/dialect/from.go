@@ -224,12 +224,33 @@ func (t *translator) tableSample() string {
 	return t.written(start, t.at)
 }
 
+// jsonEach has fewer columns than the engine's.
+func (t *translator) jsonEach(name string, asText bool) fromClause {
+	t.path()
+	t.expect("(")
+	document := t.expression()
+	t.expect(")")
+	value := expr{sql: `"value"`, typ: typeOf(json)}
+	if asText {
+		value = t.jsonPath(value, "->>", nil)
+	}
+	sql := `(SELECT "key", ` + value.sql + ` AS "value" FROM json_each(` + document.sql + "))"
+	c := columns{list: []column{{typ: typeOf(text)}, {typ: value.typ}}}
+	return t.aliased(sql, name, c.renamed([]string{"key", "value"}))
+}
+
 // functionInFrom reads a call whose one column takes the item's alias for its name.
 func (t *translator) functionInFrom(name string) fromClause {
+	if function := strings.Replace(name, "jsonb", "json", 1); function == "json_each" || function == "json_each_text" {
+		return t.jsonEach(name, function == "json_each_text")
+	}
 	call := t.primary()
 	ordinality := t.take("with", "ordinality")
 	alias, names := t.alias(), t.names()
 	sql, c := call.sql, columns{open: true}
+	if strings.Contains(name, "_array_elements") && names == nil {
+		names = []string{"value"}
+	}
 	if call.rows != "" || !call.foreign || strings.HasPrefix(name, "pg_") {
 		sql = cmp.Or(call.rows, "unnest(["+call.sql+"])")
 		c = columns{list: []column{{typ: call.typ}}}.renamed([]string{cmp.Or(alias, name)})

@@ -63,5 +63,5 @@ func plainInterval(value string) string {
 	}
 	value = yearsAndMonths.ReplaceAllString(value, "$1$2 years $1$3 months")
 	value = daysAndTime.ReplaceAllString(value, "$1$2 days $3")
-	return strings.NewReplacer("+", "", ",", " ").Replace(value)
+	return strings.NewReplacer("+", "", ",", " ", "- ", "-").Replace(value)
 }

@@ -23,7 +23,7 @@ func (t *translator) rounding(name string, args []expr) (expr, bool) {
 		return fill(typeOf(float8), "CAST(CAST($1 AS HUGEINT) AS DOUBLE)", e), true
 	case !e.typ.is(numeric):
 		return call(Type{kind: float8, double: e.typ.double}, name, e), true
-	case e.typ.drifts:
+	case e.typ.drift == allValues && !t.isDeclared(call(e.typ, name, e)):
 		e = fill(e.typ, "round($1, 9)", e)
 	}
 	return call(Type{kind: numeric, double: e.typ.double}, name, e), true
@@ -49,6 +49,7 @@ var domains = map[string]struct{ outside, message string }{
 	"ln":    {"$1 <= 0", "cannot take logarithm of zero or a negative number"},
 	"log":   {"$1 <= 0", "cannot take logarithm of zero or a negative number"},
 	"log10": {"$1 <= 0", "cannot take logarithm of zero or a negative number"},
+	"exp":   {"$1 > 709.782712893384", "value out of range: overflow"},
 	"asin":  {"abs($1) > 1", "input is out of range"},
 	"acos":  {"abs($1) > 1", "input is out of range"},
 }
@@ -66,7 +67,7 @@ func (t *translator) partial(c invocation) (expr, bool) {
 	isLogOfTwo := c.name == "log" && len(c.args) == 2
 	if (common(first.typ, last.typ).is(numeric) || isLogOfTwo) && !strings.HasPrefix(c.name, "a") {
 		typ = quotient
-		typ.drifts = true
+		typ.drift = allValues
 	}
 	plain := call(typ, c.name, c.args...)
 	domain := domains[c.name]
@@ -78,7 +79,7 @@ func (t *translator) partial(c invocation) (expr, bool) {
 		domain.message = "a negative number raised to a non-integer power, or zero to a negative one, is undefined"
 	}
 	// The planner must see through a function of estimates, and one on which a synopsis is defined.
-	if c.ofAggregate || t.isDeclared(plain) {
+	if first.aggregated || last.aggregated || t.isDeclared(plain) {
 		return plain, true
 	}
 	guard := "CASE WHEN " + domain.outside + " THEN error('" + domain.message + "') ELSE $3 END"

@@ -10,16 +10,25 @@ import (
 
 // numberFormat matches the formats that are served: text, digits with separators, a fraction, and more text.
 var numberFormat = regexp.MustCompile(
-	`^(?i:(FM)?)([^\pL\d.,"]*)(?i:(FM)?)([09](?:[09,Gg]*[09])?)(?:([.Dd])(0*)([09]*))?([^\pL\d.,"]*)$`)
+	`^(?i:(FM)?)([^\pL\d.,"]*)(?i:(FM)?)([Ss]?)([09](?:[09,Gg]*[09])?)(?:([.Dd])(0*)([09]*))?(MI|mi|)([^\pL\d.,"]*)$`)
 
 // formatNumber is to_char of a number.
 func (t *translator) formatNumber(e, format expr) expr {
 	parts := numberFormat.FindStringSubmatch(format.value)
 	if parts == nil || !format.isString() || len(format.value) > maxDigits {
-		t.unsupported("to_char of a number with this format; it takes a literal of FM, 9, 0, G, D, commas and a point")
+		t.unsupported("to_char of a number with this format; it takes a literal of FM, S, MI, 9, 0, G, D, commas and a point")
 	}
 	trimmed := parts[1]+parts[3] != ""
-	before, whole, point, fraction, after := parts[2], parts[4], parts[5], parts[6]+parts[7], parts[8]
+	before, whole, point, fraction, after := parts[2], parts[5], parts[6], parts[7]+parts[8], parts[10]
+	signed := "(CASE WHEN $1 < 0 THEN '-' ELSE '' END || $2)"
+	switch {
+	case parts[4] != "":
+		signed = "(CASE WHEN $1 < 0 THEN '-' ELSE '+' END || $2)"
+	case parts[9] != "" && trimmed:
+		signed = "($2 || CASE WHEN $1 < 0 THEN '-' ELSE '' END)"
+	case parts[9] != "":
+		signed = "($2 || CASE WHEN $1 < 0 THEN '-' ELSE ' ' END)"
+	}
 	groups := strings.FieldsFunc(whole, func(r rune) bool { return r != '0' && r != '9' })
 	digits := strings.Join(groups, "")
 
@@ -44,11 +53,12 @@ func (t *translator) formatNumber(e, format expr) expr {
 	body = grouped(body, groups)
 	if point != "" {
 		body = t.concatenate(body, fractionText(unsigned, fraction, trimmed))
+		body = fill(typ, `regexp_replace($1, '^\.$', '0.')`, body)
 	}
 	hashes := strings.NewReplacer("9", "#", "0", "#", "G", ",", "g", ",").Replace(whole + pointOf(point) + fraction)
 	body = fill(typ, fmt.Sprintf("CASE WHEN length(split_part($1, '.', 1)) > %d THEN '%s' ELSE $2 END", len(digits), hashes),
 		unsigned, body)
-	body = fill(typ, "(CASE WHEN $1 < 0 THEN '-' ELSE '' END || $2)", rounded, body)
+	body = fill(typ, signed, rounded, body)
 	if !trimmed {
 		body = fill(typ, fmt.Sprintf("lpad($1, %d, ' ')", len(hashes)+1), body)
 	}

@@ -24,6 +24,8 @@ type role struct {
 	client bool
 	// recursive is told the columns once the first term is read, since the second may name them.
 	recursive func(columns)
+	// earlier holds the columns of the terms before it in a set operation, whose types its literals take.
+	earlier []column
 }
 
 var (
@@ -74,9 +76,9 @@ func (t *translator) query(r role) query {
 		t.takeOneOf("all", "distinct")
 		q.open = t.take("by", "name") || q.open
 		sql.WriteString(" " + t.written(start, t.at) + " ")
-		next := t.term(role{client: r.client})
+		next := t.term(role{client: r.client, earlier: q.list})
 		sql.WriteString(next.sql)
-		q.widen(next.columns)
+		t.widen(q.list, next.list)
 		q.scope = nil
 	}
 	if q.scope != nil {
@@ -97,9 +99,12 @@ func (t *translator) query(r role) query {
 	return q
 }
 
-func (c *columns) widen(next columns) {
-	for i := range min(len(c.list), len(next.list)) {
-		c.list[i].typ = common(c.list[i].typ, next.list[i].typ)
+func (t *translator) widen(earlier, next []column) {
+	for i := range min(len(earlier), len(next)) {
+		if earlier[i].isString && !next[i].typ.is(untyped, text, other) {
+			t.unsupported("a string in the first SELECT of a set operation where another has %s; cast it", next[i].typ)
+		}
+		earlier[i].typ = common(earlier[i].typ, next[i].typ)
 	}
 }
 
@@ -159,7 +164,7 @@ func nameList(names []string) string {
 func (t *translator) term(r role) query {
 	switch {
 	case t.sees("("):
-		return t.subquery(role{client: r.client})
+		return t.subquery(role{client: r.client, earlier: r.earlier})
 	case t.take("values"):
 		return t.values()
 	case t.peek().isOneOf("pivot", "unpivot", "insert", "update", "delete"):

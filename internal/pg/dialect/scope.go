@@ -15,6 +15,8 @@ type column struct {
 	typ        Type
 	// source is the alias of its FROM item. It is empty where USING has merged two columns.
 	source string
+	// isString is true of an output that is a literal with no type.
+	isString bool
 }
 
 func (c column) qualified() string {

@@ -146,11 +146,17 @@ func (t *translator) expands(from, to int) bool {
 	return t.token(to-1).Is("*") && t.token(to-2).Is(".")
 }
 
+// maxNameBytes is where PostgreSQL cuts a name.
+const maxNameBytes = 63
+
 // output adds a column to the select list.
 func (t *translator) output(e expr, name string, r role, held heldNames) string {
-	c := column{name: name, held: name, typ: e.typ}
+	if i := len(t.scope.outputs.list); i < len(r.earlier) {
+		e = t.coerce(e, r.earlier[i].typ)
+	}
+	c := column{name: name, held: name, typ: e.typ, isString: e.constant && e.typ.is(untyped)}
 	if r.client {
-		e = t.shown(e)
+		e, c.held = t.shown(e), strings.ToValidUTF8(name[:min(len(name), maxNameBytes)], "")
 	} else {
 		c.held = held.take(name)
 	}

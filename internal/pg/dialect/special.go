@@ -106,12 +106,23 @@ func (t *translator) special(c invocation) (expr, bool) {
 		return t.jsonPath(args[0], "#>", args[1:]), true
 	case "json_extract_path_text", "jsonb_extract_path_text":
 		return t.jsonPath(args[0], "#>>", args[1:]), true
+	case "upper":
+		return t.upper(args), len(args) == 1
 	case "round", "trunc", "floor", "ceil", "ceiling":
 		return t.rounding(c.name, args)
-	case "sqrt", "ln", "log", "log10", "asin", "acos", "power", "pow":
+	case "sqrt", "exp", "ln", "log", "log10", "asin", "acos", "power", "pow":
 		return t.partial(c)
 	}
 	return t.regexFunction(c)
+}
+
+// upper leaves ß as it is, where the engine has a capital for it.
+func (t *translator) upper(args []expr) expr {
+	plain := call(typeOf(text), "upper", args[0])
+	if t.isDeclared(plain) {
+		return plain
+	}
+	return fill(plain.typ, "replace($1, 'ẞ', 'ß')", plain)
 }
 
 func countNulls(c invocation) expr {

@@ -75,12 +75,21 @@ type Type struct {
 	array bool
 	// scale counts a numeric's digits after the point.
 	scale int
-	// double is true where the engine holds a DOUBLE. drifts adds that it may not be the nearest one
-	// to the true value, so that 29 may be 28.999999999999996.
-	double, drifts bool
+	// double is true where the engine holds a DOUBLE.
+	double bool
+	drift  drift
 	// width is that of a char(n), which is held without its padding.
 	width int
 }
+
+// drift says which values of a numeric may not be held as the nearest DOUBLE, as 29 may be 28.999999999999996.
+type drift uint8
+
+const (
+	noValues drift = iota
+	fractions
+	allValues
+)
 
 func typeOf(k kind) Type { return Type{kind: k, double: k == float8} }
 
@@ -175,7 +184,7 @@ func common(a, b Type) Type {
 		return common(a.element(), b.element()).arrayOf()
 	case a.isNumber() && b.isNumber():
 		wider := Type{kind: max(a.kind, b.kind), scale: a.scale, double: a.double || b.double}
-		wider.drifts = a.drifts || b.drifts
+		wider.drift = max(a.drift, b.drift)
 		if a.scale != b.scale {
 			wider.scale = anyScale
 		}

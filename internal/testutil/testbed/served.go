@@ -46,16 +46,27 @@ func Serve(t testing.TB, router string) *Served { return ServeWith(t, "", router
 
 // ServeWith is Serve with more sections of YAML.
 func ServeWith(t testing.TB, sections, router string) *Served {
+	flights := fmt.Sprintf(`SELECT TIMESTAMP '2001-01-01' + to_seconds(10 * i) AS date,
+		10 + hash(i, 1) %% 40 AS delay, 100 + hash(i, 2) %% 2000 AS distance,
+		['ORD', 'DFW', 'ATL', 'O''Hare'][1 + i %% 4] AS origin,
+		['LAX', 'JFK', 'SEA'][1 + i %% 3] AS destination FROM range(%d) AS t(i)`, ServedRows)
+	return ServeTables(t, router, servedTables+"\n"+sections, map[string]string{"flights": flights})
+}
+
+// ServeTables is Serve for the tables and synopses that some YAML defines. rows has a query for each table.
+func ServeTables(t testing.TB, router, tables string, rows map[string]string) *Served {
 	broker, err := devbroker.Start("127.0.0.1:0")
 	require.NoError(t, err)
 	t.Cleanup(broker.Close)
-	s := &Served{Bed: New(t, fmt.Sprintf("kafka: {brokers: [%q]}\nrouter: {http: '127.0.0.1:0', postgres: '127.0.0.1:0', %s}%s", broker.ListenAddrs()[0], router, servedTables+"\n"+sections))}
-	s.Load("flights", fmt.Sprintf(`SELECT TIMESTAMP '2001-01-01' + to_seconds(10 * i) AS date, 10 + hash(i, 1) %% 40 AS delay, 100 + hash(i, 2) %% 2000 AS distance,
-		['ORD', 'DFW', 'ATL', 'O''Hare'][1 + i %% 4] AS origin, ['LAX', 'JFK', 'SEA'][1 + i %% 3] AS destination FROM range(%d) AS t(i)`, ServedRows))
+	const start = "kafka: {brokers: [%q]}\nrouter: {http: '127.0.0.1:0', postgres: '127.0.0.1:0', %s}%s"
+	s := &Served{Bed: New(t, fmt.Sprintf(start, broker.ListenAddrs()[0], router, tables))}
+	for table, query := range rows {
+		s.Load(table, query)
+		// The broker has never seen these rows.
+		_, err = s.Pause(t.Context(), table)
+		require.NoError(t, err)
+	}
 	s.Settle()
-	// The broker has never seen these rows.
-	_, err = s.Pause(t.Context(), "flights")
-	require.NoError(t, err)
 	ctx, stop := context.WithCancel(context.WithoutCancel(t.Context()))
 	ready, ended := make(chan daemon.Addresses), make(chan error, 1)
 	go func() { ended <- s.Serve(ctx, func(a daemon.Addresses) { ready <- a }) }()

@@ -1,0 +1,38 @@
+//go:build interop
+
+package postgres
+
+import (
+	"net"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"github.com/stratad/stratad/internal/testutil/testbed"
+	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
+)
+
+func TestSuperset(t *testing.T) {
+	t.Parallel()
+	p := newPair(t, 10)
+	home, python := t.TempDir(), testbed.Tool(t, "superset/bin/python")
+	_, port, _ := net.SplitHostPort(testbed.FreeAddress(t))
+	superset := exec.CommandContext(t.Context(), python, "testdata/with_superset.py", port, p.ours, p.theirs)
+	settings, err := filepath.Abs("testdata/superset_config.py")
+	require.NoError(t, err)
+	superset.Env = []string{
+		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "SUPERSET_HOME=" + home, "SUPERSET_CONFIG_PATH=" + settings,
+	}
+	output, err := superset.CombinedOutput()
+	require.NoError(t, err, "%s", output[max(0, len(output)-5000):])
+
+	// Superset gives each chart's row limit to its query, which tells them apart.
+	for _, limit := range []string{"5001", "10", "5003"} {
+		routes := testbed.Lines(p.Ask(
+			"SELECT DISTINCT route FROM stratad.queries WHERE regexp_matches(sql, '(?s)GROUP BY.*LIMIT " + limit + "$')"))
+		assert.Contains(t, []string{"rollup", "totals"}, strings.Join(routes, ", "), "the chart of %s rows", limit)
+	}
+}
