@@ -62,7 +62,12 @@ func inDuckDB[T any](ctx context.Context, s *Session, written *parse.Statement,
 	if mistake, ok := errors.AsType[*parse.Error](err); ok {
 		return result, dialect.Locate(mistake, translated, written)
 	}
-	return result, withoutText(err)
+	if reported, ok := errors.AsType[*engine.Error](withoutText(err)); ok {
+		// The engine's advice on a zero divisor names a setting that we do not have.
+		message, _, _ := strings.Cut(reported.Message, " Use TRY(")
+		return result, &engine.Error{Message: message}
+	}
+	return result, err
 }
 
 // tables is what the names in a session's query refer to.

@@ -117,6 +117,8 @@ func (t *translation) number(name string, args []value, result row.Type) string 
 		return t.arithmetic(strings.Replace(name, "-", "negate", 1)+"($1)", args, result)
 	case name == "+", name == "-", name == "*", name == "/" && result.Float():
 		return t.arithmetic("($1 "+name+" $2)", args, result)
+	case name == "//" && result.Float():
+		return t.unless(fill("isNotNull($1) AND $2 = 0", sql...), "division by zero", t.arithmetic("($1 / $2)", args, result))
 	case name == "%" && result.Float():
 		return remainder(args[0], args[1])
 	case (name == "%" || name == "//") && result.Integer():

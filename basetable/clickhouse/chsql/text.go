@@ -27,6 +27,12 @@ var onText = map[string]string{
 	"regexp_matches/2": "match($1, concat('(?-s)', $2))", "regexp_full_match/2": `match($1, concat('(?-s)^(?:', $2, ')\\z'))`,
 }
 
+// withConstant are those that PostgreSQL's dialect calls with a constant for their last argument.
+var withConstant = map[string]struct{ constant, sql string }{
+	"trim": {" ", "trimBoth($1)"}, "ltrim": {" ", "trimLeft($1)"}, "rtrim": {" ", "trimRight($1)"},
+	"like_escape": {`\`, "like($1, $2)"}, "not_like_escape": {`\`, "notLike($1, $2)"},
+}
+
 func (t *translation) text(name string, args []value, _ row.Type) string {
 	if name == "concat" {
 		parts := []string{"''"}
@@ -43,6 +49,11 @@ func (t *translation) text(name string, args []value, _ row.Type) string {
 	}
 	if form := onText[fmt.Sprint(name, "/", len(args))]; form != "" {
 		return fill(form, texts(args)...)
+	}
+	if form := withConstant[name]; form.sql != "" {
+		if last, _ := args[len(args)-1].constant.text(); last == form.constant {
+			return fill(form.sql, texts(args)...)
+		}
 	}
 	// The engines differ on positions that are not positive.
 	positive := func(i int) bool {

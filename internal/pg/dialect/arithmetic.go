@@ -106,19 +106,17 @@ func (t *translator) divide(typ Type, left, right expr) expr {
 	if right.isNonZero() || t.isDeclared(plain) {
 		return plain
 	}
-	operator, exact := "//", !left.typ.double && !right.typ.double
+	operator := "//"
 	if right.avoidsZero {
 		operator = "/"
 	}
-	switch {
-	case typ.drift != noValues && exact && !left.aggregated && !right.aggregated:
+	if typ.drift != noValues && left.typ.isExact() && right.typ.isExact() && !left.aggregated && !right.aggregated {
 		// Of whole numbers the quotient is the nearest DOUBLE, so that 15.30 / 6 and 7.65 / 3 fall in one group.
-		whole := fmt.Sprintf("round(CAST($1 AS DOUBLE) * 1e%d)", max(left.typ.scale, right.typ.scale, 0))
-		if left.typ.scale != anyScale && right.typ.scale != anyScale {
-			return infix(quotient, product, fill(typ, whole, left), operator, fill(typ, whole, right))
-		}
-		fallthrough
-	case exact && operator == "//" && !typ.is(float4):
+		whole := fmt.Sprintf("round(CAST($1 AS DOUBLE) * 1e%d)", max(left.typ.scale, right.typ.scale))
+		typ, left, right = quotient, fill(typ, whole, left), fill(typ, whole, right)
+	}
+	if operator == "//" && !typ.is(float4) {
+		// The cast also tells the planner that no fraction is dropped.
 		left = engineCast(left, typeOf(float8))
 	}
 	return infix(typ, product, left, operator, right)

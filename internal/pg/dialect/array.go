@@ -90,7 +90,7 @@ func (t *translator) subscript(e expr) expr {
 			return ""
 		}
 		index := t.expression()
-		if !e.typ.array || (index.constant && index.value[0] != '-') {
+		if !e.typ.array || (index.constant && !strings.HasPrefix(index.value, "-")) {
 			return index.sql
 		}
 		return fill(index.typ, "CASE WHEN $1 < 0 THEN 0 ELSE $1 END", index).sql

@@ -9,7 +9,7 @@ import (
 func (t *translator) like(e expr, word string, negative bool, pattern expr, escape *expr) expr {
 	e, pattern = t.coerce(t.shown(e), typeOf(text)), t.coerce(pattern, typeOf(text))
 	if word == "similar" {
-		matches := call(typeOf(boolean), "regexp_full_match", e, t.similarPattern(pattern, escape), stringLiteral("s"))
+		matches := call(typeOf(boolean), "regexp_full_match", e, t.flagged("s", t.similarPattern(pattern, escape)))
 		if negative {
 			return not(matches)
 		}
@@ -99,12 +99,20 @@ func (t *translator) regexOptions(flags []expr) expr {
 	return stringLiteral(options)
 }
 
+// flagged puts options into a pattern, which any base table can then take as it is.
+func (t *translator) flagged(options string, pattern expr) expr {
+	if pattern.isString() {
+		return textLiteral("(?" + options + ")" + pattern.value)
+	}
+	return t.concatenate(textLiteral("(?"+options+")"), pattern)
+}
+
 func (t *translator) regexMatch(e expr, operator string, pattern expr) expr {
 	options := "s"
 	if strings.HasSuffix(operator, "*") {
 		options = "si"
 	}
-	matches := call(typeOf(boolean), "regexp_matches", t.asText(e), t.regex(pattern), stringLiteral(options))
+	matches := call(typeOf(boolean), "regexp_matches", t.asText(e), t.flagged(options, t.regex(pattern)))
 	if operator[0] == '!' {
 		return not(matches)
 	}

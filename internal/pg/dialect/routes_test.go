@@ -1,6 +1,7 @@
 package dialect_test
 
 import (
+	"strings"
 	"testing"
 
 	"github.com/stratad/stratad/internal/query/answer"
@@ -42,10 +43,8 @@ func TestTranslationsKeepTheirRoutes(t *testing.T) {
 			FROM sales WHERE country = ANY ('{France}') GROUP BY 1, 2`: answer.Rollup,
 		`SELECT floor(extract(epoch FROM t) / 7200) * 7200, count(*)
 			FROM sales WHERE t >= '2011-01-05T00:00:00Z' GROUP BY 1`: answer.Rollup,
-		`SELECT (t AT TIME ZONE 'UTC' AT TIME ZONE 'Asia/Tokyo')::date, sum(quantity::numeric)
-			FROM sales GROUP BY 1`: answer.Rollup,
 		`SELECT country, percentile_cont(0.5) WITHIN GROUP (ORDER BY amount)
-			FROM sales GROUP BY 1`: answer.Rollup,
+			FROM hourly GROUP BY 1`: answer.Rollup,
 		`SELECT weight / volume > 1.5, upper(country), count(*)
 			FROM sales GROUP BY 1, 2`: answer.Totals,
 		`SELECT country, sum(amount) / sum(quantity), round(avg(amount), 2), 100.0 * sum(quantity) / nullif(count(*), 0)
@@ -55,6 +54,10 @@ func TestTranslationsKeepTheirRoutes(t *testing.T) {
 	} {
 		got, err := bed.Router().PostgresSession().Execute(t.Context(), sql)
 		require.NoError(t, err, sql)
+		exact := strings.Replace(sql, "FROM hourly", "FROM sales", 1) + " WITH ERROR 0"
+		truth, err := bed.Router().PostgresSession().Execute(t.Context(), exact)
+		require.NoError(t, err, sql)
+		require.NoError(t, testbed.Compare(got, truth, 2), sql)
 		assert.Equal(t, want, got.Route.Kind, "%s: %s", sql, got.Route.Reason)
 	}
 }

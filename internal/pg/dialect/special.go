@@ -192,7 +192,7 @@ func substring(t *translator, args []expr) expr {
 	plain := true
 	for i := 1; i < len(args); i++ {
 		args[i] = t.passed(args[i], "int")
-		plain = plain && args[i].constant && args[i].value[0] != '-'
+		plain = plain && args[i].constant && !strings.HasPrefix(args[i].value, "-")
 	}
 	switch {
 	case plain:

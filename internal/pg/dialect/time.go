@@ -204,13 +204,15 @@ func (t *translator) atOffset(e, east expr) expr {
 		}
 		return infix(typeOf(timestamp), sum, e, operator, east)
 	}
-	switch {
-	case !e.typ.is(timestamp):
+	if !e.typ.is(timestamp) {
 		return shifted(t.utcClock(e), "+")
-	case t.inUTC():
-		return instantAt(shifted(e, "-"))
 	}
-	return fill(typeOf(timestamptz), "timezone('UTC', $1)", shifted(e, "-"))
+	utc := shifted(e, "-")
+	instant := fill(typeOf(timestamptz), "timezone('UTC', $1)", utc)
+	if t.inUTC() {
+		instant.local = &utc
+	}
+	return instant
 }
 
 // roundedTime rounds the seconds to so many digits.

@@ -130,6 +130,7 @@ func (t Type) is(kinds ...kind) bool {
 
 func (t Type) isInteger() bool { return t.is(int2, int4, int8) }
 func (t Type) isNumber() bool  { return t.isInteger() || t.is(numeric, float4, float8) }
+func (t Type) isExact() bool   { return !t.double && t.scale != anyScale }
 func (t Type) isMoment() bool  { return t.is(date, timestamp, timestamptz) }
 func (t Type) isObject() bool  { return t.is(regclass, regtype, regproc, regnamespace) }
 

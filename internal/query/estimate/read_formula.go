@@ -93,6 +93,8 @@ func readBinary(e *ast.Expr, x, y *Formula) *Formula {
 	switch op, ok := binaryOperations[e.Name]; {
 	case roundings[e.Name] != nil && y.op == opConstant:
 		return rounded(x, e.Name, y.number)
+	case e.Is(ast.Infix, "//") && e.Args[0].Is(ast.Cast, "DOUBLE"):
+		return apply(opDivide, x, y)
 	case e.Is(ast.Infix, "//"):
 		// It drops the fraction or not, by the types.
 		return &Formula{op: opRound, args: []*Formula{apply(opDivide, x, y), constant(0)}, number: 1}

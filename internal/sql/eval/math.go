@@ -17,7 +17,7 @@ func (c *compiler) arithmetic(operator string, args []*node) *node {
 	}
 	switch {
 	case args == nil || args[0] == nil || args[1] == nil:
-	case args[0].typ.Float() && operator != "//" && operator != "%":
+	case args[0].typ.Float() && operator != "%": // a zero divisor is declined, so // is /
 		return floatArithmetic(operator, args[0], args[1])
 	case args[0].typ.Integer() && args[0].typ.Kind >= row.Int32:
 		return intArithmetic(operator, args[0], args[1])

@@ -220,7 +220,9 @@ func (r *result) addQuantile(merged *sketch.Quantiles, call *ast.Expr, column ro
 	if continuous(call) {
 		e = merged.Continuous(share, !column.Float())
 	}
+	unit := math.Pow10(int(column.Scale))
 	if r.values.Type.Float() {
+		e.Value, e.Low, e.High = e.Value/unit, e.Low/unit, e.High/unit
 		row.Append(&r.values, e.Value)
 		r.bound(e)
 		return
@@ -230,7 +232,7 @@ func (r *result) addQuantile(merged *sketch.Quantiles, call *ast.Expr, column ro
 	if column.Kind == row.Decimal {
 		end = math.Pow10(int(column.Precision))
 	}
-	largest, unit := math.Floor(math.Nextafter(end, 0)), math.Pow10(int(column.Scale))
+	largest := math.Floor(math.Nextafter(end, 0))
 	digits := min(max(math.Trunc(e.Value), -largest), largest)
 	r.values.AppendInt(row.WideFloat(digits))
 	r.bound(sketch.Estimate{Value: digits / unit, Low: math.Floor(e.Low) / unit, High: math.Ceil(e.High) / unit})

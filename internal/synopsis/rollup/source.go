@@ -130,6 +130,9 @@ func (q *Query) choose(s *source, call *ast.Expr) bool {
 	}
 	c := q.Definition.Config
 	_, isQuantile := shareOf(call)
+	if isQuantile && s.arg.Is(ast.Cast, "DOUBLE") { // as percentile_cont of a decimal is
+		s.arg = s.arg.Args[0]
+	}
 	switch {
 	case s.arg.Kind != ast.Column:
 		return false

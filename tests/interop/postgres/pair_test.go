@@ -17,6 +17,7 @@ import (
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
+	"github.com/stratad/stratad/internal/access"
 	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/require"
@@ -62,8 +63,12 @@ func newPair(t *testing.T, oneIn int) *pair {
 		FROM read_parquet(%s, file_row_number = true) WHERE file_row_number %% %[1]d = 0`,
 		oneIn, ast.Text(testbed.DataFile(t, "retail.parquet")))
 	p := &pair{theirs: startPostgres(t)}
-	p.Served = testbed.ServeTables(t, "", tablesYAML, map[string]string{"sales": sales, "customers": customers})
-	p.ours = "postgresql://analyst@" + p.Postgres + "/stratad?sslmode=disable"
+	// PostgreSQL may run as another OS user, whom stratad admits only with a password.
+	hash, err := access.HashPassword("secret")
+	require.NoError(t, err)
+	users := fmt.Sprintf("users: [{name: analyst, password_hash: %q}]", hash)
+	p.Served = testbed.ServeTables(t, users, tablesYAML, map[string]string{"sales": sales, "customers": customers})
+	p.ours = "postgresql://analyst:secret@" + p.Postgres + "/stratad?sslmode=disable"
 	theirs := connect(t, p.theirs)
 	execute(t, theirs, tablesSQL)
 	for _, table := range []string{"sales", "customers"} {
