@@ -70,7 +70,8 @@ WHERE t.schema_name = 'shape'`
 
 // columnsSQL lists the relations' columns. Those that hold a function's number are shown as its name.
 const columnsSQL = `SELECT replace(schema_name || '.' || table_name, 'main.', '') AS path, column_name,
-	if(regexp_full_match(column_name, 'typ(input|output|receive|send|modin|modout|analyze)'), 'regproc', data_type) AS type
+	if(regexp_full_match(column_name, 'typ(input|output|receive|send|modin|modout|analyze)'), 'regproc', data_type)
+	AS type
 FROM duckdb_columns() WHERE NOT internal AND schema_name IN ('main', 'standard') ORDER BY path, column_index`
 
 func (c *Catalog) open(ctx context.Context) error {

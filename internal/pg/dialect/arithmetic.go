@@ -65,8 +65,15 @@ func (t *translator) arithmetic(left expr, operator string, right expr) expr {
 	if operator == "/" {
 		return t.divide(typ, left, right)
 	}
+	if operator == "%" {
+		left, right = widenedTo(left, typ), widenedTo(right, typ)
+	}
 	if typ.is(numeric) {
 		typ.scale = resultScale(left.typ.scale, operator, right.typ.scale)
+		typ.mostDigits = 0
+		if typ.scale == anyScale && !typ.double {
+			typ.mostDigits = resultScale(left.typ.digits(), operator, right.typ.digits())
+		}
 		if typ.double && typ.scale != 0 {
 			typ.drift = allValues
 		}
@@ -112,7 +119,7 @@ func (t *translator) divide(typ Type, left, right expr) expr {
 	}
 	if typ.drift != noValues && left.typ.isExact() && right.typ.isExact() && !left.aggregated && !right.aggregated {
 		// Of whole numbers the quotient is the nearest DOUBLE, so that 15.30 / 6 and 7.65 / 3 fall in one group.
-		whole := fmt.Sprintf("round(CAST($1 AS DOUBLE) * 1e%d)", max(left.typ.scale, right.typ.scale))
+		whole := fmt.Sprintf("round(CAST($1 AS DOUBLE) * 1e%d)", max(left.typ.digits(), right.typ.digits()))
 		typ, left, right = quotient, fill(typ, whole, left), fill(typ, whole, right)
 	}
 	if operator == "//" && !typ.is(float4) {

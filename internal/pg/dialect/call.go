@@ -1,7 +1,6 @@
 package dialect
 
 import (
-	"slices"
 	"strings"
 
 	"github.com/stratad/stratad/internal/sql/ast"
@@ -100,91 +99,6 @@ func (t *translator) endOfArgument() int {
 	return t.find(func(i int) bool { return i > colon && t.token(i).Is(",") })
 }
 
-func (t *translator) filterAndWindow() (sql string) {
-	if t.take("filter", "(") {
-		t.take("where")
-		sql = " FILTER (WHERE " + t.condition().sql + ")"
-		t.expect(")")
-	}
-	switch {
-	case t.sees("over", "("):
-		t.at++
-		sql += " OVER " + t.window()
-	case t.sees("over") && t.token(t.at+1).IsName() && !t.token(t.at+1).Is("from"):
-		t.at++
-		sql += " OVER " + ast.Ident(t.name())
-	}
-	return sql
-}
-
-var frameWords = []string{
-	"rows", "range", "groups", "between", "and", "unbounded", "preceding", "following", "current", "row", "exclude",
-	"group", "ties", "no", "others",
-}
-
-func (t *translator) window() string {
-	t.expect("(")
-	var parts []string
-	if t.peek().IsName() && !t.peek().isOneOf("partition", "order", "rows", "range", "groups") {
-		parts = append(parts, ast.Ident(t.name()))
-	}
-	if t.take("partition", "by") {
-		parts = append(parts, "PARTITION BY "+join(t.list()))
-	}
-	if t.take("order", "by") {
-		parts = append(parts, "ORDER BY "+t.sortKeys(t.expression))
-	}
-	for !t.take(")") {
-		if t.peek().isOneOf(frameWords...) {
-			parts = append(parts, t.next().Value)
-			continue
-		}
-		offset := t.operand(operated)
-		if offset.isString() && !numberText.MatchString(offset.value) {
-			offset = t.coerce(offset, typeOf(interval))
-		}
-		parts = append(parts, offset.within(signed))
-	}
-	return "(" + strings.Join(parts, " ") + ")"
-}
-
-// orderedSet reads WITHIN GROUP. The engine would interpolate a DECIMAL at its own scale.
-func (t *translator) orderedSet(c invocation) expr {
-	t.aggregates++
-	t.expect("within", "group", "(", "order", "by")
-	var key expr
-	order := t.sortKeys(func() expr {
-		key = t.expression()
-		if c.name == "percentile_cont" && key.typ.is(numeric) && !key.typ.double {
-			key = engineCast(key, typeOf(float8))
-		}
-		if c.name == "percentile_cont" && key.typ.is(interval) {
-			return fill(Type{}, "(TIMESTAMP '2000-01-01' + $1)", key)
-		}
-		return key
-	})
-	t.expect(")")
-	typ := key.typ
-	switch c.name {
-	case "percentile_cont":
-		if typ.isNumber() {
-			typ = typeOf(float8)
-		}
-	case "percentile_disc", "mode":
-	default:
-		t.unsupported("%s with WITHIN GROUP", c.name)
-	}
-	if slices.ContainsFunc(c.args, func(e expr) bool { return e.typ.array }) {
-		typ = typ.arrayOf()
-	}
-	e := expr{sql: c.sql() + " WITHIN GROUP (ORDER BY " + order + ")" + t.filterAndWindow(), typ: typ}
-	if c.name == "percentile_cont" && key.typ.is(interval) {
-		// The engine interpolates times, and not intervals.
-		return fill(typ, "($1 - TIMESTAMP '2000-01-01')", e)
-	}
-	return e
-}
-
 // foreign passes a call that is not PostgreSQL's to the engine, and asks that for its type.
 func (t *translator) foreign(name string, args []expr) expr {
 	return t.foreignCall(invocation{name: name, args: args})
@@ -216,66 +130,4 @@ func (t *translator) foreignCall(c invocation) expr {
 	}
 	e.typ = engineType(t.env.TypeOf(probe.sql()))
 	return e
-}
-
-// keywordCall reads the calls whose arguments are set apart by words.
-func (t *translator) keywordCall(name string) (e expr, ok bool) {
-	start := t.at
-	t.expect("(")
-	hasKeyword := t.token(t.find(func(i int) bool {
-		return t.token(i).isOneOf("from", "for", "in", "placing", "similar", "both", "leading", "trailing")
-	})).Kind == parse.Word
-	switch {
-	case name == "trim":
-		e = t.trim()
-	case name == "extract" && hasKeyword:
-		field := stringLiteral(t.next().Value)
-		t.expect("from")
-		e = named(t.extract(field, t.expression()), name)
-	case name == "position" && hasKeyword:
-		sought := t.operand(operated)
-		t.expect("in")
-		e = named(t.builtIn("strpos", t.operand(operated), sought), name)
-	case (name == "substring" || name == "overlay") && hasKeyword:
-		e = named(t.builtIn(name, t.keywordArguments()...), name)
-	default:
-		t.at = start
-		return expr{}, false
-	}
-	t.expect(")")
-	return e, true
-}
-
-func (t *translator) trim() expr {
-	name := map[string]string{"": "btrim", "both": "btrim", "leading": "ltrim", "trailing": "rtrim"}[t.takeOneOf(
-		"both", "leading", "trailing")]
-	var args []expr
-	if !t.sees("from") {
-		args = t.list()
-	}
-	if t.take("from") {
-		args = append(t.list(), args...)
-	}
-	return named(t.builtIn(name, args...), name)
-}
-
-// keywordArguments reads x PLACING y FROM i FOR n.
-func (t *translator) keywordArguments() []expr {
-	args := []expr{t.operand(operated)}
-	if t.sees("similar") {
-		t.unsupported("substring with SIMILAR")
-	}
-	if t.take("placing") {
-		args = append(args, t.expression())
-	}
-	parts := map[string]expr{"from": integer(1)}
-	for t.peek().isOneOf("from", "for") {
-		word := t.next().Value
-		parts[word] = t.expression()
-	}
-	args = append(args, parts["from"])
-	if length, ok := parts["for"]; ok {
-		args = append(args, length)
-	}
-	return args
 }

@@ -228,6 +228,7 @@ func (t *translator) overlaps(left, right expr) expr {
 	t.unify(ends)
 	const form = `CASE WHEN $1 IS NULL OR $2 IS NULL OR $3 IS NULL OR $4 IS NULL
 		THEN error('stratad does not support OVERLAPS of a period with a NULL end')
-		ELSE least($1, $2) = least($3, $4) OR (least($1, $2) < greatest($3, $4) AND least($3, $4) < greatest($1, $2)) END`
+		ELSE least($1, $2) = least($3, $4)
+		OR (least($1, $2) < greatest($3, $4) AND least($3, $4) < greatest($1, $2)) END`
 	return named(fill(typeOf(boolean), form, ends...), "overlaps")
 }

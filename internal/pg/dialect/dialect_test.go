@@ -20,7 +20,9 @@ type sales struct{}
 func (sales) TypeOf(string) string          { return "" }
 func (sales) Setting(string) (string, bool) { return "UTC", true }
 func (sales) Relation(path []string) (dialect.Relation, bool) {
-	columns := []dialect.Column{{Name: "n", Type: "INTEGER"}, {Name: "x", Type: "DOUBLE"}, {Name: "t", Type: "TIMESTAMP"}}
+	columns := []dialect.Column{
+		{Name: "n", Type: "INTEGER"}, {Name: "x", Type: "DOUBLE"}, {Name: "t", Type: "TIMESTAMP"},
+	}
 	return dialect.Relation{Columns: columns}, path[0] == "sales"
 }
 
@@ -37,12 +39,12 @@ func translate(sql string) (string, error) {
 
 func TestWhatIsNotPostgreSQLsPassesThrough(t *testing.T) {
 	for sql, want := range map[string]string{
-		"EXPLAIN ANALYZE SELECT n / 2 a FROM sales":                `EXPLAIN ANALYZE SELECT "n" // 2 AS "a" FROM sales`,
-		"EXPLAIN (ANALYZE) SELECT n FROM sales":                    `EXPLAIN (ANALYZE) SELECT "n" FROM sales`,
-		"SELECT /*+ error 0.02 */ n FROM sales -- /*+ not this */": `/*+ error 0.02 */ SELECT "n" FROM sales`,
-		"SELECT n FROM sales s SAMPLE 1/10 OFFSET 1/2":             `SELECT "n" FROM sales AS "s" SAMPLE 1/10 OFFSET 1/2`,
-		"SELECT n FROM sales GROUP BY ALL WITH ERROR 5%":           `SELECT "n" FROM sales GROUP BY ALL WITH ERROR 5%`,
-		"DELETE FROM sales WHERE n / 2 = 1":                        "DELETE FROM sales WHERE n / 2 = 1",
+		"EXPLAIN ANALYZE SELECT n / 2 a FROM sales":          `EXPLAIN ANALYZE SELECT "n" // 2 AS "a" FROM sales`,
+		"EXPLAIN (ANALYZE) SELECT n FROM sales":              `EXPLAIN (ANALYZE) SELECT "n" FROM sales`,
+		"SELECT /*+ error 0.02 */ n FROM sales -- /*+ no */": `/*+ error 0.02 */ SELECT "n" FROM sales`,
+		"SELECT n FROM sales s SAMPLE 1/10 OFFSET 1/2":       `SELECT "n" FROM sales AS "s" SAMPLE 1/10 OFFSET 1/2`,
+		"SELECT n FROM sales GROUP BY ALL WITH ERROR 5%":     `SELECT "n" FROM sales GROUP BY ALL WITH ERROR 5%`,
+		"DELETE FROM sales WHERE n / 2 = 1":                  "DELETE FROM sales WHERE n / 2 = 1",
 	} {
 		got, err := translate(sql)
 		require.NoError(t, err, sql)
@@ -69,10 +71,12 @@ func TestGrowthIsBounded(t *testing.T) {
 // FuzzTranslate requires a translation or a refusal, and no panic. Its seeds are cut short and have words left out.
 func FuzzTranslate(f *testing.F) {
 	for _, sql := range []string{
-		`WITH RECURSIVE r ( a ) AS ( VALUES ( 1 ) UNION SELECT a + 1 FROM r ) SELECT DISTINCT ON ( a ) r . * FROM r JOIN sales s
-			USING ( a ) , unnest ( ARRAY [ 1 , '2' ] ) WITH ORDINALITY u ORDER BY a DESC FETCH FIRST 2 ROWS ONLY`,
-		`SELECT to_char ( t , 'FMDDth Mon' ) , to_date ( '2011-1-2' , 'YYYY-MM-DD' ) , date_bin ( '1 h' , t , '2001-01-01' ) ,
-			substring ( 'a' FROM 1 FOR n ) , trim ( BOTH 'a' FROM 'b' ) , format ( '%s' , x ) , power ( x , n ) FROM sales`,
+		`WITH RECURSIVE r ( a ) AS ( VALUES ( 1 ) UNION SELECT a + 1 FROM r ) SELECT DISTINCT ON ( a ) r . *
+			FROM r JOIN sales s USING ( a ) , unnest ( ARRAY [ 1 , '2' ] ) WITH ORDINALITY u
+			ORDER BY a DESC FETCH FIRST 2 ROWS ONLY`,
+		`SELECT to_char ( t , 'FMDDth Mon' ) , to_date ( '2011-1-2' , 'YYYY-MM-DD' ) ,
+			date_bin ( '1 h' , t , '2001-01-01' ) , substring ( 'a' FROM 1 FOR n ) ,
+		 trim ( BOTH 'a' FROM 'b' ) , format ( '%s' , x ) , power ( x , n ) FROM sales`,
 		`SELECT CASE n WHEN 1 THEN 2 ELSE 3 END :: numeric ( 5 , 2 ) , ( n , x ) < ( 1 , 2 ) , n = ANY ( '{1}' ) ,
 			sum ( x ) FILTER ( WHERE n IN ( 1 ) ) OVER ( ORDER BY t ROWS 1 PRECEDING ) , t AT TIME ZONE 'UTC+3' ,
 			percentile_cont ( 0.5 ) WITHIN GROUP ( ORDER BY x ) , ( ARRAY [ n ] ) [ '' ] , '{}' :: json -> 'a' ,

@@ -205,7 +205,8 @@ func (t *translator) sampled(item fromClause) fromClause {
 // tableSample takes rows one by one for SYSTEM too, since the engine's blocks are far larger than PostgreSQL's.
 func (t *translator) tableSample() string {
 	start := t.at
-	if t.takeOneOf("system", "bernoulli") != "" && t.sees("(") && !t.token(t.peek().closing-1).isOneOf("%", "percent", "rows") {
+	hasMethod := t.takeOneOf("system", "bernoulli") != ""
+	if hasMethod && t.sees("(") && !t.token(t.peek().closing-1).isOneOf("%", "percent", "rows") {
 		t.expect("(")
 		share := t.expression()
 		t.expect(")")

@@ -2,8 +2,10 @@ package dialect
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
+	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/sql/ast"
 )
 
@@ -20,7 +22,8 @@ func (t *translator) intervalFields() string {
 
 var (
 	isoInterval = regexp.MustCompile(
-		`^P(?:([-\d.]+)Y)?(?:([-\d.]+)M)?(?:([-\d.]+)W)?(?:([-\d.]+)D)?(?:T(?:([-\d.]+)H)?(?:([-\d.]+)M)?(?:([-\d.]+)S)?)?$`)
+		`^P(?:([-\d.]+)Y)?(?:([-\d.]+)M)?(?:([-\d.]+)W)?(?:([-\d.]+)D)?` +
+			`(?:T(?:([-\d.]+)H)?(?:([-\d.]+)M)?(?:([-\d.]+)S)?)?$`)
 	isoUnits = []string{"years", "months", "weeks", "days", "hours", "minutes", "seconds"}
 	// The standard's forms: 1-2 is years and months, and 3 04:05 has days.
 	yearsAndMonths = regexp.MustCompile(`^(-?)(\d+)-(\d+)`)
@@ -64,4 +67,23 @@ func plainInterval(value string) string {
 	value = yearsAndMonths.ReplaceAllString(value, "$1$2 years $1$3 months")
 	value = daysAndTime.ReplaceAllString(value, "$1$2 days $3")
 	return strings.NewReplacer("+", "", ",", " ", "- ", "-").Replace(value)
+}
+
+var intervalArguments = []string{"years", "months", "weeks", "days", "hours", "mins", "secs"}
+
+func makeInterval(t *translator, args []expr) expr {
+	total := intervalLiteral("0 days")
+	for i, arg := range args {
+		if arg.label != "" {
+			i, arg = slices.Index(intervalArguments, arg.label), arg.items[0]
+		}
+		if i < 0 {
+			t.fail(answer.InvalidQuery, "make_interval takes %s", strings.Join(intervalArguments, ", "))
+		}
+		if isoUnits[i] != "seconds" {
+			arg = engineCast(arg, typeOf(int4))
+		}
+		total = infix(total.typ, sum, total, "+", call(total.typ, "to_"+isoUnits[i], arg))
+	}
+	return total
 }

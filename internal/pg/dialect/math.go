@@ -37,7 +37,7 @@ func (t *translator) roundedTo(name string, e, digits expr) expr {
 		return call(quotient, name, engineCast(e, quotient), engineCast(digits, typeOf(int4)))
 	case e.typ.double:
 		e = snapped(e, scale)
-	case e.typ.scale < scale:
+	case e.typ.digits() < scale:
 		return engineCast(e, Type{kind: numeric, scale: scale})
 	}
 	return call(Type{kind: numeric, scale: max(scale, 0)}, name, e, digits)
@@ -72,7 +72,8 @@ func (t *translator) partial(c invocation) (expr, bool) {
 	plain := call(typ, c.name, c.args...)
 	domain := domains[c.name]
 	if strings.HasPrefix(c.name, "pow") {
-		if len(c.args) != 2 || (last.isWhole() && last.level != signed) || (first.isNonZero() && first.level != signed) {
+		isTotal := (last.isWhole() && last.level != signed) || (first.isNonZero() && first.level != signed)
+		if len(c.args) != 2 || isTotal {
 			return plain, true
 		}
 		domain.outside = "$2 < 0 AND $1 <> floor($1) OR $2 = 0 AND $1 < 0"

@@ -16,7 +16,7 @@ var numberFormat = regexp.MustCompile(
 func (t *translator) formatNumber(e, format expr) expr {
 	parts := numberFormat.FindStringSubmatch(format.value)
 	if parts == nil || !format.isString() || len(format.value) > maxDigits {
-		t.unsupported("to_char of a number with this format; it takes a literal of FM, S, MI, 9, 0, G, D, commas and a point")
+		t.unsupported("this format in to_char of a number; use a literal of FM, S, MI, 9, 0, G, D, commas and a point")
 	}
 	trimmed := parts[1]+parts[3] != ""
 	before, whole, point, fraction, after := parts[2], parts[5], parts[6], parts[7]+parts[8], parts[10]
@@ -56,8 +56,8 @@ func (t *translator) formatNumber(e, format expr) expr {
 		body = fill(typ, `regexp_replace($1, '^\.$', '0.')`, body)
 	}
 	hashes := strings.NewReplacer("9", "#", "0", "#", "G", ",", "g", ",").Replace(whole + pointOf(point) + fraction)
-	body = fill(typ, fmt.Sprintf("CASE WHEN length(split_part($1, '.', 1)) > %d THEN '%s' ELSE $2 END", len(digits), hashes),
-		unsigned, body)
+	fitting := fmt.Sprintf("CASE WHEN length(split_part($1, '.', 1)) > %d THEN '%s' ELSE $2 END", len(digits), hashes)
+	body = fill(typ, fitting, unsigned, body)
 	body = fill(typ, signed, rounded, body)
 	if !trimmed {
 		body = fill(typ, fmt.Sprintf("lpad($1, %d, ' ')", len(hashes)+1), body)

@@ -72,7 +72,8 @@ var escapes = map[string]string{
 
 // classes makes those within brackets cover more than ASCII.
 var classes = strings.NewReplacer(
-	`\\`, `\\`, `\w`, `\pL\pN_`, "[:alpha:]", `\pL`, "[:alnum:]", `\pL\pN`, "[:upper:]", `\p{Lu}`, "[:lower:]", `\p{Ll}`)
+	`\\`, `\\`, `\w`, `\pL\pN_`, "[:alpha:]", `\pL`, "[:alnum:]", `\pL\pN`,
+	"[:upper:]", `\p{Lu}`, "[:lower:]", `\p{Ll}`)
 
 // regex turns a literal pattern into RE2's syntax. The engine refuses what that lacks, such as a lookahead.
 func (t *translator) regex(pattern expr) expr {
@@ -175,4 +176,35 @@ func regexpReplace(t *translator, args []expr) expr {
 		}))
 	}
 	return call(typeOf(text), "regexp_replace", args[0], t.regex(args[1]), replacement, t.regexOptions(args[3:]))
+}
+
+func (t *translator) regexFunction(c invocation) (expr, bool) {
+	args := c.args
+	if !strings.HasPrefix(c.name, "regexp_") || len(args) < 2 || len(args) > 3 {
+		return expr{}, false
+	}
+	texts := typeOf(text).arrayOf()
+	switch c.name {
+	case "regexp_match":
+		return fill(texts, "$1[1]", t.regexMatches(args)), true
+	case "regexp_matches":
+		all := t.regexMatches(args)
+		if len(args) == 2 || !strings.Contains(args[2].value, "g") {
+			all.sql += "[:1]"
+		}
+		all.typ = texts
+		return setOfElements(all), true
+	case "regexp_substr":
+		return fill(typeOf(text), "regexp_extract_all($1, $2, 0, 's')[1]", args[0], t.regex(args[1])), len(args) == 2
+	case "regexp_count":
+		return fill(typeOf(int4), "len(regexp_extract_all($1, $2, 0, 's'))", args[0], t.regex(args[1])), len(args) == 2
+	case "regexp_like":
+		return call(typeOf(boolean), "regexp_matches", args[0], t.regex(args[1]), t.regexOptions(args[2:])), true
+	case "regexp_split_to_array":
+		return call(texts, c.name, args[0], t.regex(args[1]), t.regexOptions(args[2:])), true
+	case "regexp_split_to_table":
+		parts := call(typeOf(text), "regexp_split_to_array", args[0], t.regex(args[1]), t.regexOptions(args[2:]))
+		return setOfElements(parts), true
+	}
+	return expr{}, false
 }

@@ -89,7 +89,7 @@ func (t *translator) keyword() (expr, bool) {
 		return textLiteral(t.next().Value), true
 	case (word == "b" || word == "x") && t.peek().Kind == parse.StringToken:
 		t.unsupported("bit strings")
-	case word == "u" && t.sees("&") && t.token(t.at+1).From == t.token(t.at-1).To+1 && t.token(t.at+1).Kind != parse.Word:
+	case word == "u" && t.sees("&") && t.token(t.at+1).Kind == parse.StringToken:
 		t.unsupported("U& literals; write E'\\u...'")
 	case bareFunctions[word]:
 		return t.bareFunction(word), true

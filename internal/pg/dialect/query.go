@@ -2,8 +2,6 @@ package dialect
 
 import (
 	"fmt"
-	"slices"
-	"strconv"
 	"strings"
 
 	"github.com/stratad/stratad/internal/sql/ast"
@@ -24,8 +22,6 @@ type role struct {
 	client bool
 	// recursive is told the columns once the first term is read, since the second may name them.
 	recursive func(columns)
-	// earlier holds the columns of the terms before it in a set operation, whose types its literals take.
-	earlier []column
 }
 
 var (
@@ -65,22 +61,8 @@ func (t *translator) query(r role) query {
 	defer t.enter()()
 	var sql strings.Builder
 	sql.WriteString(t.with())
-	q := t.term(r)
+	q := t.setOperation(r)
 	sql.WriteString(q.sql)
-	if r.recursive != nil {
-		r.recursive(q.columns)
-	}
-	for t.peek().isOneOf("union", "intersect", "except") {
-		start := t.at
-		t.at++
-		t.takeOneOf("all", "distinct")
-		q.open = t.take("by", "name") || q.open
-		sql.WriteString(" " + t.written(start, t.at) + " ")
-		next := t.term(role{client: r.client, earlier: q.list})
-		sql.WriteString(next.sql)
-		t.widen(q.list, next.list)
-		q.scope = nil
-	}
 	if q.scope != nil {
 		around := t.scope
 		t.scope = q.scope
@@ -97,15 +79,6 @@ func (t *translator) query(r role) query {
 		}
 	}
 	return q
-}
-
-func (t *translator) widen(earlier, next []column) {
-	for i := range min(len(earlier), len(next)) {
-		if earlier[i].isString && !next[i].typ.is(untyped, text, other) {
-			t.unsupported("a string in the first SELECT of a set operation where another has %s; cast it", next[i].typ)
-		}
-		earlier[i].typ = common(earlier[i].typ, next[i].typ)
-	}
 }
 
 func (t *translator) with() string {
@@ -164,7 +137,7 @@ func nameList(names []string) string {
 func (t *translator) term(r role) query {
 	switch {
 	case t.sees("("):
-		return t.subquery(role{client: r.client, earlier: r.earlier})
+		return t.subquery(role{client: r.client})
 	case t.take("values"):
 		return t.values()
 	case t.peek().isOneOf("pivot", "unpivot", "insert", "update", "delete"):
@@ -204,85 +177,4 @@ func (t *translator) values() query {
 	}
 	q.sql = "SELECT * FROM (VALUES " + strings.Join(texts, ",") + `) AS "values"` + nameList(names)
 	return q
-}
-
-// outputOrExpr reads a key of ORDER BY or DISTINCT ON, in which a bare name is an output before it is a column.
-func (t *translator) outputOrExpr(outputs columns) expr {
-	if t.take("all") {
-		return expr{sql: "ALL"}
-	}
-	start := t.at
-	e := t.expression()
-	if t.at != start+1 || !t.token(start).IsName() {
-		return e
-	}
-	name := t.token(start).Value
-	i := slices.IndexFunc(outputs.list, func(c column) bool { return c.name == name })
-	_, similar := outputs.named(name)
-	switch {
-	case i >= 0 && !outputs.open:
-		return expr{sql: strconv.Itoa(i + 1)}
-	case i < 0 && similar && e.column != nil:
-		e.sql = e.column.qualified()
-	}
-	return e
-}
-
-// sortKeys reads what follows ORDER BY. In PostgreSQL, NULL is the greatest value.
-func (t *translator) sortKeys(key func() expr) string {
-	var keys []string
-	for more := true; more; more = t.take(",") {
-		sql := key().sql
-		descending := t.takeOneOf("asc", "desc") == "desc" || t.take("using", ">")
-		t.take("using", "<")
-		if descending {
-			sql += " DESC"
-		}
-		if t.take("nulls", "first") || (!t.take("nulls", "last") && descending) {
-			sql += " NULLS FIRST"
-		}
-		keys = append(keys, sql)
-	}
-	return strings.Join(keys, ", ")
-}
-
-// limits reads LIMIT, OFFSET and FETCH, and ClickHouse's LIMIT BY.
-func (t *translator) limits() string {
-	var limitBy, limit, offset string
-	for {
-		switch {
-		case t.take("limit", "all"):
-		case t.take("limit"):
-			limit = " LIMIT " + t.rowCount()
-			if t.take(",") {
-				limit += ", " + t.rowCount()
-			}
-		case t.take("offset"):
-			offset = " OFFSET " + t.rowCount()
-			t.takeOneOf("row", "rows")
-		case limit != "" && t.take("by"):
-			limitBy, limit, offset = limit+offset+" BY "+join(t.list()), "", ""
-		case t.take("fetch", "first"), t.take("fetch", "next"):
-			limit = " LIMIT 1"
-			if t.takeOneOf("row", "rows") == "" {
-				limit = " LIMIT " + t.rowCount()
-				t.takeOneOf("row", "rows")
-			}
-			if !t.take("only") {
-				t.unsupported("FETCH ... WITH TIES; filter on rank() instead")
-			}
-		case t.take("for", "read", "only"):
-		case t.sees("for"):
-			t.unsupported("FOR UPDATE and FOR SHARE, since queries are read-only")
-		default:
-			return limitBy + limit + offset
-		}
-	}
-}
-
-func (t *translator) rowCount() string {
-	if t.token(t.at+1).isOneOf("%", "percent") {
-		return t.copyUntil(t.at + 2)
-	}
-	return t.coerce(t.expression(), typeOf(int8)).sql
 }

@@ -151,9 +151,6 @@ const maxNameBytes = 63
 
 // output adds a column to the select list.
 func (t *translator) output(e expr, name string, r role, held heldNames) string {
-	if i := len(t.scope.outputs.list); i < len(r.earlier) {
-		e = t.coerce(e, r.earlier[i].typ)
-	}
 	c := column{name: name, held: name, typ: e.typ, isString: e.constant && e.typ.is(untyped)}
 	if r.client {
 		e, c.held = t.shown(e), strings.ToValidUTF8(name[:min(len(name), maxNameBytes)], "")

@@ -73,8 +73,8 @@ const anyScale = -1
 type Type struct {
 	kind  kind
 	array bool
-	// scale counts a numeric's digits after the point.
-	scale int
+	// scale counts a numeric's digits after the point. Where it is anyScale, a DECIMAL holds mostDigits.
+	scale, mostDigits int
 	// double is true where the engine holds a DOUBLE.
 	double bool
 	drift  drift
@@ -130,9 +130,17 @@ func (t Type) is(kinds ...kind) bool {
 
 func (t Type) isInteger() bool { return t.is(int2, int4, int8) }
 func (t Type) isNumber() bool  { return t.isInteger() || t.is(numeric, float4, float8) }
-func (t Type) isExact() bool   { return !t.double && t.scale != anyScale }
+func (t Type) isExact() bool   { return !t.double }
 func (t Type) isMoment() bool  { return t.is(date, timestamp, timestamptz) }
 func (t Type) isObject() bool  { return t.is(regclass, regtype, regproc, regnamespace) }
+
+// digits returns the scale of the DECIMAL that holds the values.
+func (t Type) digits() int { return max(t.scale, t.mostDigits) }
+
+// losesDigits reports whether the engine could cut a wider type's digits to fit beside this one's.
+func (t Type) losesDigits(wider Type) bool {
+	return t.is(numeric) && wider.is(numeric) && !wider.double && t.digits() < wider.digits()
+}
 
 func (t Type) arrayOf() Type {
 	if t.is(untyped) {
@@ -168,8 +176,8 @@ func (t Type) engine() string {
 		return ""
 	case t.array:
 		return t.element().engine() + "[]"
-	case t.kind == numeric && !t.double && t.scale != anyScale:
-		return fmt.Sprintf("DECIMAL(38,%d)", t.scale)
+	case t.kind == numeric && !t.double:
+		return fmt.Sprintf("DECIMAL(38,%d)", t.digits())
 	}
 	return spellings[t.kind].engine
 }
@@ -188,6 +196,9 @@ func common(a, b Type) Type {
 		wider.drift = max(a.drift, b.drift)
 		if a.scale != b.scale {
 			wider.scale = anyScale
+		}
+		if wider.scale == anyScale && !wider.double {
+			wider.mostDigits = max(a.digits(), b.digits())
 		}
 		return wider
 	case a.isMoment() && b.isMoment(), a.kind == b.kind && a.array == b.array:
@@ -215,5 +226,15 @@ func (t *translator) unify(values []expr) Type {
 			all = common(all, values[i].typ)
 		}
 	}
+	for i, e := range values {
+		values[i] = widenedTo(e, all)
+	}
 	return all
+}
+
+func widenedTo(e expr, wider Type) expr {
+	if e.typ.losesDigits(wider) && !e.constant {
+		return engineCast(e, wider)
+	}
+	return e
 }

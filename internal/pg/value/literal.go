@@ -60,6 +60,9 @@ func (c *Codec) Literal(oid OID, format int16, value []byte) (string, error) {
 
 func number(oid OID, text string) (string, error) {
 	if oid == pgtype.NumericOID && decimalText.MatchString(text) {
+		if !strings.ContainsAny(text, ".eE") {
+			text += "." // or it would be divided as an integer
+		}
 		return signed(text), nil
 	}
 	v, err := strconv.ParseFloat(text, 64)

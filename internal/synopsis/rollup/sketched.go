@@ -142,7 +142,7 @@ func resultType(call *ast.Expr, column row.Type) row.Type {
 		return row.Blob.Type()
 	case countsDistinct(call):
 		return row.Int64.Type()
-	case continuous(call) && column.Integer():
+	case continuous(call) && (column.Integer() || call.Args[0].Is(ast.Cast, "DOUBLE")):
 		return row.Float64.Type()
 	}
 	return column

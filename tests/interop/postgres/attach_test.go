@@ -30,7 +30,8 @@ func TestOtherDatabasesAttach(t *testing.T) {
 		host, port, _ := net.SplitHostPort(p.Postgres)
 		through, direct := connect(t, p.theirs), connect(t, p.theirs)
 		execute(t, through, fmt.Sprintf(`CREATE EXTENSION postgres_fdw; CREATE SCHEMA remote;
-			CREATE SERVER s FOREIGN DATA WRAPPER postgres_fdw OPTIONS (host '%s', port '%s', options '-c stratad.error=0');
+			CREATE SERVER s FOREIGN DATA WRAPPER postgres_fdw
+			OPTIONS (host '%s', port '%s', options '-c stratad.error=0');
 			CREATE USER MAPPING FOR analyst SERVER s OPTIONS (password 'secret');
 			IMPORT FOREIGN SCHEMA public FROM SERVER s INTO remote`, host, port))
 		for _, sql := range attachedQueries {

@@ -46,7 +46,8 @@ CREATE TABLE sales (id bigint, invoice_no text, stock_code text, description tex
 CREATE TABLE customers (customer_id int, name text, joined date, score float8, active boolean, segment text)`
 
 const customers = `SELECT 12346 + 20 * i AS customer_id,
-	['Ann Lee', 'bob o''neil', 'Émile Zoé', ' padded ', '', '50% off_x', 'a,b,,c', 'back\slash', NULL, 'MARY-JO smith'][1 + i % 10] AS name,
+	['Ann Lee', 'bob o''neil', 'Émile Zoé', ' padded ', '', '50% off_x', 'a,b,,c',
+		'back\slash', NULL, 'MARY-JO smith'][1 + i % 10] AS name,
 	CASE WHEN i % 17 > 0 THEN DATE '2009-12-25' + CAST(3 * i AS INTEGER) END AS joined,
 	CASE WHEN i % 11 > 0 THEN (i * 37 % 201 - 60) / 8 END AS score, CASE WHEN i % 7 > 0 THEN i % 3 = 0 END AS active,
 	['retail', 'Trade', 'online', NULL][1 + i % 4] AS segment FROM range(300) AS t(i)`
@@ -113,7 +114,8 @@ func startPostgres(t *testing.T) string {
 		c.Cancel = func() error { return c.Process.Signal(syscall.SIGQUIT) }
 		return c
 	}
-	output, err := program("initdb", "--no-sync", "--auth=trust", "--locale=C.UTF-8", "--username=analyst").CombinedOutput()
+	initdb := program("initdb", "--no-sync", "--auth=trust", "--locale=C.UTF-8", "--username=analyst")
+	output, err := initdb.CombinedOutput()
 	require.NoError(t, err, "%s", output)
 	address := testbed.FreeAddress(t)
 	host, port, _ := net.SplitHostPort(address)

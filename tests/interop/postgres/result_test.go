@@ -114,7 +114,8 @@ func compareValues(oid uint32, a, b string) int {
 		return cmp.Compare(x, y)
 	case pgtype.NumericArrayOID:
 		items := func(array string) []string { return strings.Split(strings.Trim(array, "{}"), ",") }
-		return slices.CompareFunc(items(a), items(b), func(a, b string) int { return compareValues(pgtype.NumericOID, a, b) })
+		compare := func(a, b string) int { return compareValues(pgtype.NumericOID, a, b) }
+		return slices.CompareFunc(items(a), items(b), compare)
 	case pgtype.JSONOID, pgtype.JSONBOID:
 		var x, y any
 		if json.Unmarshal([]byte(a), &x) == nil && json.Unmarshal([]byte(b), &y) == nil && reflect.DeepEqual(x, y) {

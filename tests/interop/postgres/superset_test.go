@@ -31,8 +31,8 @@ func TestSuperset(t *testing.T) {
 
 	// Superset gives each chart's row limit to its query, which tells them apart.
 	for _, limit := range []string{"5001", "10", "5003"} {
-		routes := testbed.Lines(p.Ask(
-			"SELECT DISTINCT route FROM stratad.queries WHERE regexp_matches(sql, '(?s)GROUP BY.*LIMIT " + limit + "$')"))
+		pattern := "'(?s)GROUP BY.*LIMIT " + limit + "$'"
+		routes := testbed.Lines(p.Ask("SELECT DISTINCT route FROM stratad.queries WHERE sql ~ " + pattern))
 		assert.Contains(t, []string{"rollup", "totals"}, strings.Join(routes, ", "), "the chart of %s rows", limit)
 	}
 }

@@ -120,6 +120,10 @@ SELECT (SELECT id FROM sales) FROM customers WHERE false
 SELECT country FROM sales UNION SELECT segment FROM customers ORDER BY country DESC
 SELECT quantity FROM sales INTERSECT ALL SELECT generate_series(1, 9) EXCEPT SELECT 3
 (SELECT id, 'top' FROM sales ORDER BY amount DESC, id LIMIT 2) UNION ALL (SELECT id, 'bottom' FROM sales ORDER BY amount, id LIMIT 2) ORDER BY 1
+SELECT round(avg(amount), 1) FROM sales UNION ALL SELECT sum(amount * unit_price) FROM sales UNION ALL SELECT 0.25
+SELECT '2011-01-01' AS day UNION SELECT joined FROM customers ORDER BY 1 LIMIT 3
+SELECT CASE WHEN count(*) > 9 THEN round(avg(amount), 1) ELSE 0.05 END, sum(amount) % 0.0007 FROM sales GROUP BY country
+SELECT lag(quantity, 1, 0.5) OVER (ORDER BY id) FROM sales WHERE id < 3
 SELECT x / 2 FROM (SELECT 1 AS x UNION ALL SELECT 3.0) u
 SELECT NULL AS total UNION ALL SELECT sum(amount) FROM sales ORDER BY 1
 SELECT NULL AS n UNION ALL SELECT 10 UNION ALL SELECT 9 ORDER BY 1
