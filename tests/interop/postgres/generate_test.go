@@ -87,8 +87,8 @@ var grammar = map[string]string{
 		SELECT <total>, <total> FROM <from> WHERE <bool>
 		SELECT id, <over> FROM <from> WHERE id < 300 ORDER BY id
 		SELECT DISTINCT <key> FROM <from> WHERE <bool> ORDER BY 1 DESC
-		WITH w AS (SELECT <int> AS n, <num> AS x, <text> AS s FROM <from>) SELECT n / 2, sum(x), max(s) FROM w GROUP BY 1 ` +
-		`FROM <from>) SELECT n / 2, sum(x), max(s) FROM w GROUP BY 1`,
+		WITH w AS (SELECT <int> AS n, <num> AS x, <text> AS s FROM <from>) ` +
+		`SELECT n / 2, sum(x), max(s) FROM w GROUP BY 1`,
 }
 
 var (
