@@ -51,7 +51,7 @@ func (t *translation) text(name string, args []value, _ row.Type) string {
 		return fill(form, texts(args)...)
 	}
 	if form := withConstant[name]; form.sql != "" {
-		if last, _ := args[len(args)-1].constant.text(); last == form.constant {
+		if last, _ := args[len(args)-1].constant.Text(); last == form.constant {
 			return fill(form.sql, texts(args)...)
 		}
 	}
