@@ -120,10 +120,9 @@ func (t *translator) divide(typ Type, left, right expr) expr {
 	if typ.drift != noValues && left.typ.isExact() && right.typ.isExact() && !left.aggregated && !right.aggregated {
 		// Of whole numbers the quotient is the nearest DOUBLE, so that 15.30 / 6 and 7.65 / 3 fall in one group.
 		whole := fmt.Sprintf("round(CAST($1 AS DOUBLE) * 1e%d)", max(left.typ.digits(), right.typ.digits()))
-		typ, left, right = quotient, fill(typ, whole, left), fill(typ, whole, right)
+		typ, left, right = quotient, fill(quotient, whole, left), fill(quotient, whole, right)
 	}
-	if operator == "//" && !typ.is(float4) {
-		// The cast also tells the planner that no fraction is dropped.
+	if operator == "//" && !typ.is(float4) && !left.typ.double {
 		left = engineCast(left, typeOf(float8))
 	}
 	return infix(typ, product, left, operator, right)

@@ -165,6 +165,14 @@ func (o operands) result(operator string) row.Type {
 }
 
 func arithmetic(operator string, args []Value, result row.Type) *ast.Expr {
+	if operator == "//" && result.Kind == row.Float64 {
+		// The cast tells the estimator that no fraction is dropped.
+		dividend := args[0].Expr
+		if !dividend.Is(ast.Cast, "DOUBLE") {
+			dividend = ast.CastTo(dividend, "DOUBLE")
+		}
+		return ast.Op(operator, dividend, args[1].Expr)
+	}
 	if result.Kind != row.Decimal {
 		return ast.Op(operator, beside(args, Value.promoted, varies)...)
 	}
