@@ -32,7 +32,7 @@ func TestOtherDatabasesAttach(t *testing.T) {
 		execute(t, through, fmt.Sprintf(`CREATE EXTENSION postgres_fdw; CREATE SCHEMA remote;
 			CREATE SERVER s FOREIGN DATA WRAPPER postgres_fdw
 			OPTIONS (host '%s', port '%s', options '-c stratad.error=0');
-			CREATE USER MAPPING FOR analyst SERVER s OPTIONS (password 'secret');
+			CREATE USER MAPPING FOR analyst SERVER s OPTIONS (user 'analyst', password 'secret');
 			IMPORT FOREIGN SCHEMA public FROM SERVER s INTO remote`, host, port))
 		for _, sql := range attachedQueries {
 			got, truth := ask(t, through, sql), ask(t, direct, strings.ReplaceAll(sql, "remote.", ""))

@@ -3,6 +3,7 @@ import math
 import sys
 import threading
 
+import psycopg2
 import requests
 from flask_migrate import upgrade
 from superset.app import create_app
@@ -65,13 +66,13 @@ LAB = """SELECT to_char(invoice_date, 'YYYY-MM') AS Month, quantity / 10 * 10, c
 FROM sales WHERE quantity BETWEEN 0 AND 29 AND id < 900 GROUP BY 1, 2 ORDER BY 1, 2 DESC"""
 
 
-def explore(name, url):
+def explore(name, url, sales):
     connection = {"database_name": name, "sqlalchemy_uri": url, "expose_in_sqllab": True}
     api("database/test_connection/", {key: connection[key] for key in ("database_name", "sqlalchemy_uri")})
     database = api("database/", connection)["id"]
     assert "public" in api(f"database/{database}/schemas/")["result"]
     tables = api(f"database/{database}/tables/?q=(schema_name:public)")["result"]
-    dataset = api("dataset/", {"database": database, "schema": "public", "table_name": "sales"})["id"]
+    dataset = api("dataset/", {"database": database, "schema": "public", "table_name": sales})["id"]
     seen = {
         "tables": sorted(table["value"] for table in tables if table["type"] == "table"),
         "columns": [[c["column_name"], c["type"], c["is_dttm"]] for c in api(f"dataset/{dataset}")["result"]["columns"]],
@@ -96,6 +97,9 @@ def same(got, truth):
     return got == truth
 
 
-got, truth = explore("stratad", ours), explore("postgres", theirs)
+# With its settings in SQLite, Superset allows no two data sets of one name.
+with psycopg2.connect(theirs) as postgres:
+    postgres.cursor().execute("CREATE VIEW same_sales AS SELECT * FROM sales")
+got, truth = explore("stratad", ours, "sales"), explore("postgres", theirs, "same_sales")
 for title in truth:
     assert truth[title] and same(got[title], truth[title]), (title, got[title][:9], truth[title][:9])
