@@ -67,7 +67,7 @@ func castToNumeric(e expr) expr {
 		return e
 	case e.typ.is(int2, int4):
 		return expr{sql: "CAST(" + e.sql + " AS DECIMAL(19,0))", typ: typeOf(numeric)}
-	case e.typ.is(int8):
+	case e.typ.is(bigint):
 		return engineCast(e, typeOf(numeric))
 	case e.typ.is(float4):
 		return fill(quotient, "CAST(printf('%.6g', $1) AS DOUBLE)", e)

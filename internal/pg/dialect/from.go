@@ -258,7 +258,7 @@ func (t *translator) functionInFrom(name string) fromClause {
 	}
 	if ordinality {
 		sql += " WITH ORDINALITY"
-		c.list = append(c.list, column{name: "ordinality", held: "ordinality", typ: typeOf(int8)})
+		c.list = append(c.list, column{name: "ordinality", held: "ordinality", typ: typeOf(bigint)})
 	}
 	c = c.renamed(names)
 	if !c.open {

@@ -33,7 +33,7 @@ func number(written string) expr {
 	case whole == int64(int32(whole)):
 		e.typ = typeOf(int4)
 	default:
-		e.typ = typeOf(int8)
+		e.typ = typeOf(bigint)
 	}
 	return e
 }

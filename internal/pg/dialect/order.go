@@ -84,5 +84,5 @@ func (t *translator) rowCount() string {
 	if t.token(t.at+1).isOneOf("%", "percent") {
 		return t.copyUntil(t.at + 2)
 	}
-	return t.coerce(t.expression(), typeOf(int8)).sql
+	return t.coerce(t.expression(), typeOf(bigint)).sql
 }

@@ -169,7 +169,7 @@ func regexpReplace(t *translator, args []expr) expr {
 			switch {
 			case part == `\&`:
 				return `\0`
-			case len(part) == 2 && strings.Contains(`123456789\`, part[1:]):
+			case len(part) == 2 && strings.ContainsAny(part[1:], `123456789\`):
 				return part
 			}
 			return `\` + part

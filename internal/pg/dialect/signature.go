@@ -101,7 +101,8 @@ func (t *translator) apply(s signature, c invocation) expr {
 		t.unsupported("the function %s", c.name)
 	case s.form != "":
 		// $8 and $9 stand for all that is within the brackets, and all that follows them.
-		args := append(c.args, make([]expr, 9-len(c.args))...)
+		args := make([]expr, 9)
+		copy(args, c.args)
 		args[7], args[8] = expr{sql: c.before + join(c.args) + c.inside}, expr{sql: c.after}
 		e = fill(e.typ, strings.NewReplacer("$*", "$8", "$>", "$9").Replace(s.form), args...)
 	}
@@ -127,7 +128,7 @@ func (t *translator) passed(e expr, parameter string) expr {
 	case "number":
 		return t.coerce(e, typeOf(numeric))
 	case "int":
-		if e.typ.is(int8) {
+		if e.typ.is(bigint) {
 			return engineCast(e, e.typ) // it may be held as a HUGEINT
 		}
 	case "timestamp", "timestamptz":

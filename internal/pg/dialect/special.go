@@ -130,7 +130,7 @@ func countNulls(c invocation) expr {
 func nullIf(t *translator, args []expr) expr {
 	left, right := t.coerce(args[0], args[1].typ), t.coerce(args[1], args[0].typ)
 	typ := left.typ
-	if left.typ.isNumber() && right.typ.isNumber() && right.typ.kind > max(left.typ.kind, int8) {
+	if left.typ.isNumber() && right.typ.isNumber() && right.typ.kind > max(left.typ.kind, bigint) {
 		// As in nullif(count(*), 0.0), whose result is not an integer.
 		typ.kind = right.typ.kind
 	}

@@ -17,7 +17,7 @@ const (
 	boolean
 	int2
 	int4
-	int8
+	bigint
 	numeric
 	float4
 	float8
@@ -41,7 +41,8 @@ const (
 // spellings gives each kind's name in PostgreSQL's catalog, in its messages, and in the engine.
 var spellings = map[kind]struct{ short, long, engine string }{
 	untyped: {"unknown", "unknown", "VARCHAR"}, boolean: {"bool", "boolean", "BOOLEAN"},
-	int2: {"int2", "smallint", "SMALLINT"}, int4: {"int4", "integer", "INTEGER"}, int8: {"int8", "bigint", "BIGINT"},
+	int2: {"int2", "smallint", "SMALLINT"}, int4: {"int4", "integer", "INTEGER"},
+	bigint:  {"int8", "bigint", "BIGINT"},
 	numeric: {"numeric", "numeric", "DOUBLE"}, float4: {"float4", "real", "FLOAT"},
 	float8: {"float8", "double precision", "DOUBLE"}, text: {"text", "text", "VARCHAR"}, date: {"date", "date", "DATE"},
 	timestamp:   {"timestamp", "timestamp without time zone", "TIMESTAMP"},
@@ -56,7 +57,7 @@ var spellings = map[kind]struct{ short, long, engine string }{
 // kinds is by any name of a type in either dialect, in lower case.
 var kinds = func() map[string]kind {
 	named := map[string]kind{
-		"int": int4, "oid": int8, "xid": int8, "decimal": numeric, "dec": numeric, "name": text, "bpchar": text,
+		"int": int4, "oid": bigint, "xid": bigint, "decimal": numeric, "dec": numeric, "name": text, "bpchar": text,
 		"char": text, "character": text, "character varying": text, "jsonb": json, "varchar": text, "double": float8,
 		"float": float4, "blob": bytea,
 	}
@@ -112,7 +113,7 @@ func engineType(name string) Type {
 	case "usmallint":
 		return typeOf(int4)
 	case "uinteger":
-		return typeOf(int8)
+		return typeOf(bigint)
 	case "hugeint", "ubigint", "uhugeint":
 		return typeOf(numeric)
 	}
@@ -128,7 +129,7 @@ func (t Type) is(kinds ...kind) bool {
 	return false
 }
 
-func (t Type) isInteger() bool { return t.is(int2, int4, int8) }
+func (t Type) isInteger() bool { return t.is(int2, int4, bigint) }
 func (t Type) isNumber() bool  { return t.isInteger() || t.is(numeric, float4, float8) }
 func (t Type) isExact() bool   { return !t.double }
 func (t Type) isMoment() bool  { return t.is(date, timestamp, timestamptz) }
