@@ -5,6 +5,7 @@ import (
 	"strings"
 
 	"github.com/jackc/pgx/v5/pgtype"
+	pgvalue "github.com/stratad/stratad/internal/pg/value"
 	"github.com/stratad/stratad/internal/sql/parse"
 )
 
@@ -40,6 +41,36 @@ func membershipAround(tokens []parse.Token, first, last int) (parse.Span, member
 	return parse.Span{}, ""
 }
 
+// maxTypeWords is that of "timestamp without time zone".
+const maxTypeWords = 4
+
+// arrayCast reads x::type[] or CAST(x AS type[]) around the tokens from first to last. It returns the array's
+// type with the cast's own first and last tokens, or else 0 with those that it was given.
+func arrayCast(tokens []parse.Token, first, last int) (array pgvalue.OID, from, to int) {
+	is := func(i int, text string) bool { return i >= 0 && i < len(tokens) && tokens[i].Is(text) }
+	isCall := is(first-2, "cast") && is(first-1, "(") && is(last+1, "as")
+	at := last + 2
+	if is(last+1, ":") && is(last+2, ":") {
+		at++
+	} else if !isCall {
+		return 0, first, last
+	}
+	if is(at, "pg_catalog") && is(at+1, ".") {
+		at += 2
+	}
+	var words []string
+	for ; at < len(tokens) && tokens[at].IsName() && len(words) < maxTypeWords; at++ {
+		words = append(words, tokens[at].Value)
+	}
+	switch array = pgvalue.ArrayOf(strings.Join(words, " ")); {
+	case array == 0, !is(at, "["), !is(at+1, "]"), isCall && !is(at+2, ")"):
+		return 0, first, last
+	case isCall:
+		return array, first - 2, at + 2
+	}
+	return array, first, at + 1
+}
+
 // withArrayLiterals reads = ANY ('{a,b}') and = ANY ('{1,2}'::int2[]), from drivers that fill parameters in themselves.
 func (c *conn) withArrayLiterals(s *parse.Statement) string {
 	var edits []parse.Edit
@@ -47,11 +78,11 @@ func (c *conn) withArrayLiterals(s *parse.Statement) string {
 		if t.Kind != parse.StringToken || s.Source[t.From] != '\'' {
 			continue
 		}
-		oid, last := uint32(pgtype.TextArrayOID), i
-		if cast := s.Tokens[i+1:]; len(cast) >= 5 && cast[0].Is(":") && cast[1].Is(":") && cast[3].Is("[") && cast[4].Is("]") {
-			oid, last = c.codec.ArrayOf(cast[2].Value), i+5
+		oid, first, last := arrayCast(s.Tokens, i, i)
+		if oid == 0 {
+			oid = pgtype.TextArrayOID
 		}
-		if span, member := membershipAround(s.Tokens, i, last); member != "" && oid != 0 {
+		if span, member := membershipAround(s.Tokens, first, last); member != "" {
 			// The engine reports one that is no array.
 			if items, err := c.codec.Elements(oid, pgtype.TextFormatCode, []byte(t.Value)); err == nil {
 				edits = append(edits, parse.Edit{Span: span, Text: " " + member.of(items...)})

@@ -1,6 +1,7 @@
 package pgwire
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"math"
@@ -70,11 +71,16 @@ func newStatement(source string, declared []pgvalue.OID) (*statement, error) {
 		if tokens[i-1].Kind == parse.Word {
 			p.clause = clauseValues[strings.ToLower(tokens[i-1].Value)]
 		}
-		if span, member := membershipAround(tokens, i, i+1); member != "" {
+		s.types = append(s.types, make([]pgvalue.OID, max(0, number-len(s.types)))...)
+		first, last := i, i+1
+		// The engine would take $1::text[] for a cast of text.
+		if array, from, to := arrayCast(tokens, first, last); array != 0 && cmp.Or(s.types[p.index], array) == array {
+			s.types[p.index], first, last = array, from, to
+		}
+		if span, member := membershipAround(tokens, first, last); member != "" {
 			p.member, p.Span = member, span
 		}
 		s.places = append(s.places, p)
-		s.types = append(s.types, make([]pgvalue.OID, max(0, number-len(s.types)))...)
 	}
 	return s, nil
 }

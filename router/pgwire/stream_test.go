@@ -99,8 +99,13 @@ func TestCopyAndExecuteAreRoutedAndGuarded(t *testing.T) {
 	require.NoError(t, err)
 	assert.Len(t, c.notices, 1, "an estimate says so")
 
-	assert.Equal(t, "10000", c.text("PREPARE p AS SELECT count(*) FROM flights WHERE origin = ANY($1); EXECUTE p('{ORD,ATL}')"))
+	assert.Equal(t, "10000", c.text("PREPARE p AS SELECT count(*) FROM flights WHERE origin = ANY($1); EXECUTE p('{ ORD , \"ATL\", \" DFW\"}')"))
 	assert.Equal(t, "totals", c.text("SELECT route FROM stratad.queries ORDER BY id DESC LIMIT 1"))
+	for _, array := range []string{"$1::text[]", "CAST($1 AS character varying[])"} {
+		count := "SELECT count(*) FROM flights WHERE origin = ANY(" + array + ")"
+		assert.Equal(t, [][]any{{int64(10000)}}, c.values(count, []string{"ORD", "ATL"}))
+		assert.Equal(t, "totals", c.text("SELECT route FROM stratad.queries ORDER BY id DESC LIMIT 1"))
+	}
 	for sql, state := range map[string]string{
 		"COPY flights TO '/tmp/out.csv'": "42501", "COPY flights TO PROGRAM 'true'": "42501", "COPY flights FROM STDIN": "42501",
 		"COPY (FROM read_text('notes.txt')) TO STDOUT": "42501", "COPY (DROP SAMPLE TABLE by_origin) TO STDOUT": "42601",

@@ -55,6 +55,9 @@ CREATE MACRO pg_total_relation_size(id) AS CAST(NULL AS BIGINT);
 CREATE MACRO pg_relation_is_publishable(id) AS false;
 
 -- Pools call this to clean a connection. No lock can be taken.
+-- asyncpg turns jit off in the query that reads it. It is always off.
+CREATE MACRO set_config(setting, wanted, is_local) AS
+  if(setting = 'jit', 'off', error('set_config must be the whole of its statement'));
 CREATE MACRO pg_backend_pid() AS CAST(getvariable('pid') AS INT);
 CREATE MACRO pg_cancel_backend(id) AS stratad_act(CAST(getvariable('cancel') AS TEXT), CAST(id AS INT8));
 CREATE MACRO pg_terminate_backend(id) AS stratad_act(CAST(getvariable('terminate') AS TEXT), CAST(id AS INT8));

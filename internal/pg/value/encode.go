@@ -40,8 +40,26 @@ func (c *Codec) Encoder(column *row.Column, o engine.Output, told OID, format in
 		if err != nil {
 			return nil, fmt.Errorf("cannot send %s as %s; cast it, or its parameters, in the query: %w", o.Name, target.Name, err)
 		}
-		return c.types.Encode(told, format, value, out)
+		start := len(out)
+		out, err = c.types.Encode(told, format, value, out)
+		if err == nil && told == pgtype.NumericOID {
+			out = out[:start+len(withoutLastZeros(out[start:]))]
+		}
+		return out, err
 	}
+}
+
+// withoutLastZeros gives a binary numeric PostgreSQL's own form. It has a count, a weight, a sign, a scale and digits.
+func withoutLastZeros(numeric []byte) []byte {
+	const header, digit = 8, 2
+	for len(numeric) > header && binary.BigEndian.Uint16(numeric[len(numeric)-digit:]) == 0 {
+		numeric = numeric[:len(numeric)-digit]
+	}
+	binary.BigEndian.PutUint16(numeric, uint16((len(numeric)-header)/digit))
+	if len(numeric) == header {
+		binary.BigEndian.PutUint16(numeric[2:], 0)
+	}
+	return numeric
 }
 
 func (c *Codec) appendText(out []byte, column *row.Column, oid OID, i int) []byte {

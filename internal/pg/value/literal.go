@@ -107,14 +107,6 @@ func (c *Codec) text(oid OID, format int16, value []byte) (string, error) {
 // IsArray reports whether a type is an array.
 func (c *Codec) IsArray(oid OID) bool { return c.element(oid) != 0 }
 
-// ArrayOf returns the type of an array of the type that the catalog so names, or 0.
-func (c *Codec) ArrayOf(name string) OID {
-	if t, ok := c.types.TypeForName("_" + strings.ToLower(name)); ok {
-		return t.OID
-	}
-	return 0
-}
-
 func (c *Codec) element(oid OID) OID {
 	if t, ok := c.types.TypeForOID(oid); ok {
 		if array, ok := t.Codec.(*pgtype.ArrayCodec); ok {
@@ -124,12 +116,17 @@ func (c *Codec) element(oid OID) OID {
 	return 0
 }
 
+// arraySpace finds the blanks around an array's elements, which PostgreSQL drops and pgtype would keep.
+var arraySpace = regexp.MustCompile(`(?s)("(?:\\.|[^"\\])*"|\\.)|\s*([{},])\s*`)
+
 // Elements returns a literal for each element of an array.
 func (c *Codec) Elements(oid OID, format int16, value []byte) (literals []string, err error) {
 	// Read as an array of the type whose codec leaves this format's bytes alone.
 	carrier := OID(pgtype.TextArrayOID)
 	if format == pgtype.BinaryFormatCode {
 		carrier = pgtype.ByteaArrayOID
+	} else {
+		value = arraySpace.ReplaceAll(value, []byte("$1$2"))
 	}
 	var elements [][]byte
 	if err := c.types.Scan(carrier, format, value, &elements); err != nil {

@@ -2,6 +2,8 @@
 package value
 
 import (
+	"strings"
+
 	"github.com/jackc/pgx/v5/pgtype"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
@@ -76,6 +78,24 @@ func Of(o engine.Output) Type {
 		}
 	}
 	panic("a type is missing from Types")
+}
+
+// otherArrays is by the names of elements that Types does not give.
+var otherArrays = map[string]OID{
+	"int": pgtype.Int4ArrayOID, "float": pgtype.Float8ArrayOID, "decimal": pgtype.NumericArrayOID,
+	"varchar": pgtype.VarcharArrayOID, "character varying": pgtype.VarcharArrayOID, "bpchar": pgtype.BPCharArrayOID,
+	"name": pgtype.NameArrayOID, "oid": pgtype.OIDArrayOID,
+}
+
+// ArrayOf returns the type of an array of the type so named, or 0.
+func ArrayOf(name string) OID {
+	name = strings.ToLower(name)
+	for _, t := range Types {
+		if t.Name == name || t.SQLName == name {
+			return t.Array
+		}
+	}
+	return otherArrays[name]
 }
 
 // Named returns the standard's name for a type, or nothing if it is not among Types.

@@ -86,5 +86,19 @@ func TestSQLAlchemyWithPandas(t *testing.T) {
 
 func TestJDBC(t *testing.T) {
 	t.Parallel()
-	succeed(t, "java", "-XX:TieredStopAtLevel=1", "-Duser.timezone=Asia/Kolkata", "-cp", testbed.Tool(t, "postgresql.jar"), "testdata/WithJdbc.java", "jdbc:"+securedURL(t))
+	jar, url := testbed.Tool(t, "postgresql.jar"), "jdbc:"+securedURL(t)
+	for _, zone := range []string{"Asia/Kolkata", "GMT+05:30"} {
+		succeed(t, "java", "-XX:TieredStopAtLevel=1", "-Duser.timezone="+zone, "-cp", jar, "testdata/WithJdbc.java", url)
+	}
+}
+
+func TestOtherDrivers(t *testing.T) {
+	t.Parallel()
+	s := testbed.Serve(t, "")
+	for _, driver := range []string{"adbc", "connectorx", "asyncpg", "odbc"} {
+		t.Run(driver, func(t *testing.T) {
+			t.Parallel()
+			succeed(t, testbed.Tool(t, "drivers/bin/python"), "testdata/with_drivers.py", driver, s.Postgres)
+		})
+	}
 }

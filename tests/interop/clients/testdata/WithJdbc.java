@@ -3,7 +3,7 @@ import java.sql.*;
 import java.time.*;
 import java.util.*;
 
-/** Uses the daemon at the URL given through PostgreSQL's JDBC driver. The JVM's zone is Asia/Kolkata. */
+/** Uses the daemon at the URL given through PostgreSQL's JDBC driver. The JVM's zone is India's, by name or by offset. */
 public class WithJdbc {
     static Connection conn;
 

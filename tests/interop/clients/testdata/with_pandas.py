@@ -35,3 +35,8 @@ sql = sa.text("SELECT origin, avg(delay) AS d, absolute_error(d) AS e FROM fligh
 estimates = pd.read_sql(sql, engine, params={"least": 500}, index_col="origin")
 truth = frame[frame.distance > 500].groupby("origin").delay.mean()
 assert (estimates.e > 0).all() and ((estimates.d - truth).abs() < 2.5 * estimates.e).all(), (estimates, truth)
+
+with engine.connect().execution_options(stream_results=True) as conn:
+    rows = conn.execute(sa.text("SELECT * FROM flights WHERE distance >= :least"), {"least": 0})
+    same(type(rows.cursor).__name__, "ServerCursor")
+    same([len(part) for part in rows.partitions(8000)], [8000, 8000, 4000])
