@@ -17,6 +17,7 @@ import (
 
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/pg/dialect"
+	pgvalue "github.com/stratad/stratad/internal/pg/value"
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/row"
@@ -36,7 +37,7 @@ var (
 
 // The limits on the engine, and on one query.
 const (
-	memoryLimit    = 64 << 20
+	memoryLimit    = 128 << 20
 	maxResultBytes = 16 << 20
 	timeLimit      = 30 * time.Second
 )
@@ -189,8 +190,18 @@ func (c *Catalog) parse(ctx context.Context, statement *parse.Statement, env *en
 
 // Describe returns the query's columns.
 func (q *Query) Describe(ctx context.Context) ([]engine.Output, error) {
-	return q.db.Describe(ctx, q.sql)
+	outputs, err := q.db.Describe(ctx, q.sql)
+	for i, o := range outputs {
+		if own := ownTypes[o.Name]; own != "" {
+			outputs[i] = engine.Output{Name: o.Name, SQLType: own}
+		}
+	}
+	return outputs, err
 }
+
+// ownTypes is by the names that asyncpg gives two columns when it asks about an array's type. The engine lacks their
+// types, and with any other asyncpg would ask about that type in turn, for ever.
+var ownTypes = map[string]string{"attrtypoids": pgvalue.OIDsType, "elemdelim": pgvalue.CharType}
 
 // Parameters returns the types of the query's parameters.
 func (q *Query) Parameters(ctx context.Context) (map[string]engine.Output, error) {

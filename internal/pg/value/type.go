@@ -21,6 +21,12 @@ type Type struct {
 	Size int16
 }
 
+// The SQLType of an output that only the catalog gives, and whose values come as text.
+const (
+	CharType = `"char"`
+	OIDsType = "oid array"
+)
+
 // Types lists those that a result can have.
 var Types = []Type{
 	{pgtype.BoolOID, pgtype.BoolArrayOID, "bool", "boolean", 1},
@@ -39,6 +45,8 @@ var Types = []Type{
 	{pgtype.IntervalOID, pgtype.IntervalArrayOID, "interval", "interval", 16},
 	{pgtype.UUIDOID, pgtype.UUIDArrayOID, "uuid", "uuid", 16},
 	{pgtype.JSONOID, pgtype.JSONArrayOID, "json", "json", -1},
+	{pgtype.QCharOID, pgtype.QCharArrayOID, "char", CharType, 1},
+	{pgtype.OIDArrayOID, 0, "_oid", OIDsType, -1},
 }
 
 // Each kind goes to the narrowest type that holds all its values.
@@ -52,6 +60,7 @@ var kindOIDs = map[row.Kind]OID{
 
 // textOIDs is for the types whose values the engine hands over as text.
 var textOIDs = map[string]OID{
+	CharType: pgtype.QCharOID, OIDsType: pgtype.OIDArrayOID,
 	"INTERVAL": pgtype.IntervalOID, "UUID": pgtype.UUIDOID, "UHUGEINT": pgtype.NumericOID,
 	"JSON": pgtype.JSONOID,
 }
