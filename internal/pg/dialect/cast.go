@@ -91,7 +91,9 @@ func (t *translator) castToTime(e expr, to target) expr {
 	if e.typ != to.Type {
 		cast = engineCast(e, to.Type)
 	}
-	if to.is(timestamptz) && e.typ.is(date, timestamp) {
+	// A stored timestamp is in UTC, so the clocks of another zone show another time at it.
+	onSessionClock := e.typ.is(date) || (e.typ.is(timestamp) && (e.constant || t.inUTC()))
+	if to.is(timestamptz) && onSessionClock {
 		cast.local = &e
 	}
 	if to.modifiers != nil {

@@ -95,7 +95,8 @@ const ordinalSuffix = `CASE WHEN CAST($1 AS INTEGER) % 100 IN (11, 12, 13) THEN 
 
 // formatTime is to_char of a time. Fields that strftime has go into one call, which the planner knows.
 func (t *translator) formatTime(e, format expr) expr {
-	if e.local != nil && t.inUTC() && !strings.Contains(strings.ToUpper(format.value), "TZ") {
+	// Outside UTC a literal stays an instant, since it may name a time that the clocks skip.
+	if e.local != nil && (t.inUTC() || !e.local.constant) && !strings.Contains(strings.ToUpper(format.value), "TZ") {
 		e = *e.local
 	}
 	var pieces []expr
