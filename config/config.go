@@ -37,6 +37,7 @@ type Settings struct {
 	Storage  Storage
 	Schedule Schedule
 	Audit    Audit
+	Auto     Auto
 }
 
 // Storage says how the daemon uses its disk.

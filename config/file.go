@@ -55,6 +55,7 @@ func Read(path string, text []byte) (*File, error) {
 	f.Storage = readStorage(root.get("storage").section())
 	f.Schedule = readSchedule(root.get("schedule").section())
 	f.Audit = readAudit(root.get("audit").section())
+	f.Auto = readAuto(root.get("auto"))
 	f.included = l.included(root.get("include"))
 	return f, nil
 }

@@ -10,7 +10,7 @@ import (
 	"go.yaml.in/yaml/v3"
 )
 
-// Option is one key of a sample that is defined outside the YAML.
+// Option is one key of a sample or a rollup that is defined outside the YAML.
 type Option struct {
 	// Key is the YAML's, and Label is what mistakes call it if that differs.
 	Key, Label string
@@ -21,6 +21,19 @@ type Option struct {
 
 // DefineSample checks a sample as if the configuration had it too, and returns it with its warnings. c does not change.
 func (c *Config) DefineSample(ctx context.Context, db *engine.DB, name, table string, options []Option) (Sample, []string, error) {
+	l, s := c.definition(ctx, db, name, table, options)
+	sample := readSample(s, c)
+	return sample, l.warnings, l.finish()
+}
+
+// DefineRollup is DefineSample for a rollup.
+func (c *Config) DefineRollup(ctx context.Context, db *engine.DB, name, table string, options []Option) (Rollup, error) {
+	l, s := c.definition(ctx, db, name, table, options)
+	rollup := readRollup(s, c)
+	return rollup, l.finish()
+}
+
+func (c *Config) definition(ctx context.Context, db *engine.DB, name, table string, options []Option) (*loader, *section) {
 	scalar := func(text string) *yaml.Node {
 		return &yaml.Node{Kind: yaml.ScalarNode, Tag: "!!str", Style: yaml.DoubleQuotedStyle, Value: text}
 	}
@@ -36,8 +49,7 @@ func (c *Config) DefineSample(ctx context.Context, db *engine.DB, name, table st
 		}
 		mapping.Content, l.labels[o.Key] = append(mapping.Content, scalar(o.Key), node), o.Label
 	}
-	sample := readSample(value{loader: l, node: mapping}.section(), c)
-	return sample, l.warnings, l.finish()
+	return l, value{loader: l, node: mapping}.section()
 }
 
 // Place returns the file and line that define a table, sample or rollup, or "" if the name is free.

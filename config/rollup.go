@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"math"
 	"slices"
+	"strings"
 	"time"
 
 	"github.com/stratad/stratad/internal/row"
@@ -18,8 +19,11 @@ type Rollup struct {
 	Name, Table string
 	// Where has one expression, or none.
 	Where, GroupBy qcs.Set
-	// Totals, Distinct and Quantiles are columns of the table.
+	// Totals, Distinct and Quantiles are columns of the table, but for the totals that Computed has an expression for.
 	Totals, Distinct, Quantiles row.Schema
+	Computed                    map[string]qcs.Set
+	// SelfBuilt is true if the daemon has chosen it.
+	SelfBuilt bool
 	// Precision is the base-2 logarithm of the registers in an HLL sketch.
 	Precision   int
 	MemoryLimit int64
@@ -74,7 +78,8 @@ func readRollup(s *section, c *Config) Rollup {
 	if !sound {
 		return r
 	}
-	r.Where, r.GroupBy, r.Totals = where.condition(table), groups.qcs(table), totals.columns(table)
+	r.Where, r.GroupBy = where.condition(table), groups.qcs(table)
+	r.Totals, r.Computed = totals.totals(table)
 	r.Distinct, r.Quantiles = distinct.columns(table), quantiles.columns(table)
 	for _, f := range r.Quantiles {
 		if !f.Type.Numeric() {
@@ -136,6 +141,36 @@ func (v value) condition(t Table) qcs.Set {
 		v.fail(fmt.Sprintf("it gives %s; write a condition, such as \"distance > 0\"", set.Expr(0).Type))
 	}
 	return set
+}
+
+// totals reads a list of columns and expressions. An expression's total is named by its alias or its text.
+func (v value) totals(t Table) (fields row.Schema, computed map[string]qcs.Set) {
+	computed = map[string]qcs.Set{}
+	for _, text := range v.expressions() {
+		f, set, err := v.measure(t, strings.TrimSpace(text))
+		if set.Len() > 0 {
+			f.Name = cmp.Or(set.Expr(0).Alias, f.Name)
+		}
+		if set.Len() > 0 && f.Type.Kind == row.Bool {
+			// A condition is totalled as 1 where it holds.
+			set, err = qcs.Compile(v.ctx, v.db, t.Schema(), []string{"CAST(" + set.Expr(0).SQL + " AS INTEGER)"})
+			f.Type = row.Int32.Type()
+		}
+		switch {
+		case err != nil:
+			v.fail(err.Error())
+		case fields.Index(f.Name) >= 0:
+			v.fail(f.Name + " is listed twice; remove one")
+		case set.Len() > 0 && t.Schema().Index(f.Name) >= 0:
+			v.fail(f.Name + " is a column's name; give the expression another")
+		default:
+			fields = append(fields, f)
+			if set.Len() > 0 {
+				computed[f.Name] = set
+			}
+		}
+	}
+	return fields, computed
 }
 
 // columns reads a list of a table's columns.

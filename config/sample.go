@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"regexp"
 	"slices"
 	"strconv"
 	"strings"
@@ -21,7 +22,9 @@ type Sample struct {
 	Measures     []string
 	AutoMeasures bool
 	// Computed has each measure that is an expression, by its text.
-	Computed  map[string]qcs.Set
+	Computed map[string]qcs.Set
+	// SelfBuilt is true if the daemon has chosen it.
+	SelfBuilt bool
 	MaxStrata int
 }
 
@@ -144,11 +147,16 @@ func (v value) measures(t Table) (names []string, computed map[string]qcs.Set) {
 	return names, computed
 }
 
+var plainWord = regexp.MustCompile(`^\pL\w*$`)
+
 // measure reads a column's name, which need not be quoted, or an expression. The set is empty for a column.
 func (v value) measure(t Table, text string) (row.Field, qcs.Set, error) {
 	schema := t.Schema()
 	if i := schema.Index(text); i >= 0 {
 		return schema[i], qcs.Set{}, nil
+	}
+	if plainWord.MatchString(text) {
+		return row.Field{}, qcs.Set{}, fmt.Errorf("no column %q in %s; %s", text, t.Name, ast.Suggest(text, schema.Names()))
 	}
 	set, err := qcs.Compile(v.ctx, v.db, schema, []string{text})
 	if err != nil {

@@ -93,7 +93,7 @@ groups:
         labels: {severity: warning}
         annotations:
           summary: "Over a quarter of the queries miss their contract, and are rerun or refused"
-          description: "`stratad advise` proposes samples that would answer them."
+          description: "`stratad advise` proposes samples and rollups that would answer them."
 
       - alert: StratadQueriesSlow
         expr: histogram_quantile(0.95, sum without (route) (rate(stratad_query_duration_seconds_bucket{route=~"totals|rollup|sample"}[10m]))) > 1

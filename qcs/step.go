@@ -1,6 +1,12 @@
 package qcs
 
-import "github.com/stratad/stratad/internal/sql/ast"
+import (
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
+)
+
+// Over returns the empty QCS of a table.
+func Over(schema row.Schema) Set { return Set{schema: schema} }
 
 // Step returns a length of time, in seconds, such that an expression has one value for all of a column's times between
 // two multiples of it. It reports false if the expression can tell any two times apart.

@@ -77,6 +77,8 @@ func (r *run) fromSynopses(ctx context.Context) (a *answer.Answer, why error) {
 			route.Reason = err.Error()
 			if i == 0 || c.Outranked == "" {
 				why = err
+			}
+			if c.Outranked == "" && !c.SelfBuilt {
 				errors.As(err, &missed)
 			}
 		}

@@ -31,7 +31,7 @@ func (r *run) admittedAfresh(ctx context.Context, listing *catalog.Listing) (*an
 		} else if err != nil {
 			return nil, answer.DataError.Fail("%s has changed, and cannot be read: %v", t.Config.Name, err)
 		}
-		r.snapshots[t] = r.session.snapshot(t)
+		r.snapshots[t] = t.Keeper.Snapshot()
 	}
 	return r.admitted(ctx, listing)
 }

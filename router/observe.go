@@ -28,5 +28,6 @@ func (s *Session) notePlan(r *run) {
 	}
 	if s.event != nil && r.aggregation != nil && !r.Analyze && (!r.Explain || s.rehearsing) {
 		s.event.Aggregation, s.event.Table, s.event.Contract = r.aggregation, r.target.Table.Config.Name, r.contract
+		s.event.Named, s.event.LookedUp = r.target.Synopsis, r.lookedUp
 	}
 }

@@ -43,6 +43,7 @@ func (r *run) promised(ctx context.Context, q *source.Query, p *contract.Partial
 		}
 		if next == base {
 			route.Kind, route.Reason = answer.Mixed, fmt.Sprintf("%s; %v, and come from the base table", route.Reason, verdict.Miss)
+			r.lookedUp = true
 			sources = nil // a second scan would cost more than the whole answer
 		}
 		if next == base && r.Explain {

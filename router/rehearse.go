@@ -5,17 +5,12 @@ import (
 
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/query/answer"
-	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/sql/parse"
-	"github.com/stratad/stratad/internal/synopsis"
 )
 
 // Rehearse finds the route that a query would take, without reading the base table or telling the observers.
-// If with is not nil, it stands in for the snapshot of the table that it is of.
-func (r *Router) Rehearse(ctx context.Context, q answer.Question, with *synopsis.Snapshot) (*answer.Event, error) {
-	s := r.Session()
-	s.standIn = with
-	return s.rehearse(ctx, "EXPLAIN "+q.SQL, q)
+func (r *Router) Rehearse(ctx context.Context, q answer.Question) (*answer.Event, error) {
+	return r.Session().rehearse(ctx, "EXPLAIN "+q.SQL, q)
 }
 
 // Retry answers a query as if the audit had barred nothing, without telling the observers.
@@ -34,12 +29,4 @@ func (s *Session) rehearse(ctx context.Context, sql string, q answer.Question) (
 	s.contract, s.zone, s.postgres, s.event, s.rehearsing = q.Contract, q.Zone, q.Postgres, e, true
 	e.Answer, err = inDuckDB(engine.WithZone(ctx, s.zone), s, statement, s.query)
 	return e, err
-}
-
-func (s *Session) snapshot(t *catalog.Table) *synopsis.Snapshot {
-	snapshot := t.Keeper.Snapshot()
-	if s.standIn != nil && s.standIn.ID == snapshot.ID {
-		return s.standIn
-	}
-	return snapshot
 }

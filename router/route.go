@@ -32,6 +32,8 @@ type run struct {
 	work []explain.Work
 	// missed is true once an estimate has been set aside for missing the contract.
 	missed bool
+	// lookedUp is true once some groups have come from the base table.
+	lookedUp bool
 	// leave ends its turn to run. forecast is what EXPLAIN adds of the base table.
 	leave    func()
 	forecast string
@@ -51,7 +53,7 @@ func (s *Session) queryOnce(ctx context.Context, statement *parse.Statement) (*a
 	r := &run{boundQuery: q, session: s, router: s.router, contract: q.Clause.Over(s.contract), zoned: s.zone != "", snapshots: map[*catalog.Table]*synopsis.Snapshot{}}
 	for _, e := range q.entries {
 		if e.Table != nil && r.snapshots[e.Table] == nil {
-			r.snapshots[e.Table] = s.snapshot(e.Table)
+			r.snapshots[e.Table] = e.Table.Keeper.Snapshot()
 		}
 	}
 	a, err := r.admittedAfresh(ctx, listing)

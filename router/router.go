@@ -93,7 +93,6 @@ type Session struct {
 	// See Rehearse.
 	rehearsing bool
 	auditing   bool
-	standIn    *synopsis.Snapshot
 }
 
 // Session starts a session with the default settings.

@@ -26,20 +26,23 @@ type AuditStatus struct {
 // Advice is the body of POST /v1/advise.
 type Advice struct {
 	// Queries counts the logged aggregations that read a base table, and Seconds is the time that they took.
-	Queries   int        `json:"queries"`
-	Seconds   float64    `json:"seconds"`
-	Proposals []Proposal `json:"proposals"`
+	Queries   int              `json:"queries"`
+	Seconds   float64          `json:"seconds"`
+	Proposals []Proposal       `json:"proposals"`
+	Rollups   []RollupProposal `json:"rollups"`
 }
 
-// Proposal is a sample that was drawn on trial, and the logged queries that it answered.
+// Proposal is a sample, and the logged queries that it is for.
 type Proposal struct {
 	Name     string   `json:"name"`
 	Table    string   `json:"table"`
 	QCS      []string `json:"qcs"`
 	Fraction float64  `json:"fraction"`
-	Measures []string `json:"measures"`
-	// MaxRows is 0 where the default will do.
-	MaxRows int64 `json:"max_rows,omitempty"`
+	// Measures is empty: the daemon chooses them.
+	Measures          []string `json:"measures"`
+	MinRows           int64    `json:"min_rows"`
+	MaxRows           int64    `json:"max_rows"`
+	MinRowsPerStratum int64    `json:"min_rows_per_stratum"`
 
 	Rows    int64   `json:"rows"`
 	Strata  int     `json:"strata"`
@@ -47,7 +50,22 @@ type Proposal struct {
 	Seconds float64 `json:"seconds"`
 }
 
-// Advise has samples proposed from the query log.
+// RollupProposal is a rollup, and the logged queries that it is for.
+type RollupProposal struct {
+	Name      string   `json:"name"`
+	Table     string   `json:"table"`
+	GroupBy   []string `json:"group_by"`
+	Totals    []string `json:"totals"`
+	Distinct  []string `json:"distinct"`
+	Quantiles []string `json:"quantiles"`
+
+	Groups  int64   `json:"groups"`
+	Bytes   int64   `json:"bytes"`
+	Queries int     `json:"queries"`
+	Seconds float64 `json:"seconds"`
+}
+
+// Advise has samples and rollups proposed from the query log.
 func (c *Client) Advise(ctx context.Context) (Advice, error) {
 	return call[Advice](ctx, c, http.MethodPost, "/v1/advise", struct{}{})
 }

@@ -42,6 +42,9 @@ type SynopsisStatus struct {
 	AsOfRows int64  `json:"as_of_rows"`
 	// Builds counts the builds and refills from the base table since the daemon started.
 	Builds int64 `json:"builds"`
+	// Auto is true if the daemon has chosen it. SavedSeconds is then the time of the scans that it has spared, less its own.
+	Auto         bool    `json:"auto"`
+	SavedSeconds float64 `json:"saved_seconds"`
 }
 
 // SampleStatus is how a sample stands.
@@ -53,6 +56,7 @@ type SampleStatus struct {
 	Rows     int64    `json:"rows"`
 	Budget   int64    `json:"budget"`
 	Strata   int      `json:"strata"`
+	Bytes    int64    `json:"bytes"`
 	Warnings []string `json:"warnings"`
 	// Audit is nil until the audit job has checked the sample.
 	Audit *AuditStatus `json:"audit,omitempty"`

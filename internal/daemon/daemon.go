@@ -45,6 +45,7 @@ type Daemon struct {
 	gate    *access.Gate
 	jobs    []*job
 	history history
+	tuner   tuner
 	counts  *metrics.Queries
 	ready   atomic.Bool
 
@@ -86,7 +87,7 @@ func (d *Daemon) open(ctx context.Context) error {
 	if err := d.openStores(ctx); err != nil {
 		return err
 	}
-	if err := errors.Join(d.openHistory(ctx), d.loadCreated(ctx)); err != nil {
+	if err := errors.Join(d.openHistory(ctx), d.loadCreated(ctx), d.openTuner()); err != nil {
 		return err
 	}
 	views, err := d.views(ctx)
@@ -150,6 +151,7 @@ func (d *Daemon) Close() (err error) {
 		t.close()
 	}
 	d.history.close()
+	d.closeTuner()
 	d.pgCatalog.Close()
 	if d.state != nil {
 		err = d.state.Close()

@@ -3,8 +3,6 @@ package daemon
 import (
 	"context"
 
-	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/observe/advise"
 	"github.com/stratad/stratad/internal/observe/audit"
 	"github.com/stratad/stratad/internal/observe/querylog"
 	"github.com/stratad/stratad/internal/query/answer"
@@ -37,6 +35,7 @@ func (h *history) close() {
 
 func (d *Daemon) remember(e *answer.Event) {
 	d.history.auditor.Offer(e, d.history.queries.Add(e), d.catalog.Listing())
+	d.tuner.observe(e)
 }
 
 func (d *Daemon) audit(ctx context.Context) error {
@@ -53,10 +52,4 @@ func (h *history) logged(id int64) *answer.Question {
 		}
 	}
 	return nil
-}
-
-// Advise proposes samples from the query log.
-func (d *Daemon) Advise(ctx context.Context) (api.Advice, error) {
-	advisor := advise.Advisor{Config: d.current.Load(), Listing: d.catalog.Listing(), Router: d.router, Compute: d.compute, Base: d.store.Engine()}
-	return advisor.Advise(ctx, d.history.queries.Records())
 }

@@ -40,7 +40,9 @@ func folderSize(dir string) (size int64) {
 // It then stays true: one that is added later is no reason to send clients away.
 func (d *Daemon) Ready() bool {
 	building := func(t *table) bool {
-		return slices.ContainsFunc(t.Keeper.Snapshot().Members, func(m synopsis.Member) bool { return m.State == synopsis.Building && !m.Failed() })
+		return slices.ContainsFunc(t.Keeper.Snapshot().Members, func(m synopsis.Member) bool {
+			return m.State == synopsis.Building && !m.Failed() && !m.Definition.SelfBuilt()
+		})
 	}
 	if !d.ready.Load() && !slices.ContainsFunc(d.allTables(), building) {
 		d.ready.Store(true)

@@ -56,5 +56,7 @@ func (d *Daemon) rollupsView() *catalog.View {
 		catalog.Int("memory_limit", func(r item) int64 { return r.MemoryLimit }),
 		catalog.Float("times_smaller", func(r item) float64 { return r.TimesSmaller }),
 		catalog.Text("warnings", func(r item) string { return strings.Join(r.Warnings, "\n") }),
+		catalog.Bool("auto", func(r item) bool { return r.Auto }),
+		catalog.Float("saved_seconds", func(r item) float64 { return r.SavedSeconds }),
 	)
 }

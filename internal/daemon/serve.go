@@ -33,6 +33,7 @@ func (d *Daemon) Serve(ctx context.Context, ready func(Addresses)) error {
 	defer cancel()
 	group.Go(func() error { return d.keepIngesting(ctx) })
 	group.Go(func() error { return d.keepSchedule(ctx) })
+	group.Go(func() error { return d.keepTuning(ctx) })
 	group.Go(func() error { return d.watchBase(ctx) })
 	d.log.Info("serving", zap.String("http", addresses.HTTP), zap.String("socket", addresses.Socket), zap.String("postgres", addresses.Postgres))
 	ready(addresses)

@@ -24,6 +24,7 @@ func (d *Daemon) Status() api.Status {
 		status.Tables = append(status.Tables, table)
 		for _, m := range snapshot.Members {
 			common := api.SynopsisStatus{Name: m.Definition.Name(), Table: table.Name, State: string(m.State), Reason: m.Reason, Builds: m.Builds}
+			common.Auto, common.SavedSeconds = m.Definition.SelfBuilt(), d.tuner.savedBy(common.Name).Seconds()
 			if m.View != nil {
 				common.AsOfRows = snapshot.Rows
 			}
@@ -70,7 +71,10 @@ func (d *Daemon) sampleStatus(common api.SynopsisStatus, def *sample.Definition,
 	status := api.SampleStatus{SynopsisStatus: common, QCS: def.Config.QCS.Texts(), Fraction: def.Config.Policy.Fraction, Measures: []string{}, Warnings: []string{}}
 	if v, ok := view.(*sample.View); ok {
 		status.Rows, status.Budget, status.Strata, status.Warnings = v.Kept, v.Budget, v.StrataCount(), v.Warnings()
-		status.Measures = append(status.Measures, v.Measures()...)
+		status.Measures, status.Bytes = append(status.Measures, v.Measures()...), v.Bytes()
+	}
+	if def.SelfBuilt() && common.AsOfRows > 0 {
+		status.Fraction = float64(status.Rows) / float64(common.AsOfRows)
 	}
 	status.Audit = d.history.auditor.Status(def)
 	status.Warnings = append(append(status.Warnings, audit.Warnings(status.Audit)...), d.createdWarnings(def.Name())...)

@@ -93,7 +93,7 @@ func (d *Daemon) definitions(def config.Table) []synopsis.Definition {
 	for _, s := range d.samplesOf(def.Name) {
 		defs = append(defs, &sample.Definition{Config: s, Schema: def.Schema(), Engine: d.compute})
 	}
-	return append(defs, d.rollupDefinitions(def)...)
+	return slices.Concat(defs, d.rollupDefinitions(def), d.selfBuiltDefinitions(def))
 }
 
 // define gives each table its synopses, and shows queries all the names.

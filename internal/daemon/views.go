@@ -42,6 +42,9 @@ func (d *Daemon) samplesView() *catalog.View {
 		catalog.Int("budget", func(s item) int64 { return s.Budget }),
 		catalog.Int("strata", func(s item) int64 { return int64(s.Strata) }),
 		catalog.Text("warnings", func(s item) string { return strings.Join(s.Warnings, "\n") }),
+		catalog.Int("bytes", func(s item) int64 { return s.Bytes }),
+		catalog.Bool("auto", func(s item) bool { return s.Auto }),
+		catalog.Float("saved_seconds", func(s item) float64 { return s.SavedSeconds }),
 	)
 }
 

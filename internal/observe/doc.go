@@ -5,6 +5,5 @@
 //	querylog  keeps the latest, for stratad.queries
 //	metrics   counts them, and shows status to Prometheus
 //	audit     checks estimated answers against the base table, and bars a sample that broke the promise
-//	advise    proposes samples for the logged queries that scanned
 //	console   is the web page
 package observe

@@ -11,6 +11,7 @@
 //
 // The two kinds of synopsis are packages sample and rollup. Package band divides a sample's
 // strata by the size of their values, and package sketch has a rollup's distinct counts and quantiles.
+// Package tune chooses the ones that the daemon builds for itself.
 package synopsis
 
 import (
@@ -25,6 +26,8 @@ import (
 // Definition is one sample or rollup that a keeper should have.
 type Definition interface {
 	Name() string
+	// SelfBuilt is true if the daemon has chosen it, and may drop it. No query can name such a one.
+	SelfBuilt() bool
 	// Fingerprint changes whenever what is kept would differ.
 	Fingerprint() string
 	// StoredSchema returns the columns of stored.NAME.

@@ -32,6 +32,7 @@ var parts = []struct {
 	name string
 	run  func(*suite)
 }{
+	{"auto", (*suite).autoDashboard}, {"exploring", (*suite).autoExploring},
 	{"promise", (*suite).promised}, {"overhead", (*suite).overhead},
 	{"sample", (*suite).sampleQueries}, {"accuracy", (*suite).timeToAccuracy}, {"totals", (*suite).coveredQueries},
 	{"clause", (*suite).sampleClause}, {"base", (*suite).baseQueries}, {"dashboard", (*suite).dashboard},

@@ -22,8 +22,9 @@ import (
 
 // duckPeer is plain DuckDB with its default settings, in this process: it pays for no socket.
 type duckPeer struct {
-	s  *suite
-	db *engine.DB
+	s   *suite
+	db  *engine.DB
+	dir string
 }
 
 func (s *suite) openDuck(setup ...string) *engine.DB {
@@ -42,7 +43,7 @@ func (s *suite) duckDB() *duckPeer {
 		attach := func(dir string) string { return "ATTACH " + ast.Text(filepath.Join(dir, "peer.duckdb")) }
 		create := "CREATE TABLE peer.flights AS " + s.tenfold()
 		dir := s.prepared("duckdb", create, func(dir string) { s.openDuck(attach(dir), create, "CHECKPOINT peer").Close() })
-		s.duck = &duckPeer{s, s.openDuck(attach(dir), "RESET GLOBAL scheduler_process_partial")}
+		s.duck = &duckPeer{s, s.openDuck(attach(dir), "RESET GLOBAL scheduler_process_partial"), dir}
 		s.Cleanup(s.duck.db.Close)
 	}
 	return s.duck

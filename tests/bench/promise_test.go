@@ -22,14 +22,15 @@ var (
 	topN    = regexp.MustCompile(` ORDER BY v DESC LIMIT \d+$`)
 )
 
-// check holds our answer under the default contract to the promise, against DuckDB's. It returns the largest error.
-func (s *suite) check(q query, n int) float64 {
+// worstError holds our answer under the default contract to the promise, and returns the largest error.
+func (p *duckPeer) worstError(q query, n int, rows [][][]byte) float64 {
+	s := p.s
 	var expected testbed.Expected
 	if match := groupBy.FindStringSubmatch(q.rest); match != nil {
 		expected.Keys = 1 + strings.Count(match[1], ",")
 	}
 	truth := func(sql string) *answer.Answer {
-		rows := s.duckDB().query(sql)
+		rows := p.query(sql)
 		return s.asNumbers(rows.Len(), len(rows.Columns), expected.Keys, func(i, column int) string { return rows.Columns[column].Text(i) })
 	}
 	sql := q.sql("peer.flights", n)
@@ -37,7 +38,6 @@ func (s *suite) check(q query, n int) float64 {
 	if expected.Top {
 		expected.Kept = truth(sql)
 	}
-	rows, _ := s.ask(s.stratad().conn, q.sql("flights", n))
 	got := s.asNumbers(len(rows), len(expected.All.Columns), expected.Keys, func(i, column int) string {
 		if rows[i][column] == nil {
 			return "NULL"
@@ -78,7 +78,8 @@ func (s *suite) byDefault(q query) (took time.Duration, kind, name, worst string
 	if kind == "base" {
 		return took, kind, name, "0"
 	}
-	return took, kind, name, fmt.Sprintf("%.3f", s.check(q, 1))
+	rows, _ := s.ask(s.stratad().conn, q.sql("flights", 1))
+	return took, kind, name, fmt.Sprintf("%.3f", s.duckDB().worstError(q, 1, rows))
 }
 
 // promised asks plain queries that no totals or rollup cover, so that each comes from a sample or falls back.

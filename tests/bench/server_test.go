@@ -32,6 +32,9 @@ type server struct {
 }
 
 func configuration(w work, f *feed, dataDir, more string) string {
+	if !w.auto {
+		more += "\nauto: off"
+	}
 	return fmt.Sprintf(`data_dir: %q
 kafka: {brokers: [%q]}
 router: {http: $HTTP, socket: .s.PGSQL.5433}
@@ -49,6 +52,9 @@ func (s *suite) serve(w work, dataDir, more string) *server {
 	d.Start()
 	d.settle()
 	d.startup, d.conn = time.Since(started), s.connect(d.Dir)
+	// A loaded folder was filled from another topic, and waits for consent.
+	_, err := d.Resume(s.Context(), w.name, api.Resume{})
+	require.NoError(s, err)
 	return d
 }
 

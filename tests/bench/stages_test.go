@@ -39,11 +39,11 @@ var (
 	rowStages = append([]stage{
 		stageOf("fetch", `internal/ingest/kafka\.|segmentio/kafka-go`), stageOf("decode", `internal/ingest/decode\.`), stageOf("priority and batching", `internal/ingest\.`),
 		stageOf("commit", `basetable/duckdb\..*Commit`), stageOf("fold samples", `internal/synopsis/sample\..*(Fold|View)$`), stageOf("fold rollups", `internal/synopsis/rollup\..*(Fold|View)$`),
-		stageOf("refill", `internal/(sample|rollup)\..*(Build|Refill)$`), stageOf("checkpoint", `Checkpoint$|dgraph-io/badger`),
+		stageOf("refill", `internal/synopsis/(sample|rollup)\..*(Build|Refill)$`), stageOf("checkpoint", `Checkpoint$|dgraph-io/badger`),
 	}, shared...)
 	queryStages = append([]stage{
-		stageOf("parse and bind", `router\.\(\*Router\)\.bind$|sqlast\.Scan$`), stageOf("plan and route", `stratad/router\.\(\*Session\)`),
-		stageOf("evaluate", `internal/sql/eval\.|engine\.\(\*DB\)\.Query$`), stageOf("estimate and merge", `internal/(estimate|rollup)\.`), stageOf("protocol", `router/pgwire\.`),
+		stageOf("parse and bind", `router\.\(\*Router\)\.bind$|sql/ast\.Scan$`), stageOf("plan and route", `stratad/router\.\(\*Session\)`),
+		stageOf("evaluate", `internal/sql/eval\.|engine\.\(\*DB\)\.Query$`), stageOf("estimate and merge", `internal/query/(estimate|contract)\.|internal/synopsis/rollup\.`), stageOf("protocol", `router/pgwire\.`),
 	}, shared...)
 )
 

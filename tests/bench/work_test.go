@@ -18,6 +18,8 @@ type work struct {
 	// clickHouse is the same table in ClickHouse, after its name.
 	clickHouse string
 	synopses   string
+	// auto lets the daemon build its own, which would hide what the declared ones do.
+	auto bool
 	// source returns a relation of so many rows.
 	source func(rows int64) string
 }

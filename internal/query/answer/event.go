@@ -22,6 +22,9 @@ type Event struct {
 	// ReadsTable is true of a query on a table, sample or rollup. Missed is true if an estimate was set aside for missing the contract.
 	ReadsTable, Missed bool
 
+	// Named is true if the query names a synopsis. LookedUp is true if some groups came from the base table.
+	Named, LookedUp bool
+
 	// Aggregation is nil unless the statement ran as an aggregation of one table, which Table then names.
 	Aggregation *plan.Aggregation
 	Table       string

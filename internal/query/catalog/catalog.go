@@ -118,6 +118,9 @@ func (c *Catalog) Set(ctx context.Context, define func() []*Table) error {
 	for _, t := range tables {
 		next.Entries = append(next.Entries, &Entry{Schema: MainSchema, Name: t.Config.Name, Columns: t.Config.Schema(), Table: t})
 		for _, m := range t.Keeper.Snapshot().Members {
+			if m.Definition.SelfBuilt() {
+				continue
+			}
 			next.Entries = append(next.Entries,
 				&Entry{Schema: MainSchema, Name: m.Definition.Name(), Columns: t.Config.Schema(), Table: t, Synopsis: true},
 				&Entry{Schema: StoredSchema, Name: m.Definition.Name(), Columns: m.Definition.StoredSchema(), Table: t, Synopsis: true})

@@ -29,7 +29,7 @@ samples: [{name: s, table: t, qcs: [shop], fraction: 0.1, min_rows: 0, measures:
 
 // read gives a query's partial from a share of the sample's rows.
 func read(t *testing.T, bed *testbed.Bed, sql string, share float64) (*contract.Partial, *answer.Event) {
-	planned, err := bed.Router().Rehearse(t.Context(), answer.Question{SQL: sql, Contract: terms}, nil)
+	planned, err := bed.Router().Rehearse(t.Context(), answer.Question{SQL: sql, Contract: terms})
 	require.NoError(t, err)
 	view := bed.Sample("s")
 	q, err := estimate.Prepare(t.Context(), view, &planned.Aggregation.Block, estimate.Options{Engine: bed.Oracle, QCS: view.QCS(), Contract: terms})

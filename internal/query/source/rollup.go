@@ -33,7 +33,7 @@ func (q *Query) rollups(views []*rollup.View) []Candidate {
 		return cmp.Or(cmp.Compare(looseness(a), looseness(b)), cmp.Compare(a.Groups, b.Groups))
 	})
 	for i, covered := range covering {
-		candidates = append(candidates, Candidate{Source: &rolledUp{query: q, Query: covered, later: covering[i+1:]}})
+		candidates = append(candidates, Candidate{Source: &rolledUp{query: q, Query: covered, later: covering[i+1:]}, SelfBuilt: covered.Definition.SelfBuilt()})
 	}
 	return candidates
 }

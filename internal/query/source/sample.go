@@ -23,7 +23,7 @@ func (q *Query) samples(samples []ranked) []Candidate {
 	}
 	var candidates []Candidate
 	for i, s := range samples {
-		c := Candidate{Source: &sampled{ranked: s, query: q}}
+		c := Candidate{Source: &sampled{ranked: s, query: q}, SelfBuilt: s.Definition.SelfBuilt()}
 		if unfit != nil {
 			c = refusing(answer.Sample, s.Name(), unfit)
 		} else if _, rule := samples[0].compare(s); i > 0 {

@@ -106,6 +106,8 @@ type Candidate struct {
 	Source
 	// Outranked says why a better sample is read in its place, or is empty.
 	Outranked string
+	// SelfBuilt is true of a synopsis that nobody declared. Its miss is no reason to refuse a strict query.
+	SelfBuilt bool
 }
 
 // Candidates returns the synopses in the order in which they are tried.
@@ -117,9 +119,15 @@ func (q *Query) Candidates() []Candidate {
 		if q.Only != "" && m.Definition.Name() != q.Only {
 			continue
 		}
+		if m.View == nil && m.Definition.SelfBuilt() {
+			continue
+		}
 		switch view := m.View.(type) {
 		case *sample.View:
-			samples = append(samples, view)
+			// Nobody asked for it, so it must not bring answers that may be wrong where there were exact ones.
+			if q.Contract.Promises() || q.Contract.Exact() || !m.Definition.SelfBuilt() {
+				samples = append(samples, view)
+			}
 		case *rollup.View:
 			rollups = append(rollups, view)
 		default:

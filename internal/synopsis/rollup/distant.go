@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"github.com/stratad/stratad/basetable"
+	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/synopsis/sketch"
@@ -54,8 +55,12 @@ func (d *Definition) byKeys(items []string, from, also string) string {
 func (l *live) takeTotals(ctx context.Context, base basetable.Distant, keyed string) error {
 	items := []string{"count(*)"}
 	for _, f := range l.def.Config.Totals {
+		value := ast.Ident(f.Name)
+		if set, computed := l.def.Config.Computed[f.Name]; computed {
+			value = set.Expr(0).SQL
+		}
 		for _, stat := range f.Type.Stats() {
-			items = append(items, fmt.Sprintf("%s(%s)", stat, ast.Ident(f.Name)))
+			items = append(items, fmt.Sprintf("%s(%s)", stat, value))
 		}
 	}
 	for range l.sketches {
@@ -109,4 +114,14 @@ func (l *live) withinLimit() error {
 		return errOverLimit
 	}
 	return nil
+}
+
+// streamed is a local base table, asked for its groups as a distant one is.
+type streamed struct {
+	basetable.Reader
+	db *engine.DB
+}
+
+func (s streamed) Stream(ctx context.Context, sql string, fn func(*row.Batch) error) error {
+	return s.db.Stream(ctx, sql, fn)
 }

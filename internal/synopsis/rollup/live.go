@@ -71,7 +71,10 @@ func (l *live) Fold(ctx context.Context, b *row.Batch) error {
 			return fmt.Errorf("evaluate group_by: %w", err)
 		}
 	}
-	b = l.dropFailed(b, codes)
+	b, err = l.withComputed(ctx, l.dropFailed(b, codes))
+	if err != nil {
+		return fmt.Errorf("evaluate totals: %w", err)
+	}
 	groups := l.place(codes, b.Len(), false)
 	l.runs.Sort(groups, l.index.count)
 	for g, rows := range l.runs.Each {
@@ -89,6 +92,24 @@ func (l *live) Fold(ctx context.Context, b *row.Batch) error {
 	}
 	l.enforceLimit()
 	return nil
+}
+
+// withComputed returns a batch with a column for each total that is an expression.
+func (l *live) withComputed(ctx context.Context, b *row.Batch) (*row.Batch, error) {
+	extended := b.Head(len(b.Columns))
+	for name, set := range l.def.Config.Computed {
+		values, failed, err := evaluate(ctx, l.def.Engine, set, b)
+		if err != nil {
+			return nil, err
+		}
+		for _, has := range failed {
+			if has {
+				l.Failed++
+			}
+		}
+		extended.Add(name, values)
+	}
+	return extended, nil
 }
 
 // extend adds each value to its group's sketch, and returns by how many bytes the sketches grew.

@@ -28,10 +28,15 @@ type Definition struct {
 	Table  config.Table
 	// Engine evaluates its expressions.
 	Engine *engine.DB
+	// Grouping, if it is set, reads the base table, and groups its rows for a build.
+	Grouping *engine.DB
 }
 
 // Name returns the rollup's name.
 func (d *Definition) Name() string { return d.Config.Name }
+
+// SelfBuilt implements synopsis.Definition.
+func (d *Definition) SelfBuilt() bool { return d.Config.SelfBuilt }
 
 // meaning covers what a group holds. Groups with another meaning cannot be merged with ours.
 func (d *Definition) meaning() string {
@@ -39,8 +44,14 @@ func (d *Definition) meaning() string {
 	if c.Distinct != nil {
 		precision = c.Precision
 	}
+	totals := c.Totals.Names()
+	for i, name := range totals {
+		if set, computed := c.Computed[name]; computed {
+			totals[i] = set.String()
+		}
+	}
 	return fmt.Sprintf("where=%s group_by=%s totals=%q distinct=%q precision=%d quantiles=%q",
-		c.Where, c.GroupBy, c.Totals.Names(), c.Distinct.Names(), precision, c.Quantiles.Names())
+		c.Where, c.GroupBy, totals, c.Distinct.Names(), precision, c.Quantiles.Names())
 }
 
 // Fingerprint implements synopsis.Definition.
@@ -101,6 +112,14 @@ func (l *live) takeAll(ctx context.Context, base basetable.Reader, upTo basetabl
 		if refused, ok := errors.AsType[*engine.Error](err); !ok || refused.Class() != "Not implemented" {
 			return err
 		}
+	}
+	// The engine is many times faster than a fold, unless a sketch needs each distinct value back.
+	if _, distant := base.(basetable.Distant); !distant && l.def.Grouping != nil && len(l.sketches) == 0 && l.index.count == 0 && upTo > 0 {
+		err := l.takeGroups(ctx, streamed{base, l.def.Grouping}, upTo)
+		if !errors.As(err, new(*engine.Error)) {
+			return err
+		}
+		*l = *l.def.newLive(l.limit) // a fold counts the rows on which an expression fails
 	}
 	return base.Scan(ctx, 0, upTo, func(b *row.Batch) error {
 		if err := l.Fold(ctx, b); err != nil || !l.Over {

@@ -48,7 +48,7 @@ type reading struct {
 }
 
 func (q *Query) reading(call *ast.Expr) (r reading, err error) {
-	if condition, value, ok := sumOrZero(call); ok && q.value(call.Args[0]) == nil {
+	if condition, value, ok := sumOrZero(call); ok && q.value(call.Args[0]) == nil && q.totalOf(call.Args[0]) < 0 {
 		call = &ast.Expr{Kind: ast.Call, Name: "sum", Args: []*ast.Expr{ast.When(condition, value)}, Filter: call.Filter, Distinct: call.Distinct}
 		if r.rows, err = q.counting(call.Filter); err != nil {
 			return r, err
@@ -125,7 +125,7 @@ func (q *Query) choose(s *source, call *ast.Expr) bool {
 		}
 	}
 	// CASE WHEN c THEN x END is x with a filter, since all these aggregates pass over NULLs.
-	for s.arg.Kind == ast.Case && len(s.arg.Args) == 3 && s.arg.Args[2].Equal(ast.Null) {
+	for s.arg.Kind == ast.Case && len(s.arg.Args) == 3 && s.arg.Args[2].Equal(ast.Null) && (!plain || q.totalOf(s.arg) < 0) {
 		s.arg, s.filter = s.arg.Args[1], ast.And(s.filter, s.arg.Args[0])
 	}
 	c := q.Definition.Config
@@ -133,16 +133,36 @@ func (q *Query) choose(s *source, call *ast.Expr) bool {
 	if isQuantile && s.arg.Is(ast.Cast, "DOUBLE") { // as percentile_cont of a decimal is
 		s.arg = s.arg.Args[0]
 	}
+	if counted := ast.CastTo(s.arg, "INTEGER"); plain && stat <= row.StatSum && isCondition(s.arg) && q.totalOf(counted) >= 0 {
+		s.arg = counted
+	}
 	switch {
+	case plain:
+		s.family, s.column = keptTotals, q.totalOf(s.arg)
+		return s.column >= 0 && c.Totals[s.column].Type.Keeps(stat)
 	case s.arg.Kind != ast.Column:
 		return false
-	case plain:
-		s.family, s.column = keptTotals, c.Totals.Index(s.arg.Name)
-		return s.column >= 0 && c.Totals[s.column].Type.Keeps(stat)
 	case countsDistinct(call), call.Name == accumulate && len(call.Args) == 1 && c.Precision == sketch.DefaultPrecision:
 		s.family, s.column = distinctSketch, c.Distinct.Index(s.arg.Name)
 		return s.column >= 0
 	}
 	s.family, s.column = quantileSketch, len(c.Distinct)+c.Quantiles.Index(s.arg.Name)
 	return isQuantile && s.column >= len(c.Distinct)
+}
+
+// totalOf returns which of the rollup's totals is of a column or an expression, or -1.
+func (q *Query) totalOf(e *ast.Expr) int {
+	c := q.Definition.Config
+	if e.Kind == ast.Column {
+		return c.Totals.Index(e.Name)
+	}
+	return slices.IndexFunc(c.Totals, func(f row.Field) bool {
+		set, computed := c.Computed[f.Name]
+		return computed && set.Expr(0).Expr.Equal(e) && (!q.scope.Zoned || !q.mayUseZone(e))
+	})
+}
+
+func isCondition(e *ast.Expr) bool {
+	return e.Kind == ast.In || e.Kind == ast.Postfix || e.Is(ast.Prefix, "NOT") ||
+		e.Is(ast.Infix, "AND", "OR", "=", "<>", "<", "<=", ">", ">=", "~~")
 }

@@ -34,7 +34,11 @@ func (v *View) Unusable() string {
 		return fmt.Sprintf("it has outgrown its memory_limit of %s, and is not used; raise the limit, or choose a coarser group_by or fewer sketches",
 			humanize.Bytes(uint64(v.Definition.Config.MemoryLimit)))
 	case v.Failed > 0:
-		return fmt.Sprintf("its where or group_by fails on %d rows, so it is not used; use TRY_CAST or TRY there, or delete the rows", v.Failed)
+		parts := "where or group_by"
+		if len(v.Definition.Config.Computed) > 0 {
+			parts = "where, group_by or totals"
+		}
+		return fmt.Sprintf("its %s fails on %d rows, so it is not used; use TRY_CAST or TRY there, or delete the rows", parts, v.Failed)
 	}
 	return ""
 }

@@ -28,6 +28,9 @@ type Definition struct {
 // Name returns the sample's name.
 func (d *Definition) Name() string { return d.Config.Name }
 
+// SelfBuilt implements synopsis.Definition.
+func (d *Definition) SelfBuilt() bool { return d.Config.SelfBuilt }
+
 // Fingerprint covers all that decides which rows are kept and how. Checkpoints store it.
 func (d *Definition) Fingerprint() string {
 	c, columns := d.Config, ""

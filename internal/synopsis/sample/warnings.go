@@ -14,6 +14,9 @@ import (
 func (v *View) Warnings() []string {
 	// Finding them takes a pass over the cells, and status is asked for often.
 	v.warn.Do(func() { v.warnings = v.findWarnings() })
+	if v.Definition.SelfBuilt() {
+		return []string{} // nobody can act on them
+	}
 	return slices.Clip(v.warnings)
 }
 

@@ -24,6 +24,9 @@ func TestAdviceWorksAsPrintedAndSparesTheBaseTable(t *testing.T) {
 		for _, p := range advice.Proposals {
 			answered += p.Queries
 		}
+		for _, p := range advice.Rollups {
+			answered += p.Queries
+		}
 		return text.String(), answered
 	}
 	text, _ := advised()
@@ -34,7 +37,7 @@ func TestAdviceWorksAsPrintedAndSparesTheBaseTable(t *testing.T) {
 		`SELECT max(price) FROM sales WHERE "Shop: Name" = 's3'`,
 		`SELECT date_trunc('day', sold), sum(price) FROM sales GROUP BY 1 WITH ERROR 0`,
 	}
-	for _, sql := range append([]string{"SELECT id, max(price) FROM sales GROUP BY 1 ORDER BY 1 LIMIT 3", "SELECT count(DISTINCT id) FROM sales"}, spared...) {
+	for _, sql := range append([]string{"SELECT id, max(price) FROM sales GROUP BY 1 ORDER BY 1 LIMIT 3", "SELECT count(DISTINCT id) FROM sales WITH ERROR 0"}, spared...) {
 		require.Equal(t, answer.Base, b.Ask(sql).Route.Kind)
 	}
 	b.Restart(yaml) // the log outlives the daemon
@@ -46,7 +49,7 @@ func TestAdviceWorksAsPrintedAndSparesTheBaseTable(t *testing.T) {
 	b.Restart(yaml + text)
 	for _, sql := range spared {
 		a := b.Ask(sql)
-		assert.Contains(t, []answer.Kind{answer.Totals, answer.Sample}, a.Route.Kind, sql)
+		assert.Contains(t, []answer.Kind{answer.Totals, answer.Rollup, answer.Sample}, a.Route.Kind, sql)
 		require.NoError(t, testbed.Compare(a, b.Truth(t.Context(), strings.TrimSuffix(sql, "WITH ERROR 0")), 2.5), sql)
 	}
 	text, _ = advised()

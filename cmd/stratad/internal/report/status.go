@@ -46,6 +46,7 @@ func Status(w io.Writer, s api.Status) {
 			humanize.Comma(r.Groups), humanize.Bytes(uint64(r.Bytes)), humanize.CommafWithDigits(r.TimesSmaller, 1),
 		}
 	})
+	selfBuilt(w, s)
 	section(w, []string{"job", "schedule", "next", "last run"}, s.Jobs, func(j api.JobStatus) []string {
 		note(j.Name, j.Error)
 		last := moment(j.LastRun)
@@ -63,6 +64,23 @@ func Status(w io.Writer, s api.Status) {
 	for _, text := range notes {
 		fmt.Fprintln(w, printable(text))
 	}
+}
+
+// selfBuilt shows what the synopses that the daemon has chosen cost and save.
+func selfBuilt(w io.Writer, s api.Status) {
+	var rows [][]string
+	add := func(m api.SynopsisStatus, bytes int64) {
+		if m.Auto {
+			rows = append(rows, []string{m.Name, humanize.Bytes(uint64(bytes)), fmt.Sprintf("%.1f s", m.SavedSeconds)})
+		}
+	}
+	for _, m := range s.Samples {
+		add(m.SynopsisStatus, m.Bytes)
+	}
+	for _, r := range s.Rollups {
+		add(r.SynopsisStatus, r.Bytes)
+	}
+	section(w, []string{"self-built", ">memory", ">time saved"}, rows, func(cells []string) []string { return cells })
 }
 
 func section[T any](w io.Writer, header []string, items []T, cells func(T) []string) {

@@ -1,0 +1,173 @@
+package tune
+
+import (
+	"regexp"
+	"slices"
+
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/sql/plan"
+	"github.com/stratad/stratad/qcs"
+)
+
+// reader works out a block's needs.
+type reader struct {
+	*needs
+	schema row.Schema
+	// fixed keeps each comparison with a number as a key of its own, where otherwise its subject is one.
+	fixed bool
+	unfit bool
+}
+
+// needsOf returns nil if no rollup can answer the block.
+func needsOf(b *plan.Block, schema row.Schema, fixed bool) *needs {
+	r := &reader{needs: newNeeds(), schema: schema, fixed: fixed}
+	for _, e := range b.Groups {
+		r.key(e)
+	}
+	for _, part := range b.Filter.Conjuncts() {
+		r.condition(part)
+	}
+	for _, call := range b.Aggregates {
+		r.aggregate(call)
+	}
+	if r.unfit {
+		return nil
+	}
+	r.simplify()
+	return r.needs
+}
+
+func (r *reader) typeOf(column string) row.Type { return r.schema[r.schema.Index(column)].Type }
+
+// cyclic lists the parts of a time that have few values, however long the table.
+var cyclic = []string{"minute", "hour", "dayofweek", "isodow", "dayname"}
+
+// key notes an expression that must be the same for all of a group's rows.
+func (r *reader) key(e *ast.Expr) {
+	columns := e.Columns()
+	timestamps := slices.DeleteFunc(slices.Clone(columns), func(name string) bool { return r.typeOf(name).Kind != row.Timestamp })
+	switch {
+	case columns == nil:
+	case len(timestamps) == 0 && (e.Kind == ast.Column || !private(e)):
+		r.keys[text(e)] = term{columns: columns}
+	case e.Is(ast.Call, cyclic...) && e.Args[0].Kind == ast.Column:
+		step, _ := qcs.Over(r.schema).Step(e, columns[0])
+		r.keys[text(e)] = term{columns: columns, step: step}
+	default:
+		for _, name := range columns {
+			if !slices.Contains(timestamps, name) {
+				r.key(ast.Col(name))
+				continue
+			}
+			step, ok := qcs.Over(r.schema).Step(e, name)
+			r.unfit = r.unfit || !ok || step%minute != 0
+			r.bucket(name, step)
+		}
+	}
+}
+
+// midnight matches the literals that buckets of a day do not cut through.
+var midnight = regexp.MustCompile(`^\d{4}-\d\d-\d\d([ T]00:00(:00(\.0*)?)?(Z|\+00(:00)?)?)?$`)
+
+// condition notes a filter, whose literals may be others the next time.
+func (r *reader) condition(e *ast.Expr) {
+	subjects := slices.DeleteFunc(slices.Clone(e.Args), func(arg *ast.Expr) bool { return arg.Columns() == nil })
+	ranged := e.Is(ast.Infix, "<", "<=", ">", ">=")
+	switch {
+	case e.Is(ast.Infix, "AND", "OR"), e.Is(ast.Prefix, "NOT"):
+		for _, arg := range e.Args {
+			r.condition(arg)
+		}
+	case len(subjects) != 1 || (e.Kind != ast.Infix && e.Kind != ast.In):
+		r.key(e)
+	case ranged && subjects[0].Kind == ast.Column && r.typeOf(subjects[0].Name).Kind == row.Timestamp:
+		limit := e.Args[1]
+		if limit.Kind == ast.Cast {
+			limit = limit.Args[0]
+		}
+		// The buckets at the ends of a range come from the base table.
+		step := int64(hour)
+		if limit.Kind == ast.String && midnight.MatchString(limit.Name) {
+			step = day
+		}
+		r.bucket(subjects[0].Name, step)
+	case ranged && r.fixed && e.Args[1].Kind == ast.Number:
+		r.key(e)
+	default:
+		r.key(subjects[0])
+	}
+}
+
+func (r *reader) aggregate(call *ast.Expr) {
+	for _, part := range call.Filter.Conjuncts() {
+		r.chosenBy(part)
+	}
+	if call.Name == "count_star" {
+		return
+	}
+	if len(call.Args) == 0 {
+		r.unfit = true
+		return
+	}
+	arg := call.Args[0]
+	// A rollup reads CASE WHEN c THEN x END as x with a filter.
+	for arg.Kind == ast.Case && len(arg.Args) == 3 && private(arg) && arg.Args[1].Columns() != nil &&
+		(arg.Args[2].Equal(ast.Null) || (call.Name == "sum" && arg.Args[2].Is(ast.Number, "0"))) {
+		r.chosenBy(arg.Args[0])
+		arg = arg.Args[1]
+	}
+	own, isColumn := term{columns: arg.Columns()}, arg.Kind == ast.Column
+	counting := call.Name == "approx_count_distinct" || (call.Name == "count" && call.Distinct)
+	switch {
+	case counting && isColumn:
+		r.distinct[arg.Name] = own
+	case call.Is(ast.Call, "median", "quantile_cont", "quantile_disc", "approx_quantile") && isColumn && r.typeOf(arg.Name).Numeric():
+		r.quantiles[arg.Name] = own
+	case !counting && (call.Distinct || len(call.Args) > 1 || !call.Is(ast.Call, "count", "sum", "avg", "min", "max")):
+		r.unfit = true
+	case counting, own.columns == nil, private(arg), isColumn && call.Name != "count" && !r.typeOf(arg.Name).Keeps(row.StatMin):
+		r.key(arg)
+	case isColumn:
+		r.totals[arg.Name] = own
+	default:
+		r.totals[text(arg)] = own
+	}
+}
+
+// chosenBy notes the condition of one aggregate. Its literals are part of what is asked, and do not change.
+func (r *reader) chosenBy(condition *ast.Expr) {
+	if private(condition) {
+		r.condition(condition)
+	} else {
+		r.key(condition)
+	}
+}
+
+// formats lists the functions whose string arguments say how to compute, and nothing of anyone's data.
+var formats = []string{"date_trunc", "date_part", "date_diff", "time_bucket", "timezone", "strftime"}
+
+// private reports whether an expression has a literal that may be someone's data. A definition is stored, and shown to
+// all users, so it never takes one from a query. Nor is a literal that a query tests for likely to stay the same.
+func private(e *ast.Expr) bool {
+	if e.Kind == ast.String || e.Kind == ast.Unknown {
+		return true
+	}
+	tests := e.Kind == ast.In || e.Is(ast.Infix, "=", "<>")
+	return slices.ContainsFunc(e.Args, func(arg *ast.Expr) bool {
+		if arg.Kind == ast.String && (e.Is(ast.Call, formats...) || e.Is(ast.Cast, "INTERVAL")) {
+			return false
+		}
+		const longestCode = 4 // a status or a year, and not an ID
+		return private(arg) || (tests && arg.Kind == ast.Number && len(arg.Name) > longestCode)
+	})
+}
+
+// text writes an expression as a definition takes it.
+func text(e *ast.Expr) string {
+	plain := e.Plain()
+	if e.Kind >= ast.Infix && e.Kind <= ast.In {
+		return plain[1 : len(plain)-1] // its outer brackets
+	}
+	return plain
+}

@@ -1,0 +1,166 @@
+package tune
+
+import (
+	"cmp"
+	"maps"
+	"math"
+	"slices"
+	"time"
+
+	"github.com/stratad/stratad/internal/query/estimate"
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/plan"
+)
+
+const (
+	// halfLife is how long a query takes to count half as much.
+	halfLife = 30 * time.Minute
+	// mostDemands bounds a table's memory and the time to choose. The lightest make way.
+	mostDemands = 400
+	// mostMisses is how many scans in a row show that a synopsis does not serve a demand after all.
+	mostMisses = 2
+)
+
+// Query is one aggregation of the table, and what came of it.
+type Query struct {
+	Block *plan.Block
+	At    time.Time
+	// Scan is how long it read the base table for. It is 0 if a self-built synopsis spared that.
+	Scan time.Duration
+	// LookedUp is true if it read the base table only for some of its groups.
+	LookedUp bool
+	// Tolerant is true if its contract takes estimates that keep the promise.
+	Tolerant bool
+}
+
+// demand is the queries that have the same needs.
+type demand struct {
+	// lifted is nil if no rollup can answer. fixed is too, and once the literals have been seen to change.
+	lifted, fixed *needs
+	// strata has the groups alone. It is nil if no sample can answer.
+	strata *needs
+
+	asked  int
+	weight float64 // as of last
+	last   time.Time
+	scan   time.Duration
+	// misses counts, by synopsis, the scans since that last spared one.
+	misses map[string]int
+}
+
+func (d *demand) weightAt(now time.Time) float64 {
+	return d.weight * math.Exp2(-max(now.Sub(d.last), 0).Seconds()/halfLife.Seconds())
+}
+
+// Workload is what has been asked of one table. One goroutine at a time uses it.
+type Workload struct {
+	table   string
+	schema  row.Schema
+	demands map[string]*demand
+	// typical is a running mean of the scans' times.
+	typical time.Duration
+	// outcomes counts, by sample, the queries that it should have spared and the ones that scanned.
+	outcomes map[string]*outcomes
+	// proposed has what each spec that was proposed keeps, by name.
+	proposed map[string]*needs
+}
+
+type outcomes struct{ asked, scanned int }
+
+// NewWorkload returns one with no queries.
+func NewWorkload(table string, schema row.Schema) *Workload {
+	return &Workload{table: table, schema: schema, demands: map[string]*demand{}, outcomes: map[string]*outcomes{}, proposed: map[string]*needs{}}
+}
+
+// Add takes in a query. ready lists the self-built synopses that it could have used. It returns how long its scan takes.
+func (w *Workload) Add(q Query, ready []Spec) time.Duration {
+	seen := &demand{lifted: needsOf(q.Block, w.schema, false), fixed: needsOf(q.Block, w.schema, true), last: q.At, misses: map[string]int{}}
+	if q.Tolerant && estimate.Check(q.Block) == nil {
+		seen.strata = needsOf(&plan.Block{Groups: q.Block.Groups}, w.schema, false)
+	}
+	if !q.Tolerant && seen.lifted != nil && len(seen.lifted.distinct)+len(seen.lifted.quantiles) > 0 {
+		seen.lifted, seen.fixed = nil, nil // a sketch is not exact
+	}
+	if q.LookedUp && q.Scan < w.typical/3 {
+		q.Scan = 0
+	}
+	if q.Scan > 0 {
+		w.typical += (q.Scan - w.typical) / time.Duration(min(len(w.demands)+1, 16))
+	}
+	if seen.lifted == nil && seen.strata == nil {
+		return q.Scan
+	}
+	d := w.demandLike(seen)
+	if d.fixed.String() != seen.fixed.String() {
+		d.fixed = nil
+	}
+	d.asked, d.weight, d.last = d.asked+1, d.weightAt(q.At)+1, q.At
+	if q.Scan > 0 {
+		d.scan = (cmp.Or(d.scan, q.Scan) + q.Scan) / 2
+	}
+	d.scan = cmp.Or(d.scan, w.typical)
+	for _, s := range ready {
+		w.learn(d, s, q.Scan > 0)
+	}
+	return d.scan
+}
+
+func (w *Workload) demandLike(seen *demand) *demand {
+	key := seen.lifted.String() + "|" + seen.strata.String()
+	if w.demands[key] == nil && len(w.demands) == mostDemands {
+		delete(w.demands, slices.MinFunc(slices.Sorted(maps.Keys(w.demands)), func(a, b string) int {
+			return cmp.Compare(w.demands[a].weightAt(seen.last), w.demands[b].weightAt(seen.last))
+		}))
+	}
+	if w.demands[key] == nil {
+		w.demands[key] = seen
+	}
+	return w.demands[key]
+}
+
+// learn notes whether a query that a synopsis was meant for has scanned all the same.
+func (w *Workload) learn(d *demand, s Spec, scanned bool) {
+	name := s.Name()
+	if !w.suits(s, d) {
+		return
+	}
+	if scanned {
+		d.misses[name]++
+	} else {
+		delete(d.misses, name)
+	}
+	if s.Rollup {
+		return
+	}
+	o := cmp.Or(w.outcomes[name], &outcomes{})
+	w.outcomes[name] = o
+	o.asked++
+	if scanned {
+		o.scanned++
+	}
+}
+
+// suits reports whether a spec has what a demand needs.
+func (w *Workload) suits(s Spec, d *demand) bool {
+	kept := w.proposed[s.Name()]
+	switch {
+	case kept == nil:
+		return false
+	case s.Rollup:
+		return kept.covers(d.lifted) || kept.covers(d.fixed)
+	}
+	return d.strata != nil && kept.groupsAsFinely(d.strata)
+}
+
+// Restore tells it of a synopsis that was chosen before a restart, by a block of all that it keeps.
+func (w *Workload) Restore(s Spec, keeps *plan.Block) {
+	if kept := needsOf(keeps, w.schema, true); kept != nil {
+		w.proposed[s.Name()] = kept
+	}
+}
+
+// Knows reports whether Restore is not needed for a spec.
+func (w *Workload) Knows(s Spec) bool { return w.proposed[s.Name()] != nil }
+
+// Idle reports whether nothing has been asked that a synopsis could answer.
+func (w *Workload) Idle() bool { return len(w.demands) == 0 }
