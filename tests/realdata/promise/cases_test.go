@@ -39,11 +39,12 @@ rollups:
 	ask("SELECT distance // 500, sum(greatest(delay, 0)) FROM flights WHERE hour(date) < 12 GROUP BY 1")
 	assert.Equal(t, answer.Rollup, ask("SELECT date_trunc('MONTH', CAST(invoice_date AS TIMESTAMP)), sum(amount) FROM retail GROUP BY 1").Route.Kind)
 	assert.Equal(t, answer.Totals, ask("SELECT country, sum(CAST(quantity AS DECIMAL)) FROM retail GROUP BY 1").Route.Kind)
-	for _, key := range []string{"origin", "destination"} {
+	// Of destinations this sample knows the tenth to about 6%, which is too rough to promise all ten within 10%.
+	for key, route := range map[string]answer.Kind{"origin": answer.Sample, "destination": answer.Base} {
 		sql := "SELECT " + key + ", count(*) AS n FROM flights WHERE distance > 300 GROUP BY 1"
 		got, top := bed.Ask(sql+" ORDER BY n DESC LIMIT 10"), bed.Truth(t.Context(), sql+" ORDER BY n DESC LIMIT 10")
 		_, err := testbed.Expected{All: bed.Truth(t.Context(), sql), Kept: top, Keys: 1, Top: true}.Check(got, 0.1)
 		require.NoError(t, err)
-		assert.Equal(t, answer.Sample, got.Route.Kind, "the top ten by %s: %s", key, got.Route.Reason)
+		assert.Equal(t, route, got.Route.Kind, "the top ten by %s: %s", key, got.Route.Reason)
 	}
 }
