@@ -163,7 +163,7 @@ func TestExitCodes(t *testing.T) {
 func TestTheDemoShowsRatesEstimatesAndExactAnswers(t *testing.T) {
 	stdout, stderr, exit := testbed.Command(t, "demo", "--rows", "100000")
 	require.Zero(t, exit, stderr)
-	for _, want := range []string{`shop-01\W+\d+\W+\d+\W+0\.0\d+`, `web\W+\d+\W+\d+ to \d+\W+\d+`, `route: sample by_shop, [\d.]+ ms; base table: [\d.]+ ms`, `route: totals`} {
+	for _, want := range []string{`shop-01\W+\d+\W+\d+\W+0\.0\d+`, `web\W+\d+\W+\d+ to \d+\W+\d+`, `route: sample by_shop, [\d.]+ ms; base table: [\d.]+ ms`, `route: totals`, `asking 1: base`} {
 		assert.Regexp(t, want, stdout)
 	}
 }

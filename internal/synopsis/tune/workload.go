@@ -74,6 +74,12 @@ func NewWorkload(table string, schema row.Schema) *Workload {
 
 // Add takes in a query. ready lists the self-built synopses that it could have used. It returns how long its scan takes.
 func (w *Workload) Add(q Query, ready []Spec) time.Duration {
+	// A reload can have taken a column away since, and no synopsis keeps the hidden ones.
+	for _, e := range slices.Concat(q.Block.Groups, q.Block.Aggregates, q.Block.Filter.Conjuncts()) {
+		if slices.ContainsFunc(e.Columns(), func(name string) bool { return w.schema.Index(name) < 0 }) {
+			return q.Scan
+		}
+	}
 	seen := &demand{lifted: needsOf(q.Block, w.schema, false), fixed: needsOf(q.Block, w.schema, true), last: q.At, misses: map[string]int{}}
 	if q.Tolerant && estimate.Check(q.Block) == nil {
 		seen.strata = needsOf(&plan.Block{Groups: q.Block.Groups}, w.schema, false)

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"io"
 	"slices"
+	"time"
 
 	"github.com/stratad/stratad/cmd/stratad/internal/report"
 	"github.com/stratad/stratad/internal/api"
@@ -42,8 +43,29 @@ func show(ctx context.Context, w io.Writer, client *api.Client) error {
 		compare(w, quick, exact)
 		fmt.Fprintf(w, "route: %s %s, %.1f ms; base table: %.1f ms\n", quick.Route.Kind, quick.Route.Name, quick.ElapsedMS, exact.ElapsedMS)
 	}
-	fmt.Fprintln(w)
-	return nil
+	return showLearning(ctx, w, client)
+}
+
+// showLearning repeats a query that nothing declared can answer, until the daemon has built a rollup for it.
+func showLearning(ctx context.Context, w io.Writer, client *api.Client) error {
+	const sql = "SELECT channel, max(amount / items) AS dearest FROM orders GROUP BY channel"
+	const patience, pause = 5 * time.Second, 100 * time.Millisecond
+	fmt.Fprintf(w, "\n%s\n", sql)
+	for asked, started := 1, time.Now(); ; asked++ {
+		a, err := client.Query(ctx, sql)
+		if err != nil {
+			return err
+		}
+		last := !a.Route.ReadsBase() || time.Since(started) > patience
+		if asked == 1 || last {
+			fmt.Fprintf(w, "asking %d: %s %s, %.1f ms\n", asked, a.Route.Kind, a.Route.Name, a.ElapsedMS)
+		}
+		if last {
+			fmt.Fprintln(w)
+			return nil
+		}
+		time.Sleep(pause)
+	}
 }
 
 func compare(w io.Writer, quick, exact api.Answer) {

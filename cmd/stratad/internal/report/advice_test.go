@@ -6,6 +6,7 @@ import (
 
 	"github.com/stratad/stratad/cmd/stratad/internal/report"
 	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/testutil/querygen"
 	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -54,4 +55,36 @@ func TestAdviceWorksAsPrintedAndSparesTheBaseTable(t *testing.T) {
 	}
 	text, _ = advised()
 	assert.Equal(t, "samples: []\n", text)
+}
+
+func TestAdviceForGeneratedQueriesGivesTheSameAnswers(t *testing.T) {
+	t.Parallel()
+	spared := 0
+	for round := range uint64(4) {
+		yaml := "tables:\n  - " + querygen.Table("orders") + "\n"
+		b, generator := testbed.New(t, yaml), querygen.New(round, querygen.Everything())
+		b.Load("orders", querygen.Rows(10000))
+		b.Ask("SELECT _batch, count(*) FROM orders GROUP BY 1")
+		queries := make([]querygen.Query, 20)
+		for i := range queries {
+			queries[i] = generator.Next()
+			b.Ask(queries[i].On("orders") + " WITH ERROR 0")
+		}
+		advice, err := b.Advise(t.Context())
+		require.NoError(t, err)
+		var text strings.Builder
+		report.Advice(&text, advice)
+		b.Restart(yaml + text.String())
+		for _, q := range queries {
+			got := b.Ask(q.On("orders") + " WITH ERROR 0")
+			require.NoError(t, testbed.Same(got, b.Truth(t.Context(), q.On("orders")), q.Ordered), "%s\n%s", q.On("orders"), &text)
+			if got.Route.Kind == answer.Rollup {
+				spared++
+			}
+		}
+		assert.Empty(t, b.Differences())
+		b.Stop()
+	}
+	t.Log(spared, "of 80 came from rollups")
+	assert.Positive(t, spared)
 }
