@@ -140,7 +140,7 @@ func (t Table) ExprInputs() (inputs row.Schema) {
 
 // compute checks a column's expression, and takes the type from it unless one is declared.
 func (v value) compute(c *Column, inputs row.Schema) {
-	e, err := parse.ParseRowExpr(v.ctx, v.db, inputs, v.text(""))
+	e, err := parse.OverRow(v.ctx, v.db, inputs, v.text(""))
 	switch declarable := slices.Contains(slices.Collect(maps.Values(columnKinds)), e.Type.Kind) || e.Type.Kind == row.Decimal; {
 	case err != nil:
 		v.fail(err.Error())

@@ -89,7 +89,7 @@ func readExternal(s *section) Table {
 		if c.Expr == "" {
 			continue
 		}
-		if _, err := parse.ParseRowExpr(s.ctx, s.db, t.Schema(), c.Expr); err != nil && s.mistakes == nil {
+		if _, err := parse.OverRow(s.ctx, s.db, t.Schema(), c.Expr); err != nil && s.mistakes == nil {
 			s.get("columns").fail(c.Name + ": in a table of files, an expr can use the declared columns alone: " + err.Error())
 		}
 	}

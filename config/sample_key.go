@@ -14,7 +14,7 @@ func (v value) sampleKey(t Table) string {
 	var parts []string
 	hashed := false
 	for _, text := range v.expressions() {
-		e, err := parse.ParseRowExpr(v.ctx, v.db, t.Schema(), text)
+		e, err := parse.OverRow(v.ctx, v.db, t.Schema(), text)
 		if err != nil {
 			v.fail(fmt.Sprintf("in %q: %v", text, err))
 			return ""

@@ -40,7 +40,7 @@ type key struct {
 func Compile(ctx context.Context, db *engine.DB, schema row.Schema, expressions []string) (Set, error) {
 	s := Set{schema: schema}
 	for _, text := range expressions {
-		e, err := parse.ParseRowExpr(ctx, db, schema, text)
+		e, err := parse.OverRow(ctx, db, schema, text)
 		switch {
 		case err != nil:
 			return Set{}, fmt.Errorf("in %q: %w", text, err)

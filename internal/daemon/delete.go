@@ -18,7 +18,7 @@ import (
 // Delete removes the rows that meet a condition from a table, its samples and its rollups.
 func (d *Daemon) Delete(ctx context.Context, name string, request api.Delete) (deleted api.Deleted, err error) {
 	err = d.changeTable(ctx, name, func(t *table) error {
-		where, err := parse.ParseCondition(ctx, d.compute, t.Config.Schema().Ingested().With(row.Field{Name: row.BatchColumn, Type: row.Int64.Type()}), request.Where, time.Now())
+		where, err := parse.Condition(ctx, d.compute, t.Config.Schema().Ingested().With(row.Field{Name: row.BatchColumn, Type: row.Int64.Type()}), request.Where, time.Now())
 		if err != nil {
 			return answer.InvalidQuery.Fail("cannot delete from %s: %v", t.Config.Name, err)
 		}

@@ -174,7 +174,7 @@ func TestAWriteThatIsRetriedLandsOnce(t *testing.T) {
 	assert.False(t, armed.Load())
 	fault := cluster.Fault(kfake.Fault{Keys: []kmsg.Key{kmsg.Produce}, Err: kerr.RequestTimedOut})
 	write(6001, 9000)
-	assert.EqualValues(t, 1, fault.Hits())
+	assert.Equal(t, 1, fault.Hits())
 	r.Start()
 	r.ExpectNumbers(1, 9000)
 }

@@ -5,6 +5,7 @@ import (
 	"io"
 	"net/http"
 	"strings"
+	"sync"
 	"testing"
 
 	"github.com/stratad/stratad/internal/access"
@@ -101,11 +102,13 @@ func TestOneClientSeesAndStopsAnother(t *testing.T) {
 	testbed.Await(t, "the connection to end", func() bool { return ada.text(seen) == "" })
 	assert.Equal(t, "1", other.text("SELECT 1"))
 
-	reply := make(chan string)
-	go func() { reply <- overHTTP(t, s, "rex", "/v1/query", testbed.SlowQuery) }()
-	s.AwaitRunning(1)
-	assert.Equal(t, "t", ada.text("SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE application_name = 'HTTP'"))
-	assert.Contains(t, <-reply, `"canceled"`)
+	var canceller sync.WaitGroup
+	canceller.Go(func() {
+		s.AwaitRunning(1)
+		assert.Equal(t, "t", ada.text("SELECT pg_cancel_backend(pid) FROM pg_stat_activity WHERE application_name = 'HTTP'"))
+	})
+	assert.Contains(t, overHTTP(t, s, "rex", "/v1/query", testbed.SlowQuery), `"canceled"`)
+	canceller.Wait()
 }
 
 func TestAZoneMayBeAnyOffset(t *testing.T) {

@@ -106,7 +106,7 @@ func (f *Format) checkCharacters() error {
 	switch {
 	case strings.ContainsAny(delimiter+f.null, "\r\n"):
 		return answer.OutOfRange.Fail("COPY's delimiter and null cannot hold a line break")
-	case f.kind == text && strings.Contains(`\.abcdefghijklmnopqrstuvwxyz0123456789`, delimiter):
+	case f.kind == text && strings.ContainsAny(delimiter, `\.abcdefghijklmnopqrstuvwxyz0123456789`):
 		return answer.OutOfRange.Fail("COPY's delimiter cannot be %q in the format text", delimiter)
 	case f.kind == csv && f.delimiter == f.quote:
 		return answer.OutOfRange.Fail("COPY's delimiter and quote must differ")

@@ -22,7 +22,7 @@ type opening struct {
 // addGaps adds a group for each that the reading may lack, with its values of the keys that the QCS does not settle.
 // It returns the standings of all groups.
 func (g *grouping) addGaps(ctx context.Context, shares []float64, keys []row.Column) []contract.Standing {
-	standings, hasGroup := make([]contract.Standing, g.seen), make([]bool, g.families)
+	standings, hasGroup := slices.Repeat([]contract.Standing{{}}, g.seen), make([]bool, g.families)
 	for group, family := range g.family {
 		hasGroup[family] = true
 		for _, run := range g.runsOf(group) {

@@ -59,9 +59,10 @@ func (l *lister) make() *list {
 	if combinations == nil {
 		return nil
 	}
-	items := make([]*ast.Expr, len(l.keys))
-	for i, key := range l.keys {
-		items[i], _ = l.overVariables(key)
+	var items []*ast.Expr
+	for _, key := range l.keys {
+		item, _ := l.overVariables(key)
+		items = append(items, item)
 	}
 	for _, f := range combinations.Schema {
 		items = append(items, ast.Col(f.Name))

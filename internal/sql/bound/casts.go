@@ -176,7 +176,7 @@ func arithmetic(operator string, args []Value, result row.Type) *ast.Expr {
 	if result.Kind != row.Decimal {
 		return ast.Op(operator, beside(args, Value.promoted, varies)...)
 	}
-	if !strings.Contains("+-*", operator) {
+	if !slices.Contains([]string{"+", "-", "*"}, operator) {
 		return ast.Op(operator, exprs(args)...)
 	}
 	bare := slices.Clone(args)

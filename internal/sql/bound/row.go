@@ -23,7 +23,7 @@ func OfRow(ctx context.Context, db *engine.DB, schema row.Schema, sql string) (*
 	switch {
 	case err != nil && !errors.As(err, new(Unavailable)):
 		return nil, err
-	case err != nil || len(root.Expressions) != 1 || root.Children[0].Type != "LOGICAL_PROJECTION":
+	case root == nil || len(root.Expressions) != 1 || root.Children[0].Type != "LOGICAL_PROJECTION":
 		return unknown("an expression that has no bound form").Expr, nil
 	}
 	return new(Reader).Read(root.Expressions[0], columns).Expr, nil

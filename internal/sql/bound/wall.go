@@ -98,8 +98,9 @@ func (w *wallWalk) expression(e *Expression, input origins) (stored bool) {
 		w.orders(e.OrderBys.Orders, input)
 	}
 	stored = slices.Contains(w.expressions(e.Operands(), input), true) || (e.Class == "BOUND_REF" && input.stored(e.Index))
-	if e.ReturnType.Row().Kind != row.TimestampTZ {
-		return stored
+	// A date or a text is no instant, so a time that is made from one is in the session's zone.
+	if kind := e.ReturnType.Row().Kind; kind != row.TimestampTZ {
+		return stored && kind != row.Date && kind != row.String
 	}
 	if e.Type == "OPERATOR_CAST" && e.Children[0].ReturnType.Row().Kind != row.TimestampTZ {
 		w.casts[e.Location] = w.casts[e.Location] || (stored && e.Children[0].ReturnType.Row().Temporal())

@@ -13,8 +13,8 @@ import (
 	"github.com/stratad/stratad/internal/sql/ast"
 )
 
-// ParseCondition checks a condition on one row, and returns SQL that means the same whenever it runs: its clock stands at now.
-func ParseCondition(ctx context.Context, db *engine.DB, schema row.Schema, text string, now time.Time) (string, error) {
+// Condition checks a condition on one row, and returns SQL that means the same whenever it runs: its clock stands at now.
+func Condition(ctx context.Context, db *engine.DB, schema row.Schema, text string, now time.Time) (string, error) {
 	s, err := Scan(text)
 	if err != nil {
 		return "", err
@@ -42,7 +42,7 @@ func ParseCondition(ctx context.Context, db *engine.DB, schema row.Schema, text 
 			stopped.WriteString(text[t.From:from])
 		}
 	}
-	e, err := ParseRowExpr(ctx, db, schema, stopped.String())
+	e, err := OverRow(ctx, db, schema, stopped.String())
 	switch {
 	case err != nil:
 		return "", err

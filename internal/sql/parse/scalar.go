@@ -25,8 +25,8 @@ type RowExpr struct {
 	AsText bool
 }
 
-// ParseRowExpr checks text, which may end in "AS name", against a table's columns.
-func ParseRowExpr(ctx context.Context, db *engine.DB, schema row.Schema, text string) (RowExpr, error) {
+// OverRow checks text, which may end in "AS name", against a table's columns.
+func OverRow(ctx context.Context, db *engine.DB, schema row.Schema, text string) (RowExpr, error) {
 	q, item, err := parseItem(ctx, db, text)
 	if err != nil {
 		return RowExpr{}, err

@@ -51,7 +51,7 @@ func TestASpanHoldsEveryValueThatTheEngineGives(t *testing.T) {
 	const rounds = 300
 	for range rounds {
 		text := expression(random, 3)
-		e, err := parse.ParseRowExpr(t.Context(), db, rows.Schema, text)
+		e, err := parse.OverRow(t.Context(), db, rows.Schema, text)
 		require.NoError(t, err, text)
 		values, err := db.Query(t.Context(), "SELECT "+e.SQL+"::DOUBLE FROM "+in.SQL())
 		if err != nil {

@@ -87,7 +87,9 @@ func (s gridSet) run(t *testing.T, open Open, first, seeds int) (score promiseSc
 
 func (s *promiseScore) add(t *testing.T, q gridQuestion, got *answer.Answer) {
 	worst, err := q.Check(got, contractError)
-	assert.NoError(t, err, "%s\nfrom %+v", q.sql, got.Route)
+	if err != nil {
+		t.Errorf("%s\nfrom %+v: %v", q.sql, got.Route, err)
+	}
 	if testing.Verbose() {
 		t.Logf("%s exact=%t worst=%.3f %s: %s", got.Route.Kind, got.Exact, worst, q.sql, got.Route.Reason)
 	}
