@@ -25,7 +25,7 @@ var attachedQueries = []string{
 
 func TestOtherDatabasesAttach(t *testing.T) {
 	t.Parallel()
-	p := newPair(t, 250)
+	p := newPair(t, 250, synopsesYAML)
 	t.Run("postgres_fdw", func(t *testing.T) {
 		host, port, _ := net.SplitHostPort(p.Postgres)
 		through, direct := connect(t, p.theirs), connect(t, p.theirs)

@@ -77,7 +77,7 @@ func (y *tally) putAll(sqls []string) {
 
 func TestStatementsMeanTheSame(t *testing.T) {
 	t.Parallel()
-	p := newPair(t, 250)
+	p := newPair(t, 250, synopsesYAML)
 	run := func(name, settings string, test func(*tally)) {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()

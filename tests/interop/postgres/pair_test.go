@@ -31,7 +31,9 @@ tables:
       invoice_date: timestamp, unit_price: "decimal(10,3)", customer_id: int, country: string, amount: "decimal(12,3)"}
   - name: customers
     topic: customers
-    columns: {customer_id: int, name: string, joined: date, score: double, active: boolean, segment: string}
+    columns: {customer_id: int, name: string, joined: date, score: double, active: boolean, segment: string}`
+
+const synopsesYAML = `
 samples:
   - {name: by_country, table: sales, qcs: [country], fraction: 0.2, min_rows: 0, measures: []}
 rollups:
@@ -59,7 +61,7 @@ type pair struct {
 }
 
 // newPair loads both with one in so many of the retail rows.
-func newPair(t *testing.T, oneIn int) *pair {
+func newPair(t *testing.T, oneIn int, synopses string) *pair {
 	sales := fmt.Sprintf(`SELECT file_row_number // %d AS id, * EXCLUDE (file_row_number)
 		FROM read_parquet(%s, file_row_number = true) WHERE file_row_number %% %[1]d = 0`,
 		oneIn, ast.Text(testbed.DataFile(t, "retail.parquet")))
@@ -68,7 +70,7 @@ func newPair(t *testing.T, oneIn int) *pair {
 	hash, err := access.HashPassword("secret")
 	require.NoError(t, err)
 	users := fmt.Sprintf("users: [{name: analyst, password_hash: %q}]", hash)
-	p.Served = testbed.ServeTables(t, users, tablesYAML, map[string]string{"sales": sales, "customers": customers})
+	p.Served = testbed.ServeTables(t, users, tablesYAML+synopses, map[string]string{"sales": sales, "customers": customers})
 	p.ours = "postgresql://analyst:secret@" + p.Postgres + "/stratad?sslmode=disable"
 	theirs := connect(t, p.theirs)
 	execute(t, theirs, tablesSQL)

@@ -7,7 +7,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"strings"
 	"testing"
 
 	"github.com/stratad/stratad/internal/testutil/testbed"
@@ -17,7 +16,7 @@ import (
 
 func TestSuperset(t *testing.T) {
 	t.Parallel()
-	p := newPair(t, 10)
+	p := newPair(t, 1, "")
 	home, python := t.TempDir(), testbed.Tool(t, "superset/bin/python")
 	_, port, _ := net.SplitHostPort(testbed.FreeAddress(t))
 	superset := exec.CommandContext(t.Context(), python, "testdata/with_superset.py", port, p.ours, p.theirs)
@@ -25,6 +24,7 @@ func TestSuperset(t *testing.T) {
 	require.NoError(t, err)
 	superset.Env = []string{
 		"PATH=" + os.Getenv("PATH"), "HOME=" + home, "SUPERSET_HOME=" + home, "SUPERSET_CONFIG_PATH=" + settings,
+		"PYTHONDONTWRITEBYTECODE=1",
 	}
 	output, err := superset.CombinedOutput()
 	require.NoError(t, err, "%s", output[max(0, len(output)-5000):])
@@ -32,7 +32,9 @@ func TestSuperset(t *testing.T) {
 	// Superset gives each chart's row limit to its query, which tells them apart.
 	for _, limit := range []string{"5001", "10", "5003"} {
 		pattern := "'(?s)GROUP BY.*LIMIT " + limit + "$'"
-		routes := testbed.Lines(p.Ask("SELECT DISTINCT route FROM stratad.queries WHERE sql ~ " + pattern))
-		assert.Contains(t, []string{"rollup", "totals"}, strings.Join(routes, ", "), "the chart of %s rows", limit)
+		routes := testbed.Lines(p.Ask("SELECT route FROM stratad.queries WHERE sql ~ " + pattern + " ORDER BY id"))
+		t.Log(limit, routes)
+		require.NotEmpty(t, routes)
+		assert.Equal(t, "rollup", routes[len(routes)-1], "the chart of %s rows", limit)
 	}
 }

@@ -2,6 +2,7 @@
 import math
 import sys
 import threading
+import time
 
 import psycopg2
 import requests
@@ -66,6 +67,13 @@ LAB = """SELECT to_char(invoice_date, 'YYYY-MM') AS Month, quantity / 10 * 10, c
 FROM sales WHERE quantity BETWEEN 0 AND 29 AND id < 900 GROUP BY 1, 2 ORDER BY 1, 2 DESC"""
 
 
+def scanned(url):
+    """Tells whether any of the last refresh's charts read stratad's base table."""
+    with psycopg2.connect(url) as connection, connection.cursor() as cursor:
+        cursor.execute("SELECT route FROM stratad.queries WHERE sql ~ 'GROUP [B]Y' ORDER BY id DESC LIMIT 3")
+        return ("base",) in cursor.fetchall()
+
+
 def explore(name, url, sales):
     connection = {"database_name": name, "sqlalchemy_uri": url, "expose_in_sqllab": True}
     api("database/test_connection/", {key: connection[key] for key in ("database_name", "sqlalchemy_uri")})
@@ -79,9 +87,14 @@ def explore(name, url, sales):
         "values": sorted(api(f"datasource/table/{dataset}/column/country/values/")["result"]),
         "preview": [c["name"] for c in api(f"database/{database}/table_metadata/?name=sales&schema=public")["columns"]],
     }
-    for title, query in CHARTS.items():
-        chart = api("chart/data", {"datasource": {"id": dataset, "type": "table"}, "queries": [query], "force": True})
-        seen[title] = chart["result"][0]["data"]
+    # Nothing is declared, so stratad has to learn from the refreshes.
+    for _ in range(60):
+        for title, query in CHARTS.items():
+            chart = api("chart/data", {"datasource": {"id": dataset, "type": "table"}, "queries": [query], "force": True})
+            seen[title] = chart["result"][0]["data"]
+        if url == theirs or not scanned(url):
+            break
+        time.sleep(0.5)
     lab = api("sqllab/execute/", {"database_id": database, "schema": "public", "sql": LAB, "runAsync": False})
     seen["SQL Lab"] = lab["data"]
     return seen
