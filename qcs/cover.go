@@ -14,14 +14,23 @@ const RowsColumn = "#rows"
 // Cover rewrites an expression of a table's row as one of the row's cell,
 // if it has the same value for all the rows of a stratum.
 func (s Set) Cover(e *ast.Expr) (*ast.Expr, bool) {
-	covered := true
+	out, covered, _ := s.cover(e)
+	return out, covered
+}
+
+// cover is Cover. signed has the columns of the keys that cannot stand in, since the sign of a zero would show.
+func (s Set) cover(e *ast.Expr) (out *ast.Expr, covered bool, signed []string) {
+	covered = true
 	var cover func(e *ast.Expr, signMatters bool) *ast.Expr
 	cover = func(e *ast.Expr, signMatters bool) *ast.Expr {
 		if e == nil {
 			return nil
 		}
-		if key, stand := s.standIn(e); stand != nil && (!signMatters || !s.keys[key].hasSignedZero(e)) {
-			return stand
+		if key, stand := s.standIn(e); stand != nil {
+			if !signMatters || !s.keys[key].hasSignedZero(e) {
+				return stand
+			}
+			signed = append(signed, e.Columns()...)
 		}
 		covered = covered && e.Kind != ast.Column
 		out := *e
@@ -31,8 +40,8 @@ func (s Set) Cover(e *ast.Expr) (*ast.Expr, bool) {
 		}
 		return &out
 	}
-	out := cover(e, false)
-	return out, covered
+	out = cover(e, false)
+	return out, covered, signed
 }
 
 // hasSignedZero reports whether e is the key itself, and that is a float which may be -0.0.
@@ -133,6 +142,10 @@ func (s Set) Match(expressions []*ast.Expr) Match {
 			note(&m.Wanted, name.String())
 			return part
 		})
+		_, _, signed := s.cover(e)
+		for _, column := range signed {
+			note(&m.Missing, column)
+		}
 	}
 	m.Common = len(used)
 	switch all := m.Common == len(s.keys); {

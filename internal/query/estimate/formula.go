@@ -122,6 +122,8 @@ func (f *Formula) curved() *Formula {
 		return f.args[1]
 	case opPower, opLog, opAbs:
 		return f.args[0]
+	case opNullIf:
+		return apply(opSubtract, f.args...)
 	}
 	return f.test
 }

@@ -107,6 +107,8 @@ type coarse struct {
 	estimated, step contract.Reach
 	// read is the part of each that was read, and so is surely there.
 	read contract.Reach
+	// rounding is how far the value that is shown may lie from the sum of those parts.
+	rounding float64
 }
 
 func (m *model) coarseOf(aggregate, group int) *coarse {
@@ -137,13 +139,20 @@ func (m *model) coarseOf(aggregate, group int) *coarse {
 		c.estimated.Below += cell.Weight() * parts.Below
 		c.estimated.Above += cell.Weight() * parts.Above
 	}
+	// The truth may be just what was read, at the very end of these bounds, so they must not fall short by a hair.
+	if size := c.estimated.Below + c.estimated.Above; size > 0 {
+		c.rounding = 1e-9 * (size + math.Abs(l.values[group]))
+		if typ := l.resultType(); !typ.Float() {
+			c.rounding += 0.5 / math.Pow10(int(typ.Scale))
+		}
+	}
 	return c
 }
 
 func (c *coarse) at(level *reservoir.Level) contract.Reach {
 	return contract.Reach{
-		Below: c.estimated.Above - c.read.Above + level.Beyond(c.estimated.Below, c.step.Below),
-		Above: c.estimated.Below - c.read.Below + level.Beyond(c.estimated.Above, c.step.Above),
+		Below: c.estimated.Above - c.read.Above + c.rounding + level.Beyond(c.estimated.Below, c.step.Below),
+		Above: c.estimated.Below - c.read.Below + c.rounding + level.Beyond(c.estimated.Above, c.step.Above),
 	}
 }
 

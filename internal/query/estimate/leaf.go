@@ -221,7 +221,7 @@ func (l *leaf) extremes() (row.Column, error) {
 		return row.Column{}, fmt.Errorf("%s never comes from sampled rows, and the totals do not cover it", l.call)
 	}
 	best := slices.Repeat([]int32{-1}, len(l.family))
-	l.values = slices.Repeat([]float64{math.NaN()}, len(best))
+	l.values, l.thick = slices.Repeat([]float64{math.NaN()}, len(best)), make([]bool, len(best)) // a gap's is unbounded
 	for group := range best {
 		for _, run := range l.runsOf(group) {
 			if cell := int(run.cell); l.byTotals(run.cell) && !l.totals.IsNull(cell) &&

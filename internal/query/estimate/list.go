@@ -88,7 +88,7 @@ func (l *lister) combineKeys() *row.Batch {
 		if alone == nil {
 			return nil
 		}
-		l.variables = append(l.variables, &variable{expr: key, values: alone.keys.Columns[0]})
+		l.variables = append(l.variables, &variable{expr: key, values: withBothSigns(alone.keys.Columns[0])})
 	}
 	return l.combine()
 }

@@ -49,6 +49,7 @@ func (l *lister) variableFor(e *ast.Expr) *variable {
 	if v == nil {
 		return l.listedElsewhere(e, typ)
 	}
+	v.values = withBothSigns(v.values)
 	v.expr, v.ordered = e, e.Kind == ast.Column && typ.Kind != row.Bool
 	if s.Null {
 		v.values.AppendNull()
@@ -190,9 +191,26 @@ func (l *lister) listedElsewhere(e *ast.Expr, typ row.Type) *variable {
 		return nil
 	}
 	values := l.List(l.ctx, e)
-	// A list of floats has one zero for both.
-	if values == nil || values.Type != typ || (typ.Float() && !slices.Contains(l.keys, e)) {
+	if values == nil || values.Type != typ {
 		return nil
 	}
-	return &variable{expr: e, values: *values}
+	return &variable{expr: e, values: withBothSigns(*values)}
+}
+
+// withBothSigns adds the opposite of each zero and NaN. A list has one for both, and an expression can tell them apart.
+func withBothSigns(values row.Column) row.Column {
+	if !values.Type.Float() {
+		return values
+	}
+	both := values.Take(row.Sequence(values.Len()))
+	for i := range values.Len() {
+		switch v := values.Float(i); {
+		case values.IsNull(i) || math.Abs(v) > 0:
+		case values.Type.Kind == row.Float32:
+			row.Append(&both, float32(-v))
+		default:
+			row.Append(&both, -v)
+		}
+	}
+	return both
 }

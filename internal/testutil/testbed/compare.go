@@ -79,6 +79,9 @@ func agrees(got *row.Column, i int, in contract.Interval, truth *row.Column, t i
 	case in.Certainty == contract.Bounded:
 		return in.Value-slack*(in.Value-in.Low) <= truth.Float(t) && truth.Float(t) <= in.Value+slack*(in.High-in.Value)
 	}
+	if same := got.Text(i) == truth.Text(t); same || !got.Type.Float() || math.IsInf(truth.Float(t), 0) {
+		return same
+	}
 	// Doubles depend on the order in which they were added.
-	return got.Text(i) == truth.Text(t) || (got.Type.Float() && math.Abs(got.Float(i)-truth.Float(t)) <= 1e-9*max(1, math.Abs(truth.Float(t))))
+	return math.Abs(got.Float(i)-truth.Float(t)) <= 1e-9*max(1, math.Abs(truth.Float(t)))
 }
