@@ -33,7 +33,8 @@ func (s Set) Census(ctx context.Context, db *engine.DB, from string) (Census, er
 	}
 	times := slices.DeleteFunc(slices.Clone(s.schema), func(f row.Field) bool { return !f.Type.Temporal() })
 	for _, f := range times {
-		items = append(items, fmt.Sprintf("coalesce(epoch(max(%[1]s)) - epoch(min(%[1]s)), 0)::DOUBLE", ast.Ident(f.Name)))
+		items = append(items, fmt.Sprintf("coalesce(epoch(max(%[1]s)) - epoch(min(%[1]s)), 0)::DOUBLE",
+			ast.Ident(f.Name)))
 	}
 	rows := fmt.Sprintf("(SELECT %s, 0::UBIGINT AS _priority FROM %s)", ast.Idents(s.schema.Names()), from)
 	b, err := db.Query(ctx, "SELECT "+strings.Join(items, ", ")+" FROM "+s.Keyed(rows))

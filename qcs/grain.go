@@ -19,7 +19,8 @@ type grain struct {
 const day = 86400
 
 var units = map[string]grain{
-	"second": {seconds: 1}, "minute": {seconds: 60}, "hour": {seconds: 3600}, "day": {seconds: day}, "week": {seconds: 7 * day},
+	"second": {seconds: 1}, "minute": {seconds: 60}, "hour": {seconds: 3600},
+	"day": {seconds: day}, "week": {seconds: 7 * day},
 	"month": {months: 1}, "quarter": {months: 3}, "year": {months: 12},
 }
 

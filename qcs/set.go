@@ -100,7 +100,8 @@ func (s Set) Keyed(from string) string {
 		from = fmt.Sprintf(`(SELECT *, CASE WHEN _priority <> 18446744073709551615 THEN TRY(struct_pack(%s)) END AS "#try" FROM %s)`,
 			strings.Join(computed, ", "), from)
 	}
-	return fmt.Sprintf("(SELECT %s, %s AS %s FROM %s)", strings.Join(items, ", "), failed, ast.Ident(FailedColumn), from)
+	return fmt.Sprintf("(SELECT %s, %s AS %s FROM %s)",
+		strings.Join(items, ", "), failed, ast.Ident(FailedColumn), from)
 }
 
 // Evaluate returns the key columns of a batch whose schema starts as Prioritised,
@@ -141,7 +142,8 @@ func (s Set) evaluateInGo(ctx context.Context, db *engine.DB, b *row.Batch) (key
 			keys = append(keys, b.Columns[s.schema.Index(k.Expr.Name)])
 			continue
 		}
-		values := eval.New(ctx, db).Project(eval.Rows{Schema: s.schema, Batches: []*row.Batch{b}}, nil, []*ast.Expr{k.Expr})
+		rows := eval.Rows{Schema: s.schema, Batches: []*row.Batch{b}}
+		values := eval.New(ctx, db).Project(rows, nil, []*ast.Expr{k.Expr})
 		if values == nil || k.AsText || values.Columns[0].Type != k.Type {
 			return nil
 		}

@@ -73,8 +73,9 @@ func atEnd(e *ast.Expr, end func(column *ast.Expr) *ast.Expr) *ast.Expr {
 	})
 }
 
-// whereAligned returns value for a cell in which a zone moves the whole bucket onto another. It fails for any other cell,
-// and so fails the route: zones have had offsets of minutes, and have changed them in the middle of an hour.
+// whereAligned returns value for a cell in which a zone moves the whole bucket onto another. It fails for any
+// other cell, and so fails the route: zones have had offsets of minutes, and have changed them in the middle of
+// an hour.
 func whereAligned(value, moved *ast.Expr, bucketSeconds int64) *ast.Expr {
 	column := ast.Col(moved.Columns()[0])
 	bucket := &ast.Expr{Kind: ast.Number, Name: strconv.FormatInt(bucketSeconds*1e6, 10)}
@@ -83,8 +84,10 @@ func whereAligned(value, moved *ast.Expr, bucketSeconds int64) *ast.Expr {
 	for _, t := range []*ast.Expr{moved, ast.CastTo(moved, "TIMESTAMP")} {
 		offset := ast.Op("-", ast.Fn("epoch_us", t), ast.Fn("epoch_us", column))
 		first, last := atEnd(offset, least), atEnd(offset, greatest)
-		faults = append(faults, ast.Op("<>", first, last), ast.Op("<>", ast.Op("%", first, bucket), &ast.Expr{Kind: ast.Number, Name: "0"}))
+		unaligned := ast.Op("<>", ast.Op("%", first, bucket), &ast.Expr{Kind: ast.Number, Name: "0"})
+		faults = append(faults, ast.Op("<>", first, last), unaligned)
 	}
-	fail := ast.Fn("error", &ast.Expr{Kind: ast.String, Name: "the time zone's offset cuts through a bucket of " + column.Name})
+	why := "the time zone's offset cuts through a bucket of " + column.Name
+	fail := ast.Fn("error", &ast.Expr{Kind: ast.String, Name: why})
 	return &ast.Expr{Kind: ast.Case, Args: []*ast.Expr{ast.Op("OR", faults...), fail, value}}
 }

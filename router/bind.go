@@ -62,7 +62,9 @@ func (r *Router) bind(ctx context.Context, statement *parse.Statement, listing *
 }
 
 // resolve parses a query and finds the tables that it names.
-func (r *Router) resolve(ctx context.Context, statement *parse.Statement, listing *catalog.Listing) (*boundQuery, error) {
+func (r *Router) resolve(
+	ctx context.Context, statement *parse.Statement, listing *catalog.Listing,
+) (*boundQuery, error) {
 	parsed, err := statement.Parse(ctx, r.options.Compute)
 	if err != nil {
 		return nil, err
@@ -110,7 +112,8 @@ func (q *boundQuery) emptyTables(value func(column string) string) []parse.Relat
 		case e.Schema == catalog.MainSchema && q.hidden != nil:
 			items := "*"
 			for _, name := range q.hidden {
-				items += fmt.Sprintf(", CAST(%s AS %s) AS %s", value(name), row.Hidden[row.Hidden.Index(name)].Type, name)
+				typ := row.Hidden[row.Hidden.Index(name)].Type
+				items += fmt.Sprintf(", CAST(%s AS %s) AS %s", value(name), typ, name)
 			}
 			relations[i] = parse.Relation{SQL: "(SELECT " + items + " FROM " + e.SQL() + ")", Hide: q.hidden}
 		case len(path) > 1 && !strings.EqualFold(path[0], e.Schema):

@@ -31,7 +31,9 @@ func newShapes() shapes {
 }
 
 // bindQuickly is bind, but its result may be good only for the routes short of the base table.
-func (r *Router) bindQuickly(ctx context.Context, statement *parse.Statement, listing *catalog.Listing) (*boundQuery, error) {
+func (r *Router) bindQuickly(
+	ctx context.Context, statement *parse.Statement, listing *catalog.Listing,
+) (*boundQuery, error) {
 	if lifted, ok := r.shapes.lifted.Get(statement.Shape(statement.Literals())); ok {
 		if t, ok := r.shapes.templates.Get(boundKey{statement.Shape(lifted), engine.Zone(ctx), listing}); ok {
 			q := *t.bound
@@ -56,11 +58,13 @@ func (r *run) bindFully(ctx context.Context, listing *catalog.Listing) (err erro
 
 // learnShape keeps the template of a query that has not needed the base table.
 func (r *run) learnShape(route answer.Route, listing *catalog.Listing) {
-	if route.Kind == answer.Base || r.Text == "" || r.Explain || r.planned.Why != "" || len(r.Source) > maxCachedLength {
+	if route.Kind == answer.Base || r.Text == "" || r.Explain || r.planned.Why != "" ||
+		len(r.Source) > maxCachedLength {
 		return
 	}
 	if t, written := r.marked.Template(r.planned.Liftable()); t != nil {
 		r.router.shapes.lifted.Add(written.Shape(written.Literals()), t.Lifted)
-		r.router.shapes.templates.Add(boundKey{written.Shape(t.Lifted), r.session.zone, listing}, template{t, r.boundQuery})
+		key := boundKey{written.Shape(t.Lifted), r.session.zone, listing}
+		r.router.shapes.templates.Add(key, template{t, r.boundQuery})
 	}
 }

@@ -97,7 +97,8 @@ func (a *Auditor) Offer(e *answer.Event, id int64, listing *catalog.Listing) {
 	if !ok {
 		return
 	}
-	key := answerKey{m.Definition, crc32.ChecksumIEEE([]byte(e.SQL)), e.Zone, int64(e.Answer.AsOf.Batch), e.Answer.Confidence}
+	sql := crc32.ChecksumIEEE([]byte(e.SQL))
+	key := answerKey{m.Definition, sql, e.Zone, int64(e.Answer.AsOf.Batch), e.Answer.Confidence}
 	if again, _ := a.seen.ContainsOrAdd(key, struct{}{}); again {
 		return
 	}

@@ -42,7 +42,8 @@ func barOf(b *plan.Block) Bar {
 }
 
 func (b Bar) covers(other Bar) bool {
-	return b.Groups == other.Groups && slices.ContainsFunc(b.Aggregates, func(call uint32) bool { return slices.Contains(other.Aggregates, call) })
+	shared := func(call uint32) bool { return slices.Contains(other.Aggregates, call) }
+	return b.Groups == other.Groups && slices.ContainsFunc(b.Aggregates, shared)
 }
 
 func (a *Auditor) barsOn(sample sampleKey) []Bar {
@@ -59,7 +60,8 @@ func (a *Auditor) Barred(def synopsis.Definition, block *plan.Block) error {
 	asked := barOf(block)
 	for _, bar := range a.barsOn(keyOf(def)) {
 		if bar.covers(asked) {
-			return fmt.Errorf("the audit found its answer to query %d wrong, and it answers none like that until it is mended", bar.Query)
+			return fmt.Errorf("the audit found its answer to query %d wrong, "+
+				"and it answers none like that until it is mended", bar.Query)
 		}
 	}
 	return nil
@@ -75,7 +77,8 @@ func (a *Auditor) setBars(sample sampleKey, bars []Bar) {
 	a.anyBars.Store(len(a.bars) > 0)
 }
 
-// unmended asks the queries behind some bars again, and returns the bars that still hold. New rows may have mended the others.
+// unmended asks the queries behind some bars again, and returns the bars that still hold.
+// New rows may have mended the others.
 func (r *Run) unmended(ctx context.Context, t *catalog.Table, bars []Bar) (left []Bar, failures error) {
 	for _, bar := range bars {
 		if bar.question == nil {

@@ -4,7 +4,6 @@ import (
 	"math"
 
 	"github.com/stratad/stratad/basetable"
-
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/row"
@@ -63,7 +62,8 @@ type verdict struct {
 	estimates, covered int64
 	// worst is the largest error, relative to the estimate.
 	worst float64
-	// broken is true if the answer was given under the promise, and lacks a group, adds one, or has a value outside the error.
+	// broken is true if the answer was given under the promise, and lacks a group, adds one, or has a value
+	// outside the error.
 	broken bool
 }
 

@@ -106,7 +106,8 @@ func Warnings(s *api.AuditStatus) (warnings []string) {
 	}
 	// Estimates from one sample err together, so 5 points are allowed beyond three standard errors.
 	const fewest, allowance = 30, 0.05
-	if s.Estimates >= fewest && s.Coverage < s.Confidence-allowance-3*math.Sqrt(s.Confidence*(1-s.Confidence)/float64(s.Estimates)) {
+	standardError := math.Sqrt(s.Confidence * (1 - s.Confidence) / float64(s.Estimates))
+	if s.Estimates >= fewest && s.Coverage < s.Confidence-allowance-3*standardError {
 		warnings = append(warnings, fmt.Sprintf("the audit found the truth inside %.0f%% of %d intervals that claimed %.0f%%; %s",
 			100*s.Coverage, s.Estimates, 100*s.Confidence, remedy))
 	}

@@ -33,7 +33,8 @@ func (c *claim) check(ctx context.Context, t *catalog.Table, base *engine.DB) (v
 	ctx, a := engine.WithZone(ctx, c.question.Zone), c.aggregation
 	groupSQL := plan.GroupSQL(t.Base.Relation(c.asOf.Batch, nil), a.Filter, a.Groups, a.Aggregates)
 	groups, err := base.Query(engine.WithResultLimit(ctx, mostGroups), "FROM "+groupSQL)
-	if now, failure := t.Base.Position(ctx); failure != nil || now.ID != c.asOf.ID || now.Generation != c.asOf.Generation {
+	now, failure := t.Base.Position(ctx)
+	if failure != nil || now.ID != c.asOf.ID || now.Generation != c.asOf.Generation {
 		return v, failure
 	}
 	if basetable.Changed(err) || errors.Is(err, engine.ErrTooLarge) {
@@ -138,7 +139,8 @@ func (t *truth) standIn(orders []ast.Order, added []int32, lacking map[int32]boo
 	for i := range keys {
 		c := &values.Columns[i]
 		near := func(a, b int) bool {
-			if c.IsNull(a) || c.IsNull(b) || !contested || i < len(keys)-1 || !c.Type.Numeric() || math.IsNaN(c.Float(a)) {
+			estimated := contested && i == len(keys)-1 && c.Type.Numeric()
+			if !estimated || c.IsNull(a) || c.IsNull(b) || math.IsNaN(c.Float(a)) {
 				return c.IsNull(a) == c.IsNull(b) && c.Text(a) == c.Text(b)
 			}
 			return t.question.Contract.Within(c.Float(b), c.Float(a))

@@ -24,7 +24,8 @@ const (
 )
 
 var behaviors = []string{
-	string(RunOnFullTable), string(PartialRunOnBaseTable), string(LocalOmit), string(Strict), string(DoNothing), string(MostRows),
+	string(RunOnFullTable), string(PartialRunOnBaseTable), string(LocalOmit),
+	string(Strict), string(DoNothing), string(MostRows),
 }
 
 // Contract is how wrong an answer may be, and what to do if it would be more.

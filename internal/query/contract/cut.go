@@ -92,7 +92,8 @@ func (t *trial) overtaking(cut *Cut, g, rival int32) risk {
 	return t.passing(together, cut.score(rival)+slack-cut.score(g), t.groupAim)
 }
 
-// blame charges a risk to the one of two groups whose estimate is looser, since only knowing that one better can lift it.
+// blame charges a risk to the one of two groups whose estimate is looser, since only knowing that one better
+// can lift it.
 func (t *trial) blame(cut *Cut, g, rival int32, r risk) {
 	blamed := g
 	if cut.reach(rival, t.groupAim).Below > cut.reach(g, t.groupAim).Above {

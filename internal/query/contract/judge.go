@@ -70,7 +70,8 @@ func (c Contract) Judge(p *Partial, claims Claims) Verdict {
 	return v
 }
 
-// choose returns, in order, the groups that a stage takes or skips by its offset. It charges each with the risk that this is wrong.
+// choose returns, in order, the groups that a stage takes or skips by its offset.
+// It charges each with the risk that this is wrong.
 func (t *trial) choose(alive []int32, stage Stage) (taken []int32) {
 	most := math.MaxInt
 	if cut := stage.Cut; cut != nil {

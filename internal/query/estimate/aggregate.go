@@ -31,7 +31,7 @@ func Check(a *plan.Block) error {
 			return fmt.Errorf("%s never comes from sampled rows", call)
 		case call.Is(ast.Call, extremes...) && (len(call.Args) != 1 || call.Args[0].Kind != ast.Column):
 			return fmt.Errorf("%s never comes from sampled rows", call)
-		case !isQuantile && (len(call.Args) > 1 || !slices.Contains(slices.Concat(sums, variances, extremes), call.Name)):
+		case !isQuantile && (len(call.Args) > 1 || !call.Is(ast.Call, slices.Concat(sums, variances, extremes)...)):
 			return fmt.Errorf("%s cannot be estimated from a sample", call)
 		}
 	}
@@ -58,12 +58,15 @@ type aggregate struct {
 
 var conditions = []string{"=", "<>", "<", "<=", ">", ">=", "~~", "IS DISTINCT FROM", "IS NOT DISTINCT FROM"}
 
-var statOf = map[string]row.Stat{"count": row.StatCount, "sum": row.StatSum, "avg": row.StatSum, "min": row.StatMin, "max": row.StatMax}
+var statOf = map[string]row.Stat{
+	"count": row.StatCount, "sum": row.StatSum, "avg": row.StatSum, "min": row.StatMin, "max": row.StatMax,
+}
 
 func (q *Query) newAggregate(call *ast.Expr, verdicts []verdict) *aggregate {
 	a := &aggregate{call: call, verdicts: verdicts, valueAt: -1, counted: call.Is(ast.Call, "count", "count_star")}
 	a.picking = slices.Concat(q.dividing, q.block.Filter.Columns(), call.Filter.Columns())
-	a.sparse = !a.counted && call.Args[0].Find(func(e *ast.Expr) bool { return e.Kind == ast.Case || e.Is(ast.Infix, conditions...) }) != nil
+	chooses := func(e *ast.Expr) bool { return e.Kind == ast.Case || e.Is(ast.Infix, conditions...) }
+	a.sparse = !a.counted && call.Args[0].Find(chooses) != nil
 	if value := a.rowValue(); value != nil {
 		a.valueAt = q.arguments.add(value)
 	}
@@ -72,7 +75,8 @@ func (q *Query) newAggregate(call *ast.Expr, verdicts []verdict) *aggregate {
 	case call.Name == "count_star":
 		a.counts = &q.view.CellRelation(nil).Columns[0]
 	case ok && call.Args[0].Kind == ast.Column && q.columnType(call.Args[0].Name).Keeps(stat):
-		a.counts, a.totals = new(q.view.Total(call.Args[0].Name, row.StatCount)), new(q.view.Total(call.Args[0].Name, stat))
+		a.counts = new(q.view.Total(call.Args[0].Name, row.StatCount))
+		a.totals = new(q.view.Total(call.Args[0].Name, stat))
 	}
 	return a
 }

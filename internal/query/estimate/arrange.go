@@ -24,7 +24,8 @@ func (g *grouping) arrange(stretches []sample.Stretch, keys []key, oneGroup bool
 		var count int
 		splitter.cells = row.Borrow[reservoir.CellID](g.scratch, len(g.order))
 		values, count = g.number(keys, len(g.order))
-		splitter.groupOf, g.runs = make([]int32, count), row.Borrow[run](g.scratch, min(len(g.order), count*len(stretches)))[:0]
+		splitter.groupOf = make([]int32, count)
+		g.runs = row.Borrow[run](g.scratch, min(len(g.order), count*len(stretches)))[:0]
 	}
 	for at := int32(0); len(sorted) > 0; {
 		n, family := 1, families[sorted[0]]

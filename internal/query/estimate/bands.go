@@ -23,7 +23,8 @@ func (l *leaf) remainders() []remainder {
 	strata := make([]remainder, l.view.StrataCount()+1)
 	for i, verdict := range l.verdicts {
 		cell := &l.cells[i]
-		if verdict == none || cell.Whole() || l.byTotals(reservoir.CellID(i)) || (!l.counted && l.around.sampled[i].Count == 0) {
+		if verdict == none || cell.Whole() || l.byTotals(reservoir.CellID(i)) ||
+			(!l.counted && l.around.sampled[i].Count == 0) {
 			continue
 		}
 		r, rows := &strata[cell.Stratum], float64(cell.Rows-cell.Kept)
@@ -35,7 +36,8 @@ func (l *leaf) remainders() []remainder {
 	return strata
 }
 
-// ordinaryRow returns how far the estimate could fall and rise with one more sampled row, like most in one of the group's strata.
+// ordinaryRow returns how far the estimate could fall and rise with one more sampled row, like most in one of
+// the group's strata.
 //
 // That matters only where the group's rows lie in bands of large values, and so weigh little. It then
 // looks best measured in the very samples that lack its few heavy rows from the other bands.

@@ -58,7 +58,8 @@ func (g *grouping) addGaps(ctx context.Context, shares []float64, keys []row.Col
 	return standings
 }
 
-// openings returns those of the families that were read. thinned is true if a cell that the sample keeps whole is among their cells.
+// openings returns those of the families that were read.
+// thinned is true if a cell that the sample keeps whole is among their cells.
 func (g *grouping) openings(shares []float64) (openings []opening, thinned bool) {
 	for family, members := range g.members {
 		o := opening{family: int32(family)}

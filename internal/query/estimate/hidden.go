@@ -94,7 +94,8 @@ func (l *line) hidden(means []float64) (most contract.Reach) {
 	for i, run := range l.runsOf(l.group) {
 		if rows := l.cells[run.cell].Hiding(); rows > 0 {
 			move := l.oneRow(func(aggregate int) span.Span { return l.leaves[aggregate].spanIn(run.cell) })
-			most.Below, most.Above = max(most.Below, rows*(move.Below+means[i])), max(most.Above, rows*(move.Above-means[i]))
+			most.Below = max(most.Below, rows*(move.Below+means[i]))
+			most.Above = max(most.Above, rows*(move.Above-means[i]))
 		}
 	}
 	return most
@@ -103,7 +104,8 @@ func (l *line) hidden(means []float64) (most contract.Reach) {
 // coarse bounds a sum or a count however few its rows are, even none. That is too wide to show,
 // but enough to tell that a small group is not among the ten largest.
 type coarse struct {
-	// estimated has the magnitudes of the estimate's negative and positive parts, and step the most that one row adds to each.
+	// estimated has the magnitudes of the estimate's negative and positive parts, and step the most that one
+	// row adds to each.
 	estimated, step contract.Reach
 	// read is the part of each that was read, and so is surely there.
 	read contract.Reach
@@ -156,7 +158,8 @@ func (c *coarse) at(level *reservoir.Level) contract.Reach {
 	}
 }
 
-// coarseReach returns the coarse bounds of a formula that only adds and scales sums and counts. For any other it returns nil.
+// coarseReach returns the coarse bounds of a formula that only adds and scales sums and counts.
+// For any other it returns nil.
 func (m *model) coarseReach(f *Formula, group int) func(rung int) contract.Reach {
 	switch {
 	case f.op == opConstant || (f.op == opAggregate && m.leaves[f.aggregate].exact[group]):

@@ -45,7 +45,8 @@ func (l *leaf) estimate(rows *row.Batch) (row.Column, error) {
 		return row.Column{}, err
 	}
 	groups := len(l.family)
-	l.values, l.count, l.mean, l.thick = make([]float64, groups), make([]float64, groups), make([]float64, groups), make([]bool, groups)
+	l.values, l.count, l.mean = make([]float64, groups), make([]float64, groups), make([]float64, groups)
+	l.thick = make([]bool, groups)
 	out := row.Column{Type: l.resultType()}
 	out.Grow(groups)
 	for group := range groups {

@@ -17,7 +17,8 @@ type line struct {
 	// slopes has the formula's slope in each aggregate that rows have an influence on, and terms lists those.
 	slopes []float64
 	terms  []term
-	// given has the others, such as quantiles, which come with bounds of their own. rounding is what it loses on the way.
+	// given has the others, such as quantiles, which come with bounds of their own.
+	// rounding is what it loses on the way.
 	given    []scaled
 	rounding float64
 	// bend is the greatest relative standard error of a divisor or the like: the line is true only while that is small.
@@ -107,7 +108,10 @@ func (l *line) promised(spread *reservoir.Spread) func(rung int) contract.Reach 
 			return contract.Unlimited
 		}
 		below, above := level.Sides(spread)
-		return contract.Reach{Below: level.WithHidden(below, hidden.Below) / straight, Above: level.WithHidden(above, hidden.Above) / straight}
+		return contract.Reach{
+			Below: level.WithHidden(below, hidden.Below) / straight,
+			Above: level.WithHidden(above, hidden.Above) / straight,
+		}
 	}
 }
 
@@ -123,7 +127,8 @@ func mapped(e contract.Estimate, rising func(float64) float64) contract.Estimate
 	}
 	e.Reach = func(rung int) contract.Reach {
 		reach := inner.At(rung)
-		return contract.Reach{Below: value - rising(inner.Value-reach.Below), Above: rising(inner.Value+reach.Above) - value}
+		low, high := rising(inner.Value-reach.Below), rising(inner.Value+reach.Above)
+		return contract.Reach{Below: value - low, Above: high - value}
 	}
 	return e
 }
@@ -147,7 +152,8 @@ func (l *line) linearise(f *Formula) *reservoir.Spread {
 		return nil
 	}
 	squared := slices.ContainsFunc(l.terms, func(t term) bool { return t.call.Is(ast.Call, variances...) })
-	spread := &reservoir.Spread{Wary: squared && !l.promise} // the promise allows for the largest squares as hidden rows
+	// The promise allows for the largest squares as hidden rows.
+	spread := &reservoir.Spread{Wary: squared && !l.promise}
 	for _, run := range l.runsOf(l.group) {
 		l.z = append(l.z[:0], make([]float64, run.to-run.from)...)
 		cell := &l.cells[run.cell]

@@ -24,7 +24,8 @@ func Given(groups *row.Batch, rows []float64, own [][]contract.Estimate) *contra
 	n := len(rows)
 	m := &model{grouping: &grouping{Query: &Query{}, family: make([]int32, n), seen: n}}
 	for i, estimates := range own {
-		l := &leaf{grouping: m.grouping, values: make([]float64, n), exact: make([]bool, n), thick: make([]bool, n), own: estimates}
+		l := &leaf{grouping: m.grouping, values: make([]float64, n), own: estimates}
+		l.exact, l.thick = make([]bool, n), make([]bool, n)
 		column := groups.Column(plan.AggregateColumn(i))
 		for group := range n {
 			l.values[group] = math.NaN()

@@ -12,7 +12,8 @@ import (
 // Narrowing is a condition that all the rows of some groups meet, and that a scan can use to pass over others.
 type Narrowing struct {
 	Condition *ast.Expr
-	// Share is how much of a time's range it leaves, which a table in order of time need not read past. It is 1 for other columns.
+	// Share is how much of a time's range it leaves, which a table in order of time need not read past.
+	// It is 1 for other columns.
 	Share float64
 	// Tight is true if no other group's rows meet it.
 	Tight bool
@@ -69,6 +70,7 @@ func (q *Query) Narrow(ctx context.Context, box contract.Box) Narrowing {
 		ends = l.combinations.Column(endColumn(at))
 		n.Share = float64(ends.Int64(last)-values.Int64(first)+1) / float64(v.ends.Int64(v.steps-1)-v.values.Int64(0)+1)
 	}
-	n.Condition = ast.And(ast.Op(">=", v.expr, eval.Literal(values, first)), ast.Op("<=", v.expr, eval.Literal(ends, last)))
+	from, to := eval.Literal(values, first), eval.Literal(ends, last)
+	n.Condition = ast.And(ast.Op(">=", v.expr, from), ast.Op("<=", v.expr, to))
 	return n
 }

@@ -49,11 +49,16 @@ func (l *leaf) appendQuantile(out *row.Column, group int) {
 	}
 }
 
-// boundQuantile gives Woodruff's interval: the values at the ends of an interval for the share of rows below the estimate.
+// boundQuantile gives Woodruff's interval: the values at the ends of an interval for the share of rows below
+// the estimate.
 func (l *leaf) boundQuantile(group int, r ranked, p, value float64) bool {
 	weight := r[len(r)-1].upTo
-	below := l.shareSpread(group, weight, func(y []float64) int { return count(y, func(v float64) bool { return v < value }) })
-	upTo := l.shareSpread(group, weight, func(y []float64) int { return count(y, func(v float64) bool { return v <= value }) })
+	below := l.shareSpread(group, weight, func(y []float64) int {
+		return count(y, func(v float64) bool { return v < value })
+	})
+	upTo := l.shareSpread(group, weight, func(y []float64) int {
+		return count(y, func(v float64) bool { return v <= value })
+	})
 	rungs, hiding := 1, 0.0
 	if l.promise {
 		rungs, hiding = contract.Rungs, l.mostHiding(l.family[group])/weight
@@ -75,7 +80,8 @@ func (l *leaf) boundQuantile(group int, r ranked, p, value float64) bool {
 			reaches[rung].Above = math.Inf(1)
 		}
 	}
-	in := contract.Interval{Certainty: contract.Bounded, Value: value, Low: value - reaches[0].Below, High: value + reaches[0].Above}
+	in := contract.Interval{Certainty: contract.Bounded, Value: value}
+	in.Low, in.High = value-reaches[0].Below, value+reaches[0].Above
 	l.own[group] = contract.Estimate{Interval: in, Reach: func(rung int) contract.Reach { return reaches[rung] }}
 	// Among tied values an interval can have no width. The promise weighs the wider ones behind it.
 	return l.promise || in.Low < in.High
@@ -113,7 +119,8 @@ func appendBetween(out, column *row.Column, low, high rankedValue, part float64)
 	}
 }
 
-// shareSpread returns the spread of the estimated share of a group's values that pass a test. passing counts those among some values.
+// shareSpread returns the spread of the estimated share of a group's values that pass a test.
+// passing counts those among some values.
 func (l *leaf) shareSpread(group int, weight float64, passing func([]float64) int) *reservoir.Spread {
 	runs := l.runsOf(group)
 	passed, values := make([]int, len(runs)), make([]int, len(runs))

@@ -26,7 +26,8 @@ type Options struct {
 	Zoned bool
 	// Contract gives the confidence, and whether rows and groups that the sample lacks must be allowed for.
 	Contract contract.Contract
-	// List returns all the values that an expression takes in the table, or nil if no synopsis knows them. It may be nil.
+	// List returns all the values that an expression takes in the table, or nil if no synopsis knows them.
+	// It may be nil.
 	List func(ctx context.Context, e *ast.Expr) *row.Column
 }
 
@@ -94,7 +95,8 @@ func (s *selection) addVerdict(set qcs.Set, filter *ast.Expr) int {
 func Prepare(ctx context.Context, view *sample.View, block *plan.Block, o Options) (*Query, error) {
 	q := &Query{
 		Options: o, view: view, block: block, ladder: ladderOf(o.Contract.Confidence), promise: o.Contract.Promises(),
-		scratch: row.NewScratch(), evaluator: eval.New(ctx, o.Engine), byColumn: map[string]span.Spans{}, lists: map[bool]*list{},
+		scratch: row.NewScratch(), evaluator: eval.New(ctx, o.Engine),
+		byColumn: map[string]span.Spans{}, lists: map[bool]*list{},
 	}
 	q.level, q.evaluator.Scratch = q.ladder[0], q.scratch
 	var ofCells selection

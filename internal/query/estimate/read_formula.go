@@ -11,11 +11,13 @@ import (
 
 var (
 	binaryOperations = map[string]operation{
-		"+": opAdd, "-": opSubtract, "*": opMultiply, "/": opDivide, "nullif": opNullIf, "coalesce": opCoalesce, "ifnull": opCoalesce,
+		"+": opAdd, "-": opSubtract, "*": opMultiply, "/": opDivide,
+		"nullif": opNullIf, "coalesce": opCoalesce, "ifnull": opCoalesce,
 		"pow": opPower, "power": opPower, "^": opPower, "**": opPower, "greatest": opGreatest, "least": opLeast,
 	}
 	roundings = map[string]func(float64) float64{
-		"round": math.Round, "round_even": math.RoundToEven, "floor": math.Floor, "ceil": math.Ceil, "ceiling": math.Ceil, "trunc": math.Trunc,
+		"round": math.Round, "round_even": math.RoundToEven,
+		"floor": math.Floor, "ceil": math.Ceil, "ceiling": math.Ceil, "trunc": math.Trunc,
 	}
 	// comparisons are of the left side less the right. None holds for NULL.
 	comparisons = map[string]func(float64) bool{
@@ -82,7 +84,8 @@ func readCase(parts []*ast.Expr, depth int) *Formula {
 	if parts[0].Kind != ast.Infix || holds == nil || depth <= 0 {
 		return nil
 	}
-	sides, then, otherwise := readAll(parts[0].Args, depth), readFormula(parts[1], depth-1), readCase(parts[2:], depth-1)
+	sides := readAll(parts[0].Args, depth)
+	then, otherwise := readFormula(parts[1], depth-1), readCase(parts[2:], depth-1)
 	if sides == nil || then == nil || otherwise == nil {
 		return nil
 	}

@@ -130,7 +130,8 @@ func stretchesAmong(segments []sample.Segment, passed [][]int32) (stretches []sa
 		for _, whole := range s.Stretches {
 			if last := whole.To - 1; len(rest) > 0 && rest[0] <= last {
 				n, _ := slices.BinarySearch(rest[:min(len(rest), int(whole.To-whole.From))], last+1)
-				stretches, rest, at = append(stretches, sample.Stretch{Cell: whole.Cell, From: at, To: at + int32(n)}), rest[n:], at+int32(n)
+				stretches = append(stretches, sample.Stretch{Cell: whole.Cell, From: at, To: at + int32(n)})
+				rest, at = rest[n:], at+int32(n)
 			}
 		}
 	}
@@ -166,7 +167,8 @@ func (g *grouping) number(keys []key, n int) (numbers []int32, count int) {
 	return numbers, index.Len()
 }
 
-// addDigit extends numbers that are below count by one more key. It returns their new count, or 0 if that would be too large.
+// addDigit extends numbers that are below count by one more key.
+// It returns their new count, or 0 if that would be too large.
 func addDigit[T int32 | int64](numbers []int32, values []T, count int) int {
 	const most = 1 << 16
 	least, greatest := values[0], values[0]

@@ -3,7 +3,6 @@ package estimate
 import (
 	"fmt"
 	"math"
-	"slices"
 	"strconv"
 
 	"github.com/stratad/stratad/internal/row"
@@ -135,8 +134,8 @@ func (q *Query) Unbounded() error {
 			}
 		}
 		if open && !known {
-			return fmt.Errorf("a few rows that the sample lacks could decide %s, since the range of %s is not known; add it to measures",
-				a.call, a.call.Args[0])
+			return fmt.Errorf("a few rows that the sample lacks could decide %s, "+
+				"since the range of %s is not known; add it to measures", a.call, a.call.Args[0])
 		}
 	}
 	return nil
@@ -144,7 +143,7 @@ func (q *Query) Unbounded() error {
 
 // argumentSpans returns them by cell, or nil for an aggregate that no one value can sway.
 func (q *Query) argumentSpans(a *aggregate) []span.Span {
-	if a.spans == nil && !a.counted && !slices.Contains(quantiles, a.call.Name) && !slices.Contains(extremes, a.call.Name) {
+	if a.spans == nil && !a.counted && !a.call.Is(ast.Call, quantiles...) && !a.call.Is(ast.Call, extremes...) {
 		a.spans = q.spansOf(a.call.Args[0]).Each
 	}
 	return a.spans

@@ -30,13 +30,14 @@ func (l *leaf) survey() {
 }
 
 func (l *leaf) surveyValues(arg *ast.Expr) {
+	divides := slices.ContainsFunc(arg.Columns(), func(name string) bool { return slices.Contains(l.dividing, name) })
 	// Where the column itself picks the rows, the cell's other rows are no guide to a group's.
 	if arg.Kind == ast.Column && l.column.Type.Numeric() && !slices.Contains(l.picking, arg.Name) {
 		l.around.sampled = l.view.Profiles(arg.Name)
 		if !slices.Contains(l.view.Measures(), arg.Name) {
 			l.around.beyond = l.rowsBeyond(arg.Name)
 		}
-	} else if !l.wholeCells && !slices.ContainsFunc(arg.Columns(), func(name string) bool { return slices.Contains(l.dividing, name) }) {
+	} else if !l.wholeCells && !divides {
 		l.around.sampled = make([]sample.Profile, len(l.cells))
 		for _, run := range l.runs {
 			var null []bool
@@ -52,8 +53,9 @@ func (l *leaf) surveyValues(arg *ast.Expr) {
 // Past that it would rest on a guess at those values, and is not given.
 const mostGuesswork = 1.5
 
-// allowForUnseen widens an interval for rows that a group may have and its sample lacks. It serves the contracts that make
-// no promise, so it goes by what such rows are likely to be, where hidden.go goes by the worst that they could be.
+// allowForUnseen widens an interval for rows that a group may have and its sample lacks. It serves the
+// contracts that make no promise, so it goes by what such rows are likely to be, where hidden.go goes by the
+// worst that they could be.
 func (l *line) allowForUnseen(in *contract.Interval, standardError float64) {
 	for _, t := range l.terms {
 		t.survey()

@@ -16,7 +16,8 @@ type variable struct {
 	values row.Column
 	// ordered is true for a column of integers or times.
 	ordered bool
-	// For a time, each of the first so many values stands for a step of so many seconds, which ends has the last moment of.
+	// For a time, each of the first so many values stands for a step of so many seconds, which ends has the
+	// last moment of.
 	steps int
 	step  int64
 	ends  row.Column

@@ -30,7 +30,10 @@ type Work struct {
 // Answer returns a row for each route, the chosen one first.
 func (p Plan) Answer() *answer.Answer {
 	text := row.String.Type()
-	rows := row.NewBatch(row.Schema{{Name: "route", Type: text}, {Name: "name", Type: text}, {Name: "chosen", Type: row.Bool.Type()}, {Name: "reason", Type: text}})
+	rows := row.NewBatch(row.Schema{
+		{Name: "route", Type: text}, {Name: "name", Type: text},
+		{Name: "chosen", Type: row.Bool.Type()}, {Name: "reason", Type: text},
+	})
 	if p.Analyzed {
 		rows.Add("rows", row.Column{Type: row.Int64.Type()})
 		rows.Add("elapsed_ms", row.Column{Type: row.Float64.Type()})

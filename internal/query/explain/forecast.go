@@ -45,7 +45,8 @@ func Forecast(ctx context.Context, q *source.Query, remedies string) (forecast s
 		}
 	}
 	if need := max(groups, 0)*perGroup + rows*perRow; need > memory {
-		forecast += fmt.Sprintf("; warning: there it is likely to spill to disk, since it needs about %s and engine.memory_limit leaves a query %s: %s",
+		forecast += fmt.Sprintf("; warning: there it is likely to spill to disk, "+
+			"since it needs about %s and engine.memory_limit leaves a query %s: %s",
 			humanize.Bytes(uint64(need)), humanize.Bytes(uint64(memory)), remedies)
 	}
 	return forecast
@@ -57,7 +58,8 @@ func listedGroups(ctx context.Context, q *source.Query) (count int64, forecast s
 		return int64(groups.Len()), fmt.Sprintf("; expected groups: %d, from %s %s", groups.Len(), from.Kind, from.Name)
 	}
 	if groups, from := q.List(ctx, q.Groups, nil); groups != nil {
-		return int64(groups.Len()), fmt.Sprintf("; expected groups: at most %d, from %s %s", groups.Len(), from.Kind, from.Name)
+		return int64(groups.Len()), fmt.Sprintf("; expected groups: at most %d, from %s %s",
+			groups.Len(), from.Kind, from.Name)
 	}
 	return -1, ""
 }
@@ -78,8 +80,10 @@ func guessGroups(ctx context.Context, q *source.Query) (groups, rows int64, ok b
 	defer in.Release()
 	sizes := plan.GroupSQL(in.SQL(), q.Filter, q.Groups,
 		[]*ast.Expr{ast.Fn("count_star"), ast.Fn("sum", ast.Col("_sample_factor"))})
-	guess, err := q.Compute.Query(ctx, strings.NewReplacer("SEEN", ast.Ident(plan.AggregateColumn(0)), "WEIGHT", ast.Ident(plan.AggregateColumn(1))).Replace(
-		"SELECT sum(SEEN) * count(*) / (sum(SEEN) - count_if(SEEN = 1) * (1 - sum(SEEN) / sum(WEIGHT))), sum(WEIGHT) FROM ")+sizes)
+	seen, weight := ast.Ident(plan.AggregateColumn(0)), ast.Ident(plan.AggregateColumn(1))
+	guess, err := q.Compute.Query(ctx, strings.NewReplacer("SEEN", seen, "WEIGHT", weight).Replace(
+		"SELECT sum(SEEN) * count(*) / (sum(SEEN) - count_if(SEEN = 1) * (1 - sum(SEEN) / sum(WEIGHT))), "+
+			"sum(WEIGHT) FROM ")+sizes)
 	if err != nil {
 		return 0, 0, false
 	}

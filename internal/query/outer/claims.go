@@ -141,7 +141,8 @@ func (q *Query) cut(ctx context.Context, step plan.Step) (*contract.Cut, error) 
 	c.Order = row.Values[int32](&sorted.Columns[len(leading)])
 	// Keys are numbered as they are first seen, which in sorted rows is by rank.
 	ranks := make([]int32, len(c.Order))
-	row.NewKeyIndex(row.Types(sorted.Columns[:len(leading)]), math.MaxInt32).Assign(sorted.Columns[:len(leading)], nil, ranks)
+	keys := sorted.Columns[:len(leading)]
+	row.NewKeyIndex(row.Types(keys), math.MaxInt32).Assign(keys, nil, ranks)
 	c.Ranks = make([]int32, len(ranks))
 	for place, group := range c.Order {
 		c.Ranks[group] = ranks[place]

@@ -52,8 +52,11 @@ const numberColumn = "#number"
 var Number = engine.Output{Type: row.Int32.Type()}
 
 // Over sets an aggregation's outer query over a partial of its block.
-func Over(ctx context.Context, db *engine.DB, a *plan.Aggregation, terms contract.Contract, p *contract.Partial) (*Query, error) {
-	q := &Query{Groups: p.Groups.Head(len(p.Groups.Columns)), aggregation: a, terms: terms, partial: p, evaluator: eval.New(ctx, db), db: db}
+func Over(
+	ctx context.Context, db *engine.DB, a *plan.Aggregation, terms contract.Contract, p *contract.Partial,
+) (*Query, error) {
+	q := &Query{aggregation: a, terms: terms, partial: p, evaluator: eval.New(ctx, db), db: db}
+	q.Groups = p.Groups.Head(len(p.Groups.Columns))
 	q.Groups.Add(numberColumn, row.Of(row.Int32.Type(), row.Sequence(p.Len())))
 	for _, step := range a.Steps {
 		q.Steps = append(q.Steps, step.Map(q.withErrors))

@@ -53,7 +53,9 @@ func share(e *Expression, v Value) *ast.Expr {
 // castOutside moves a cast that keeps values from a call's argument to its result, so that totals can give the call.
 func castOutside(call *ast.Expr, arg Value, result row.Type, column func(*ast.Expr) *ast.Expr) Value {
 	over := func(name string, arg Value) *ast.Expr {
-		return column(&ast.Expr{Kind: ast.Call, Name: name, Args: []*ast.Expr{arg.Expr}, Filter: call.Filter, Distinct: call.Distinct})
+		return column(&ast.Expr{
+			Kind: ast.Call, Name: name, Args: []*ast.Expr{arg.Expr}, Filter: call.Filter, Distinct: call.Distinct,
+		})
 	}
 	for arg.uncast != nil && commutes(call, arg.uncast.Type, arg.Type) {
 		arg = *arg.uncast
@@ -62,7 +64,8 @@ func castOutside(call *ast.Expr, arg Value, result row.Type, column func(*ast.Ex
 	var fits *ast.Expr
 	if from := arg.uncast; from != nil && from.Expr.Kind == ast.Column && !call.Distinct &&
 		summable(from.Type) && exact(arg.Type) && from.Type.Scale <= arg.Type.Scale {
-		fits = ast.Op("<=", ast.CastTo(over("min", *from), arg.Expr.Name), ast.CastTo(over("max", *from), arg.Expr.Name))
+		least, greatest := over("min", *from), over("max", *from)
+		fits = ast.Op("<=", ast.CastTo(least, arg.Expr.Name), ast.CastTo(greatest, arg.Expr.Name))
 		arg = *from
 	}
 	v := Value{Expr: over(call.Name, arg), Type: result}

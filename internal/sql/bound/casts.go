@@ -197,8 +197,8 @@ func arithmetic(operator string, args []Value, result row.Type) *ast.Expr {
 
 var (
 	// ofDoubles lists the functions that take any exact number as a DOUBLE.
-	ofDoubles = strings.Fields(`/ ^ ** pow sqrt cbrt exp ln log log2 log10 sin cos tan asin acos atan atan2 degrees radians
-		to_timestamp lower_bound upper_bound absolute_error relative_error
+	ofDoubles = strings.Fields(`/ ^ ** pow sqrt cbrt exp ln log log2 log10 sin cos tan asin acos atan atan2
+		degrees radians to_timestamp lower_bound upper_bound absolute_error relative_error
 		var_samp var_pop stddev_samp stddev_pop corr covar_pop covar_samp skewness kurtosis`)
 	// ofPositions lists those that take any integer as a BIGINT.
 	ofPositions = strings.Fields("substring left right array_extract split_part repeat")

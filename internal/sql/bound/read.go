@@ -110,7 +110,8 @@ func castTo(v Value, to Type) Value {
 	switch name := to.sql(); {
 	case name == "":
 		return unknown("a cast to " + to.ID)
-	case v.Type.Kind != row.Invalid && v.Type.String() == name && (v.Type.Kind != row.String || v.Expr.Kind == ast.String):
+	case v.Type.Kind != row.Invalid && v.Type.String() == name &&
+		(v.Type.Kind != row.String || v.Expr.Kind == ast.String):
 		return v // other text may be JSON
 	default:
 		return Value{Expr: ast.CastTo(v.Expr, name), Type: to.Row(), uncast: &v}
@@ -174,7 +175,8 @@ func (r *Reader) choice(args []Value) *ast.Expr {
 	for i, result := range r.alternatives(append(results, args[len(args)-1])) {
 		parts[min(2*i+1, len(parts)-1)] = result
 	}
-	if test := parts[0]; len(parts) == 3 && test.Is(ast.Infix, "=") && parts[1].Equal(ast.Null) && test.Args[0].Equal(parts[2]) {
+	test := parts[0]
+	if len(parts) == 3 && test.Is(ast.Infix, "=") && parts[1].Equal(ast.Null) && test.Args[0].Equal(parts[2]) {
 		return ast.Fn("nullif", test.Args...)
 	}
 	return &ast.Expr{Kind: ast.Case, Args: parts}

@@ -93,7 +93,8 @@ func GroupSQL(from string, filter *ast.Expr, groups, aggregates []*ast.Expr) str
 	if ordinals == nil {
 		ordinals = []string{"()"}
 	}
-	return fmt.Sprintf("(SELECT %s FROM %s WHERE %s GROUP BY %s)", strings.Join(items, ", "), from, filter.SQL(), strings.Join(ordinals, ", "))
+	return fmt.Sprintf("(SELECT %s FROM %s WHERE %s GROUP BY %s)",
+		strings.Join(items, ", "), from, filter.SQL(), strings.Join(ordinals, ", "))
 }
 
 // FinishSQL returns the query that applies the steps to a relation of the groups, and gives the outputs.

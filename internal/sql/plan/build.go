@@ -141,7 +141,9 @@ func (b *builder) check(e *ast.Expr) *ast.Expr {
 func (b *builder) filter(op *bound.Operator, r *relation) {
 	// The binder moves the second half of a BETWEEN to the end.
 	conditions := slices.Clone(op.Expressions)
-	slices.SortStableFunc(conditions, func(x, y *bound.Expression) int { return cmp.Compare(lastOffset(x), lastOffset(y)) })
+	slices.SortStableFunc(conditions, func(x, y *bound.Expression) int {
+		return cmp.Compare(lastOffset(x), lastOffset(y))
+	})
 	filter := &r.Filter
 	if r.grouped() {
 		filter = &r.openStep().Filter

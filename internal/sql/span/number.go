@@ -10,7 +10,8 @@ import (
 // rising has the functions of one number that never fall. One that fails on a value gives NaN, and so Unknown.
 var rising = map[string]func(float64) float64{
 	"floor": math.Floor, "ceil": math.Ceil, "ceiling": math.Ceil, "trunc": math.Trunc,
-	"sqrt": math.Sqrt, "cbrt": math.Cbrt, "exp": math.Exp, "ln": math.Log, "log": math.Log10, "log10": math.Log10, "log2": math.Log2,
+	"sqrt": math.Sqrt, "cbrt": math.Cbrt, "exp": math.Exp,
+	"ln": math.Log, "log": math.Log10, "log10": math.Log10, "log2": math.Log2,
 	"sign": func(v float64) float64 {
 		if v == 0 {
 			return 0
@@ -85,7 +86,8 @@ func castRule(typ string) rule {
 	case fractionType.MatchString(typ):
 		// No scale rounds past the whole numbers around a value, and a FLOAT keeps seven digits.
 		return strict(func(args []Span) Span {
-			return Between(math.Floor(args[0].Low-1e-7*math.Abs(args[0].Low)), math.Ceil(args[0].High+1e-7*math.Abs(args[0].High)), false)
+			low, high := args[0].Low, args[0].High
+			return Between(math.Floor(low-1e-7*math.Abs(low)), math.Ceil(high+1e-7*math.Abs(high)), false)
 		})
 	}
 	return fixed(Unknown)

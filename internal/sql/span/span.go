@@ -52,7 +52,8 @@ type Spans struct {
 	Time bool
 }
 
-// Given returns the spans of a column, or of any other expression that is known outright. For the rest it returns false.
+// Given returns the spans of a column, or of any other expression that is known outright.
+// For the rest it returns false.
 type Given func(e *ast.Expr) (Spans, bool)
 
 // Of returns an expression's span in each of n sets of rows.
@@ -125,7 +126,8 @@ var neverNull = []string{"IS DISTINCT FROM", "IS NOT DISTINCT FROM"}
 func isCondition(e *ast.Expr) bool {
 	return e.Kind == ast.In || e.Kind == ast.Postfix || e.Is(ast.Prefix, "NOT") || e.Is(ast.Infix, neverNull...) ||
 		e.Is(ast.Infix, "AND", "OR", "=", "<>", "<", "<=", ">", ">=", "~~", "!~~", "~~*", "!~~*") ||
-		e.Is(ast.Call, "contains", "starts_with", "ends_with", "prefix", "suffix", "regexp_matches", "isnan", "isfinite")
+		e.Is(ast.Call, "contains", "starts_with", "ends_with", "prefix", "suffix", "regexp_matches") ||
+		e.Is(ast.Call, "isnan", "isfinite")
 }
 
 func condition(e *ast.Expr) rule {

@@ -12,14 +12,16 @@ import (
 var cycles = map[string]Span{
 	"second": {High: 59}, "minute": {High: 59}, "hour": {High: 23},
 	"dayofweek": {High: 6}, "weekday": {High: 6}, "isodow": {Low: 1, High: 7},
-	"day": {Low: 1, High: 31}, "dayofyear": {Low: 1, High: 366}, "week": {Low: 1, High: 53}, "weekofyear": {Low: 1, High: 53},
+	"day": {Low: 1, High: 31}, "dayofyear": {Low: 1, High: 366},
+	"week": {Low: 1, High: 53}, "weekofyear": {Low: 1, High: 53},
 	"month": {Low: 1, High: 12}, "quarter": {Low: 1, High: 4},
 }
 
 // shortest has the least length of each unit that date_diff counts.
 var shortest = map[string]time.Duration{
 	"microsecond": time.Microsecond, "millisecond": time.Millisecond, "second": time.Second, "minute": time.Minute,
-	"hour": time.Hour, "day": 24 * time.Hour, "week": 7 * 24 * time.Hour, "month": 28 * 24 * time.Hour, "year": 365 * 24 * time.Hour,
+	"hour": time.Hour, "day": 24 * time.Hour, "week": 7 * 24 * time.Hour,
+	"month": 28 * 24 * time.Hour, "year": 365 * 24 * time.Hour,
 }
 
 const microsPerDay = 86400e6
@@ -33,12 +35,14 @@ func timeRule(e *ast.Expr, args []Spans) (r rule, isTime bool) {
 	case unary && e.Name == "year":
 		return strict(func(args []Span) Span { return Between(year(args[0].Low), year(args[0].High), false) }), false
 	case unary && e.Name == "epoch":
-		return strict(func(args []Span) Span { return widened(Between(args[0].Low/1e6, args[0].High/1e6, false)) }), false
+		seconds := func(args []Span) Span { return widened(Between(args[0].Low/1e6, args[0].High/1e6, false)) }
+		return strict(seconds), false
 	case e.Is(ast.Cast, "TIMESTAMP"):
 		return func(args []Span) Span { return args[0] }, true
 	case e.Is(ast.Cast, "DATE"):
 		return strict(func(args []Span) Span { return Between(args[0].Low-microsPerDay, args[0].High, false) }), true
-	case e.Is(ast.Call, "date_diff", "datediff", "date_sub", "datesub") && len(args) == 3 && args[1].Time && args[2].Time:
+	case e.Is(ast.Call, "date_diff", "datediff", "date_sub", "datesub") &&
+		len(args) == 3 && args[1].Time && args[2].Time:
 		unit := shortest[strings.TrimSuffix(strings.ToLower(e.Args[0].Name), "s")]
 		if unit > 0 && e.Args[0].Kind == ast.String {
 			count := strict(func(ends []Span) Span { return units(ends[0], ends[1], unit) })
