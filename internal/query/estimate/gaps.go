@@ -35,8 +35,9 @@ func (g *grouping) addGaps(ctx context.Context, shares []float64, keys []row.Col
 		listed = g.list(ctx, thinned)
 	}
 	if listed != nil && listed.keys.Len()*len(openings) <= mostCandidates {
-		return append(standings, g.addUnseen(openings, listed.keys, keys)...)
+		return slices.Concat(standings, g.addUnseen(openings, listed.keys, keys))
 	}
+	var gaps []contract.Standing
 	for _, o := range openings {
 		gap := contract.Standing{Presence: contract.Unseen, Rows: o.weight}
 		if !g.wholeCells {
@@ -53,9 +54,9 @@ func (g *grouping) addGaps(ctx context.Context, shares []float64, keys []row.Col
 			keys[i].AppendNull()
 		}
 		g.addEmptyGroup(o.family)
-		standings = append(standings, gap)
+		gaps = append(gaps, gap)
 	}
-	return standings
+	return slices.Concat(standings, gaps)
 }
 
 // openings returns those of the families that were read.
