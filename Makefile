@@ -12,7 +12,7 @@ GOTEST := go test -p 4 -timeout 25m
 TAGS := interop,realdata,bench,faults
 CONCURRENT := ./internal/engine ./internal/synopsis ./internal/ingest ./internal/daemon ./router/...
 
-.PHONY: test race lint tools realdata interop interop-clickhouse bench soak package nfpm
+.PHONY: test race lint tools realdata interop interop-clickhouse fuzz bench soak package nfpm
 
 test:
 	$(GOTEST) ./...
@@ -40,6 +40,12 @@ interop-clickhouse:
 	tests/tools/python.sh
 	tests/tools/clickhouse.sh
 	STRATAD_DATA=$(abspath $(STRATAD_DATA)) $(GOTEST) -tags interop ./tests/clickhouse $(CLICKHOUSE)
+
+# Go fuzzes one target at a time. An input that fails is left in the package's testdata/fuzz.
+FUZZTIME ?= 10m
+fuzz:
+	set -e; grep -ro --include='*_test.go' '^func Fuzz\w*' . | while read -r file target; do \
+		go test $${file%/*} -run '^$$' -fuzz "^$$target\$$" -fuzztime $(FUZZTIME); done
 
 # docs/performance.md lists the flags: make bench BENCH='-rows 3000000 -only sample,totals'
 bench soak:
