@@ -2,26 +2,48 @@ package main
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
+	"strings"
+
+	"github.com/spf13/cobra"
+	"github.com/stratad/stratad/cmd/stratad/internal/reload"
+	"github.com/stratad/stratad/config"
 )
 
-// hangups returns the SIGHUPs from now on. Several during one reload count as one.
-func hangups() <-chan os.Signal {
-	signals := make(chan os.Signal, 1)
-	signal.Notify(signals, syscall.SIGHUP)
-	return signals
-}
+func init() { commands = append(commands, reloadCommand) }
 
-// keepReloading calls reload for each signal, until ctx ends.
-func keepReloading(ctx context.Context, signals <-chan os.Signal, reload func()) {
-	for {
-		select {
-		case <-signals:
-			reload()
-		case <-ctx.Done():
-			return
-		}
+func reloadCommand() *cobra.Command {
+	command := &cobra.Command{
+		Use: "reload", Short: "Have the daemon take up its configuration, and fail if it refuses", Args: cobra.NoArgs,
+		Example: "  stratad reload --config stratad.yaml",
 	}
+	path := command.Flags().String("config", "", "the configuration `file`, which names the data folder")
+	require(command, "config")
+	command.RunE = action(func(ctx context.Context, _ []string) error {
+		text, err := os.ReadFile(*path)
+		if err != nil {
+			return err
+		}
+		file, err := config.Read(*path, text)
+		if err != nil {
+			return err
+		}
+		done := working(command.CommandPath())
+		outcome, err := reload.Request(ctx, file.DataDir)
+		done()
+		switch {
+		case err != nil:
+			return err
+		case outcome.Error != "":
+			return errors.New("the reload was refused, and the old configuration goes on:\n" + outcome.Error)
+		case len(outcome.NeedsRestart) > 0:
+			fmt.Println("reloaded; only a restart changes " + strings.Join(outcome.NeedsRestart, ", "))
+		default:
+			fmt.Println("reloaded")
+		}
+		return nil
+	})
+	return command
 }

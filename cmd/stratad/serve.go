@@ -7,8 +7,10 @@ import (
 
 	"github.com/spf13/cobra"
 	"github.com/stratad/stratad/cmd/stratad/internal/heap"
+	"github.com/stratad/stratad/cmd/stratad/internal/reload"
 	"github.com/stratad/stratad/cmd/stratad/internal/service"
 	"github.com/stratad/stratad/config"
+	"github.com/stratad/stratad/internal/api"
 	"github.com/stratad/stratad/internal/daemon"
 	"go.uber.org/zap"
 )
@@ -21,7 +23,7 @@ func serveCommand() *cobra.Command {
 	require(command, "config")
 	command.RunE = action(func(ctx context.Context, _ []string) error {
 		// From the first, since a SIGHUP would otherwise end a daemon that is starting.
-		signals := hangups()
+		requests := reload.NewRequests()
 		load := func() (*config.Config, error) { return config.Load(*path) }
 		c, err := load()
 		if err != nil {
@@ -39,18 +41,22 @@ func serveCommand() *cobra.Command {
 		manager := service.Manager{Log: log}
 		context.AfterFunc(ctx, manager.Stopping)
 		ctx, stop := context.WithCancel(ctx)
+		if err := requests.Listen(ctx, c.DataDir); err != nil {
+			log.Warn("`stratad reload` cannot reach this daemon; send SIGHUP instead", zap.Error(err))
+		}
 		var reloads sync.WaitGroup
 		err = d.Serve(ctx, func(at daemon.Addresses) {
 			serving := "serving on " + at.Socket + " and " + at.HTTP
 			manager.Ready(serving)
 			reloads.Go(func() {
-				keepReloading(ctx, signals, func() {
+				requests.Serve(ctx, func() api.ReloadStatus {
 					manager.Reloading()
-					if d.Reload(ctx, load) != nil {
+					if err := d.Reload(ctx, load); err != nil {
 						manager.Ready(serving + "; the last reload was refused, and the log says why")
-					} else {
-						manager.Ready(serving)
+						return api.ReloadStatus{Error: err.Error()}
 					}
+					manager.Ready(serving)
+					return *d.Status().Reload
 				})
 			})
 			go manager.Watchdog(ctx, func() { d.Status() })

@@ -14,6 +14,8 @@ const (
 	LockFile = "lock"
 	BaseFile = "base.duckdb"
 	StateDir = "state"
+	// ReloadSocket takes requests to reload.
+	ReloadSocket = "reload"
 )
 
 // Access is the mode of the folders that stratad makes.

@@ -46,6 +46,30 @@ func TestSIGHUPTakesUpAGoodFileAndOutlivesABadOne(t *testing.T) {
 	s.Stop()
 }
 
+func TestReloadFailsIfTheDaemonRefuses(t *testing.T) {
+	t.Parallel()
+	s := testbed.NewStream(t)
+	s.Start()
+	require.NoError(t, s.Send(100))
+	s.Check()
+	s.Kill() // which leaves the socket behind
+	refused(t, "restart the daemon", "reload", "--config", s.ConfigFile)
+	s.Start()
+	socket, err := os.Stat(filepath.Join(s.Dir, "data", "reload"))
+	require.NoError(t, err)
+	assert.Zero(t, socket.Mode()&0o022, "only its owner may connect")
+
+	// Only the daemon can tell that this would lose values.
+	s.Configure(strings.Replace(s.YAML, "size: double", "size: int", 1))
+	refused(t, "the old configuration goes on", "reload", "--config", s.ConfigFile)
+	s.Configure(s.YAML + "\nengine: {threads: 1}")
+	stdout, stderr, exit := testbed.Command(t, "reload", "--config", s.ConfigFile)
+	require.Zero(t, exit, stderr)
+	assert.Equal(t, "reloaded; only a restart changes engine\n", stdout)
+	s.Check()
+	s.Stop()
+}
+
 func TestARestoredBackupGoesOnFromItsOffsets(t *testing.T) {
 	t.Parallel()
 	s := testbed.NewStream(t)
