@@ -11,6 +11,7 @@ import (
 	"github.com/stratad/stratad/internal/datadir"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/testutil/fault"
 )
 
 // nextSuffix ends the name of the file that Rewrite makes.
@@ -93,7 +94,7 @@ func (s *Store) finishRewrite(ctx context.Context) error {
 	if err := s.copyTables(ctx, "stratad", "DELETE FROM next.%[1]s; INSERT INTO next.%[1]s FROM base.%[1]s"); err != nil {
 		return err
 	}
-	if err := s.db.Exec(ctx, "CHECKPOINT next"); err != nil {
+	if err := fault.After(fault.EraseCopied, s.db.Exec(ctx, "CHECKPOINT next")); err != nil {
 		return err
 	}
 	return s.db.Alone(ctx, compactHold, func(c *engine.Conn) error { return s.swapFiles(context.WithoutCancel(ctx), c) })
@@ -101,12 +102,16 @@ func (s *Store) finishRewrite(ctx context.Context) error {
 
 // swapFiles renames only once neither file needs a log, so a crash leaves one or the other whole.
 func (s *Store) swapFiles(ctx context.Context, c *engine.Conn) error {
-	if err := c.Exec(ctx, "CHECKPOINT base; DETACH next; DETACH base"); err != nil {
+	if err := c.Exec(ctx, "CHECKPOINT base; DETACH next"); err != nil {
 		return err
 	}
-	err := os.RemoveAll(s.path + walSuffix)
+	// A DETACH that fails may have let the file go all the same.
+	err := fault.After(fault.EraseDetached, c.Exec(ctx, "DETACH base"))
 	if err == nil {
-		err = datadir.Replace(s.path+nextSuffix, s.path)
+		err = os.RemoveAll(s.path + walSuffix)
+	}
+	if err == nil {
+		err = fault.After(fault.EraseRenamed, datadir.Replace(s.path+nextSuffix, s.path))
 	}
 	if lost := c.Exec(ctx, attach(s.path, "base")); lost != nil {
 		s.lost.Store(&lost)

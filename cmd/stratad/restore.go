@@ -3,6 +3,7 @@ package main
 import (
 	"context"
 	"fmt"
+	"os"
 	"time"
 
 	"github.com/spf13/cobra"
@@ -29,6 +30,7 @@ func restoreCommand() *cobra.Command {
 		if done(); err == nil {
 			fmt.Printf("restored the backup of %s to %s; `stratad serve` goes on from its offsets\n", m.Time.Format(time.RFC3339), c.DataDir)
 			printRows(m)
+			fmt.Fprintln(os.Stderr, "rows that were deleted after the backup come back; repeat those deletes once the daemon has caught up")
 		}
 		return err
 	})

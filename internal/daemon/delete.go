@@ -32,7 +32,7 @@ func (d *Daemon) Delete(ctx context.Context, name string, request api.Delete) (d
 			return err
 		}
 		// Even if no row meets it: the value may be in rows that have expired, or in the query log.
-		if err := datadir.OweErasure(d.config.DataDir); err != nil {
+		if err := datadir.Owe(d.config.DataDir, datadir.Erasure, datadir.Redaction); err != nil {
 			return err
 		}
 		deleted.Rows, err = d.remove(ctx, t, synopsis.Removal{Where: where})
@@ -42,7 +42,13 @@ func (d *Daemon) Delete(ctx context.Context, name string, request api.Delete) (d
 }
 
 func (d *Daemon) remove(ctx context.Context, t *table, removal synopsis.Removal) (int64, error) {
-	removal.Between = t.ingester.Between
+	// This is not called if nothing is to go.
+	removal.Between = func(ctx context.Context, change func(basetable.Position) error) error {
+		if err := datadir.Owe(d.config.DataDir, datadir.Erasure); err != nil {
+			return err
+		}
+		return t.ingester.Between(ctx, change)
+	}
 	rows, err := t.Keeper.Delete(ctx, t.ingester.Base, removal)
 	if err != nil || rows == 0 {
 		return 0, err

@@ -12,14 +12,17 @@ import (
 	"go.uber.org/zap"
 )
 
-// erase rids the data folder of what deletes and purges have left in it, if there were any.
+// erase rids the data folder of what deletes, expiries and purges have left in it, if there were any.
 // That takes a copy of the folder, so it is the compact job's work, and serves many deletes at once.
 func (d *Daemon) erase(ctx context.Context) error {
-	if !datadir.ErasureOwed(d.config.DataDir) {
+	dir := d.config.DataDir
+	if !datadir.Owes(dir, datadir.Erasure) {
 		return nil
 	}
-	return d.exclusively(ctx, func() error {
-		err := d.history.queries.Redact()
+	return d.exclusively(ctx, func() (err error) {
+		if datadir.Owes(dir, datadir.Redaction) {
+			err = d.history.queries.Redact()
+		}
 		for _, t := range d.allTables() {
 			err = errors.Join(err, t.Keeper.Checkpoint(), t.Keeper.DropOutdated())
 		}
@@ -31,7 +34,7 @@ func (d *Daemon) erase(ctx context.Context) error {
 			return fmt.Errorf("deleted values are not yet erased: %w", err)
 		}
 		d.log.Info("erased the deleted values")
-		return datadir.Erased(d.config.DataDir)
+		return errors.Join(datadir.Settle(dir, datadir.Redaction), datadir.Settle(dir, datadir.Erasure))
 	})
 }
 
@@ -70,7 +73,7 @@ func (d *Daemon) outOfReach(ctx context.Context, t *table) (places []string, err
 // PurgeRejects removes all of a table's rejected messages.
 func (d *Daemon) PurgeRejects(ctx context.Context, name string) (purged api.Purged, err error) {
 	err = d.changeTable(ctx, name, func(t *table) error {
-		if err := datadir.OweErasure(d.config.DataDir); err != nil {
+		if err := datadir.Owe(d.config.DataDir, datadir.Erasure, datadir.Redaction); err != nil {
 			return err
 		}
 		return t.ingester.Between(ctx, func(basetable.Position) error {

@@ -7,25 +7,35 @@ import (
 	"path/filepath"
 )
 
-// erasureFile is there from before a delete until what that left behind is erased.
-const erasureFile = "erasure_due"
+// Debt is work that removed rows leave to be done. It is kept as an empty file of this name, so it outlasts a crash.
+type Debt string
 
-// OweErasure notes, in a way that outlasts a crash, that the folder is to be rid of deleted values.
-func OweErasure(dir string) error {
-	if err := os.WriteFile(filepath.Join(dir, erasureFile), nil, 0o600); err != nil {
-		return err
+// The debts.
+const (
+	// Erasure is to rid the folder's files of the values.
+	Erasure Debt = "erasure_due"
+	// Redaction is to rid the query log of the statements that may quote them.
+	Redaction Debt = "redaction_due"
+)
+
+// Owe notes debts. Call it before the rows go.
+func Owe(dir string, debts ...Debt) error {
+	for _, debt := range debts {
+		if err := os.WriteFile(filepath.Join(dir, string(debt)), nil, 0o600); err != nil {
+			return err
+		}
 	}
 	return syncFolder(dir)
 }
 
-// ErasureOwed reports whether OweErasure has been called since the last Erased.
-func ErasureOwed(dir string) bool {
-	_, err := os.Stat(filepath.Join(dir, erasureFile))
+// Owes reports whether a debt has been noted since it was last settled.
+func Owes(dir string, debt Debt) bool {
+	_, err := os.Stat(filepath.Join(dir, string(debt)))
 	return !errors.Is(err, fs.ErrNotExist)
 }
 
-// Erased takes the note away.
-func Erased(dir string) error { return os.Remove(filepath.Join(dir, erasureFile)) }
+// Settle takes a debt's note away, if there is one.
+func Settle(dir string, debt Debt) error { return os.RemoveAll(filepath.Join(dir, string(debt))) }
 
 // Replace renames a file over another, and waits for the disk.
 func Replace(from, to string) error {

@@ -8,6 +8,7 @@ import (
 
 	"github.com/dgraph-io/badger/v4"
 	"github.com/stratad/stratad/internal/datadir"
+	"github.com/stratad/stratad/internal/testutil/fault"
 )
 
 // nextSuffix ends the name of the folder that Rewrite makes.
@@ -27,7 +28,7 @@ func (s *Store) Rewrite() error {
 	if err := s.copyTo(next); err != nil {
 		return errors.Join(err, os.RemoveAll(next))
 	}
-	err := errors.Join(s.db.Close(), os.RemoveAll(s.dir), datadir.Replace(next, s.dir))
+	err := errors.Join(s.db.Close(), fault.After(fault.EraseState, os.RemoveAll(s.dir)), datadir.Replace(next, s.dir))
 	return errors.Join(err, s.openAgain())
 }
 

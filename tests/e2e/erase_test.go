@@ -115,3 +115,34 @@ func TestAnErasureLosesNoRowAndFailsNoQuery(t *testing.T) {
 	s.Start()
 	s.Check()
 }
+
+func TestACompactErasesExpiredRowsAndSparesTheQueryLog(t *testing.T) {
+	t.Parallel()
+	const email = "b@example.org"
+	s := testbed.NewStream(t)
+	data := filepath.Join(s.Dir, "data")
+	withoutRollups, _, _ := strings.Cut(s.YAML, "\nrollups:")
+	s.Configure(withoutRollups)
+	s.Start()
+	producer, err := kgo.NewClient(kgo.SeedBrokers(s.Broker.ListenAddrs()...), kgo.DefaultProduceTopic("events"))
+	require.NoError(t, err)
+	defer producer.Close()
+	old := kgo.StringRecord(`{"id": -1, "kind": "` + email + `"}`)
+	old.Timestamp = time.Now().AddDate(-1, 0, 0)
+	require.NoError(t, producer.ProduceSync(t.Context(), old, kgo.StringRecord(`{"id": -2, "kind": "new"}`)).FirstErr())
+	testbed.Await(t, "the messages", func() bool { return s.Value("SELECT count(*) FROM events WHERE id < -0.5") == "2" })
+	run := func(job string) {
+		_, err := s.RunJob(t.Context(), job)
+		require.NoError(t, err)
+	}
+	run("compact")
+	require.NotEmpty(t, holders(t, data, email))
+	run("retention")
+	run("compact")
+	assert.Empty(t, holders(t, data, email[:8]))
+	assert.Equal(t, "new", s.Value("SELECT kind FROM events"))
+	assert.NotEqual(t, "0", s.Value("SELECT count(*) FROM stratad.queries WHERE ends_with(sql, '-0.5')"))
+	run("retention")
+	run("compact")
+	assert.Equal(t, 1, strings.Count(s.Log(), "erased the deleted values"), "nothing more has expired")
+}

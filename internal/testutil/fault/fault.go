@@ -24,11 +24,17 @@ const (
 	DeleteArchives Step = "delete.archives"
 	DeleteDone     Step = "delete.done"
 
+	EraseState    Step = "erase.state"
+	EraseCopied   Step = "erase.copied"
+	EraseDetached Step = "erase.detached"
+	EraseRenamed  Step = "erase.renamed"
+
 	TableOpened Step = "table.opened"
 )
 
 // Steps lists them all.
 var Steps = []Step{
 	CommitAdvanced, CommitRows, CommitRejects, CommitOffsets, CommitDone, Fold, Published,
-	CheckpointPart, CheckpointManifest, DeleteRows, DeleteArchives, DeleteDone, TableOpened,
+	CheckpointPart, CheckpointManifest, DeleteRows, DeleteArchives, DeleteDone,
+	EraseState, EraseCopied, EraseDetached, EraseRenamed, TableOpened,
 }

@@ -24,9 +24,13 @@ func TestEachStepFailsInTurn(t *testing.T) {
 		provoke := func(times int) {
 			testbed.Await(t, "the fault", func() bool {
 				require.NoError(t, v.Send(100))
-				if _, err := v.Status(t.Context()); err == nil && strings.HasPrefix(string(step), "delete") {
+				switch _, err := v.Status(t.Context()); {
+				case err != nil:
+				case strings.HasPrefix(string(step), "delete"):
 					_ = v.job("retention")()
-				} else if err == nil && step == fault.TableOpened {
+				case strings.HasPrefix(string(step), "erase"):
+					_ = errors.Join(v.job("retention")(), v.job("compact")())
+				case step == fault.TableOpened:
 					_, _ = v.Reload(strings.Replace(v.YAML, "retention: 10d", "retention: 11d", 1))
 					v.Configure(v.YAML)
 				}
