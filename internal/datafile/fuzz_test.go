@@ -15,6 +15,12 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
+// startEngine keeps the start out of the first input, which has only ten seconds on however busy a machine.
+func startEngine(f *testing.F) {
+	_, err := reading()
+	require.NoError(f, err)
+}
+
 // numberShape is the grammar of a number, but for its sign.
 func numberShape(point, other string) *regexp.Regexp {
 	whole := `0|[1-9]\d*`
@@ -55,6 +61,7 @@ func FuzzNumberSpelling(f *testing.F) {
 
 // FuzzRecords sets the numbering of lines, and the engine behind it, against encoding/csv on what that takes.
 func FuzzRecords(f *testing.F) {
+	startEngine(f)
 	for _, piece := range []uint8{0, 9, 200} {
 		f.Add("a,b\r\n\n\"x\n\n3,\"\"y\",\r,\n", piece)
 		f.Add("a\n\"b", piece)
@@ -96,6 +103,7 @@ func FuzzRecords(f *testing.F) {
 // FuzzCSVFile requires of a file without quotes that is read: each line that has several fields is
 // the header, a row or a remark, or else there is a warning; and every message is a JSON object.
 func FuzzCSVFile(f *testing.F) {
+	startEngine(f)
 	f.Add("Title\n\na;b\n1,5;31.01.2026\n")
 	f.Add("a,b\nx,y\nx,y,z\nx,y,z\n")
 	f.Fuzz(func(t *testing.T, text string) {
@@ -128,6 +136,7 @@ func FuzzCSVFile(f *testing.F) {
 
 // FuzzJSONFile sets the objects that are found against those that encoding/json finds.
 func FuzzJSONFile(f *testing.F) {
+	startEngine(f)
 	f.Add(`{"a":1}` + "\n" + `{"b":[{}]}`)
 	f.Add("[\n{},\n{\"a\":\"]\"}]")
 	f.Add("[{}]\n{")
