@@ -140,7 +140,7 @@ func TestACompactErasesExpiredRowsAndSparesTheQueryLog(t *testing.T) {
 	run("retention")
 	run("compact")
 	assert.Empty(t, holders(t, data, email[:8]))
-	assert.Equal(t, "new", s.Value("SELECT kind FROM events"))
+	assert.Equal(t, "-2", s.Value("SELECT id FROM events"))
 	assert.NotEqual(t, "0", s.Value("SELECT count(*) FROM stratad.queries WHERE ends_with(sql, '-0.5')"))
 	run("retention")
 	run("compact")

@@ -55,7 +55,8 @@ func TestNoQueryTakesTheProcessPastItsBound(t *testing.T) {
 	})
 	for _, sql := range []string{
 		"SELECT len(range(100000000))",
-		"SELECT len(generate_series(1, 100000000 + id)) FROM events",
+		"SELECT len(range(100000000 + id)) FROM events",
+		"SELECT generate_series(1, 100000000 + id) FROM events",
 		"SELECT length(repeat('x', 2000000000))",
 		"SELECT max(length(repeat(kind, 1000000))) FROM events WHERE id % 3 = 0",
 		"SELECT length(lpad('x', 2000000000, 'y'))",
