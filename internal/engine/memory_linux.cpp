@@ -61,7 +61,7 @@ using duckdb::PrivateAllocatorData;
 
 // A thread adds its count to the total, and is judged, once in this many bytes.
 constexpr int64_t stepBytes = 256 << 10;
-// A thread that has taken less than this while memory was short is not the cause.
+// A thread that has taken less than this past the allowance is not the cause.
 constexpr int64_t blamelessBytes = 4 << 20;
 
 // Whose statement a thread runs. DuckDB's own threads run anyone's.
@@ -115,18 +115,19 @@ bool canFail() {
 	return caught && std::uncaught_exceptions() == 0;
 }
 
-// isToBlame reports whether users' statements are past their allowance, with this thread among the causes.
+// isToBlame reports whether a step would leave users' statements past their allowance, with this thread among the
+// causes. Only what it takes past the allowance counts: DuckDB's threads go from one statement's task to another's.
 bool isToBlame(int64_t step) {
 	std::lock_guard<std::mutex> lock(mutex);
 	int64_t used = 0;
 	if (statements > 0) {
 		int64_t outside = outsidePools();
 		baseline = std::min(baseline, outside);
-		used = outside - baseline;
+		used = outside + step - baseline;
 		peak = std::max(peak, used);
 	}
-	self.takenWhileShort = used > allowance / 2 ? self.takenWhileShort + step : 0;
-	return used > allowance && self.takenWhileShort > blamelessBytes;
+	self.takenWhileShort = used > allowance ? self.takenWhileShort + step : 0;
+	return self.takenWhileShort > blamelessBytes;
 }
 
 // report adds the thread's count to the total, and returns it.
@@ -150,13 +151,14 @@ bool take(int64_t bytes) {
 	if (self.unreported < stepBytes) {
 		return true;
 	}
-	int64_t step = report();
-	if (self.work == daemons || !isToBlame(step) || !canFail()) {
-		return true;
+	// A request is judged before it is in the total, where other threads would be refused for it.
+	bool refused = self.work != daemons && isToBlame(self.unreported) && canFail();
+	if (refused) {
+		self.unreported -= bytes;
+		self.takenWhileShort = 0; // DuckDB needs a little memory to report the failure
 	}
-	allocated.fetch_sub(bytes, std::memory_order_relaxed);
-	self.takenWhileShort = 0; // DuckDB needs a little memory to report the failure
-	return false;
+	report();
+	return !refused;
 }
 
 unsigned char *allocate(PrivateAllocatorData *data, uint64_t size) {
