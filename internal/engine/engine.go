@@ -183,10 +183,12 @@ func (db *DB) Transact(ctx context.Context, fn func(*Conn) error) error {
 			err = fn(c)
 		}
 		if err == nil {
-			return c.ExecSerial(context.WithoutCancel(ctx), "COMMIT")
+			err = c.ExecSerial(context.WithoutCancel(ctx), "COMMIT")
 		}
-		// The failure may have ended the transaction already.
-		_ = c.Exec(context.WithoutCancel(ctx), "ROLLBACK")
+		// With no memory left, COMMIT and ROLLBACK can fail and leave the transaction open. Disconnecting ends it.
+		if err != nil && c.Exec(context.WithoutCancel(ctx), "ROLLBACK") != nil {
+			c.abandoned = true
+		}
 		return err
 	})
 }
