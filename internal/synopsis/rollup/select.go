@@ -107,6 +107,9 @@ func (q *Query) findEdges() error {
 			if q.cut = t.dimension; q.cut == byGroup || !q.dictionaries[q.cut].bucketed() {
 				q.cut = slices.IndexFunc(q.dictionaries, func(d dictionary) bool { return d.bucketed() })
 			}
+			if q.cut < 0 {
+				return errors.New("the filter cuts through a group")
+			}
 		}
 		entries, buckets := q.entries(t), q.codes[q.cut]
 		for _, g := range q.whole {
