@@ -3,6 +3,7 @@ package router
 import (
 	"context"
 	"errors"
+	"time"
 
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/sql/parse"
@@ -15,7 +16,7 @@ var errOvertaken = errors.New("a delete or a reload came while the query ran; tr
 func (s *Session) query(ctx context.Context, statement *parse.Statement) (*answer.Answer, error) {
 	catalog := s.router.options.Catalog
 	listing := catalog.Listing()
-	a, err := s.queryOnce(ctx, statement)
+	a, err := s.queryAmongOthers(ctx, statement)
 	if err == nil || ctx.Err() != nil || (!errors.Is(err, errOvertaken) && catalog.Settled() == listing) {
 		return a, err
 	}
@@ -25,6 +26,26 @@ func (s *Session) query(ctx context.Context, statement *parse.Statement) (*answe
 			return nil, err
 		}
 		defer release()
+	}
+	return s.queryOnce(ctx, statement)
+}
+
+// queryAmongOthers gives a second try to a query that ran out of memory beside others, since one of those may have taken it all.
+func (s *Session) queryAmongOthers(ctx context.Context, statement *parse.Statement) (*answer.Answer, error) {
+	const patience, pause = 2 * time.Second, 20 * time.Millisecond
+	l := s.router.limiter
+	exhausted := l.exhausted.Load()
+	a, err := s.queryOnce(ctx, statement)
+	if failure, _ := errors.AsType[*answer.Failure](err); failure == nil || failure.Code != answer.OutOfMemory {
+		return a, err
+	}
+	scanning := func() bool { running, _ := l.base.Load(); return running > 0 }
+	ours := l.exhausted.Add(1)
+	if ours == exhausted+1 && !scanning() {
+		return a, err
+	}
+	for since := time.Now(); scanning() && l.exhausted.Load() == ours && time.Since(since) < patience && ctx.Err() == nil; {
+		time.Sleep(pause)
 	}
 	return s.queryOnce(ctx, statement)
 }

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync/atomic"
 
 	"github.com/dustin/go-humanize"
 	"github.com/stratad/stratad/config"
@@ -27,6 +28,8 @@ type limiter struct {
 	unread      *admit.Budget
 	space       *spool.Space
 	flights     admit.Flights[flightKey, outcome]
+	// exhausted counts the queries that have run out of memory.
+	exhausted atomic.Int64
 }
 
 func newLimiter(limits config.Engine, minFree int64) *limiter {
