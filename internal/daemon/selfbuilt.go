@@ -29,6 +29,13 @@ type selfBuilt struct {
 	ready time.Time
 }
 
+func (b selfBuilt) slowness() int {
+	if !b.Rollup {
+		return 1
+	}
+	return 2 * (len(b.Distinct) + len(b.Quantiles))
+}
+
 const selfBuiltKey = "self_built"
 
 func (d *Daemon) openTuner() (err error) {
@@ -141,6 +148,8 @@ func (d *Daemon) keepSelfBuilt(ctx context.Context, specs []tune.Spec) error {
 	if !changed {
 		return nil
 	}
+	// They are built one at a time, so the quick ones go first.
+	slices.SortStableFunc(next, func(a, b selfBuilt) int { return a.slowness() - b.slowness() })
 	return d.exclusively(ctx, func() error {
 		d.tuner.update(func(built *[]selfBuilt) { *built = next })
 		d.storeSelfBuilt()

@@ -24,7 +24,7 @@ type slot struct {
 	sign string
 }
 
-// comparedLiteral is a whole operand of a comparison that is a whole condition. The binder folds it into nothing else.
+// comparedLiteral is an operand of a comparison that is a whole condition, or a term of one. The binder folds it into nothing else.
 type comparedLiteral struct {
 	// offset is where the parser placed it.
 	offset int
@@ -41,6 +41,7 @@ func (q *Query) findCompared(condition *node) {
 	operands := condition.comparedOperands()
 	var numbers []comparedLiteral
 	for _, operand := range operands {
+		q.compared = append(q.compared, operand.addedIntegers()...)
 		offset := operand.offset()
 		if operand.str("class") == "CAST" {
 			operand = operand.get("child")
@@ -59,6 +60,23 @@ func (q *Query) findCompared(condition *node) {
 	if len(numbers) == len(operands)-1 {
 		q.compared = append(q.compared, numbers...)
 	}
+}
+
+// addedIntegers returns the two literals of a sum such as 500 + 20. It is an INTEGER whatever their digits, up to nine.
+func (n *node) addedIntegers() (literals []comparedLiteral) {
+	if name := n.str("function_name"); name != "+" && name != "-" {
+		return nil
+	}
+	for _, argument := range n.list("arguments") {
+		term := argument.get("expression")
+		value := readLiteral(term.get("literal"))
+		digits := strings.TrimPrefix(value.Name, "-")
+		if value.Kind != ast.Number || len(digits) > 9 || strings.Trim(digits, "0123456789") != "" {
+			return nil
+		}
+		literals = append(literals, comparedLiteral{term.offset(), value})
+	}
+	return literals
 }
 
 // comparedOperands returns the operands of a comparison, a BETWEEN or an IN with a list, and otherwise nil.

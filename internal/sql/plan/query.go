@@ -103,6 +103,9 @@ func comparedLiterals(operands []*ast.Expr) (literals []*ast.Expr) {
 		if e.Kind == ast.String {
 			literals = append(literals, e)
 		}
+		if e.Is(ast.Infix, "+", "-") && e.Args[0].Kind == ast.Number && e.Args[1].Kind == ast.Number {
+			literals = append(literals, e.Args...)
+		}
 	}
 	return literals
 }

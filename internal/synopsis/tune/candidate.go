@@ -118,10 +118,11 @@ func (w *Workload) Candidates(now time.Time, t Table, leastAsked int) []Candidat
 func (w *Workload) widened(own *needs) *needs {
 	for _, key := range slices.Sorted(maps.Keys(w.demands)) {
 		other := w.demands[key].lifted
-		if other == nil || !own.groupsAsFinely(other) {
+		// Sketches make a build many times slower, so only a rollup that has some takes more.
+		if other == nil || !own.groupsAsFinely(other) || (other.sketches() > 0 && own.sketches() == 0) {
 			continue
 		}
-		if wider := own.withValuesOf(other); len(wider.totals)+len(wider.distinct)+len(wider.quantiles) <= mostValues {
+		if wider := own.withValuesOf(other); len(wider.totals)+wider.sketches() <= mostValues {
 			own = wider
 		}
 	}

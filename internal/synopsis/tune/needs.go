@@ -133,6 +133,8 @@ func (n *needs) groupBy() []string {
 	return append(texts, names(n.keys)...)
 }
 
+func (n *needs) sketches() int { return len(n.distinct) + len(n.quantiles) }
+
 func names(terms map[string]term) []string { return slices.Sorted(maps.Keys(terms)) }
 
 // String is the same for equal needs. It is empty for nil.

@@ -84,7 +84,7 @@ func (w *Workload) Add(q Query, ready []Spec) time.Duration {
 	if q.Tolerant && estimate.Check(q.Block) == nil {
 		seen.strata = needsOf(&plan.Block{Groups: q.Block.Groups}, w.schema, false)
 	}
-	if !q.Tolerant && seen.lifted != nil && len(seen.lifted.distinct)+len(seen.lifted.quantiles) > 0 {
+	if !q.Tolerant && seen.lifted != nil && seen.lifted.sketches() > 0 {
 		seen.lifted, seen.fixed = nil, nil // a sketch is not exact
 	}
 	if q.LookedUp && q.Scan < w.typical/3 {
