@@ -2,6 +2,9 @@
 export STRATAD_TOOLS ?= $(HOME)/.cache/stratad-tools
 export PATH := $(STRATAD_TOOLS)/bin:$(STRATAD_TOOLS)/python/bin:$(PATH)
 
+# The linter's cache holds files' paths, so one that another checkout filled reports on files that may be gone.
+export GOLANGCI_LINT_CACHE := $(STRATAD_TOOLS)/lint-cache$(CURDIR)
+
 # Nearly every test binary links DuckDB, which mold does in a fraction of the time.
 ifneq ($(shell command -v mold),)
 export GOFLAGS := -ldflags=-extldflags=-fuse-ld=mold $(shell go env GOFLAGS)
