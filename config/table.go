@@ -19,6 +19,10 @@ type Table struct {
 	Format   string
 	Columns  []Column
 	Messages Messages
+	// Key names the columns by which a row replaces an earlier one, as they are declared. It is empty if none does.
+	Key []string
+	// KeyNone is true for `key: none`, which keeps every version of a change stream's rows on purpose.
+	KeyNone bool
 	// Files is nil unless the rows lie in files. Such a table has no Topic.
 	Files *Files
 	// ClickHouse is nil unless the rows lie there.
@@ -71,6 +75,7 @@ func readTable(s *section) Table {
 	if topic.present() && !topicPattern.MatchString(t.Topic) {
 		topic.fail(fmt.Sprintf("%q cannot be a topic; Kafka allows up to 249 letters, digits, dots, _ and -", t.Topic))
 	}
+	readKey(s.get("key"), &t)
 	t.Messages = readMessages(s, t)
 	t.SampleKey = s.get("sample_key").sampleKey(t)
 	t.ClickHouse = readBase(s, t)

@@ -38,7 +38,12 @@ type Decoder struct {
 	// that paths, letter case and what fits a column mean the same in all.
 	binary binaryFormat
 	format format
+	marks  []row.Mark
 }
+
+// Marks returns those of the last message that gave no error, in the order of its rows, which they count from 0.
+// Only a table with a key has any. They hold until the next message.
+func (d *Decoder) Marks() []row.Mark { return d.marks }
 
 type binaryFormat interface {
 	JSON(ctx context.Context, m *kafka.Message) ([]byte, error)
