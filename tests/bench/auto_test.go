@@ -3,180 +3,147 @@
 package bench
 
 import (
+	"context"
 	"fmt"
-	"math/rand/v2"
-	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stretchr/testify/require"
 )
 
-// asking is one query put to stratad, to be put to DuckDB later, when the two do not share the cores.
-type asking struct {
-	query
-	n          int
-	rows       [][][]byte
-	ours, duck time.Duration
-}
+// A dashboard is refreshed so often, with other literals each time, while so many rows a second arrive.
+const (
+	refreshes, warmingRefreshes = 10, 4
+	refreshEvery, arrivingRate  = 5 * time.Second, 10_000
+)
 
-// undeclared starts a daemon of the whole table with no sample or rollup, and every setting at its default.
-func (s *suite) undeclared() *server {
-	dir := s.whole()
-	// The first start drops the synopses that the folder was loaded with.
-	s.serve(s.flights().with(""), dir, "").stop()
-	w := s.flights().with("")
-	w.auto = true
-	return s.serve(w, dir, "")
-}
-
-func (d *server) put(q query, n int) asking {
-	rows, took := d.s.ask(d.conn, q.sql("flights", n))
-	return asking{query: q, n: n, rows: rows, ours: took}
-}
-
-// replay times DuckDB on a query, and reports whether our answer had all values within the error. Wrong groups fail the run.
-func (p *duckPeer) replay(a *asking) bool {
-	started := time.Now()
-	p.query(a.sql("peer.flights", a.n))
-	a.duck = time.Since(started)
-	return !strings.Contains(a.items, "(") || p.worstError(a.query, a.n, a.rows) <= defaultError
-}
-
-// compared reports the speed of some askings against DuckDB's.
-func (s *suite) compared(what string, askings []asking, broken, of int) {
-	var ours, duck []time.Duration
-	var ourTotal, duckTotal time.Duration
-	for _, a := range askings {
-		ours, duck, ourTotal, duckTotal = append(ours, a.ours), append(duck, a.duck), ourTotal+a.ours, duckTotal+a.duck
+func (s *suite) autoDashboards() {
+	for _, w := range s.works() {
+		s.autoDashboard(w)
 	}
-	o, d := geometricMean(ours), geometricMean(duck)
-	s.measures.add(what+": speed against DuckDB, geometric mean", versus(ms(o), ms(d)), times(ratio(d, o)), "", "")
-	s.measures.add("The same in total time", fmt.Sprintf("%s; %d of %d answers had a value off by over 10%%", versus(ms(ourTotal), ms(duckTotal)), broken, of),
-		times(ratio(duckTotal, ourTotal)), "", "")
+}
+
+// refresh asks a work's panels so many times.
+func (d *server) refresh(times int) (askings []asking) {
+	for n, started := 0, time.Now(); n < times; n++ {
+		time.Sleep(time.Until(started.Add(time.Duration(n) * refreshEvery)))
+		for _, q := range d.work.panels {
+			askings = append(askings, d.put(q, n))
+		}
+	}
+	return askings
+}
+
+// whileRowsArrive runs work beside a steady stream of the lots.
+func (d *server) whileRowsArrive(lots [][][]byte, work func()) {
+	ctx, done := context.WithCancel(d.s.Context())
+	var producer sync.WaitGroup
+	defer producer.Wait()
+	defer done()
+	producer.Go(func() { d.feed.pace(ctx, lots, arrivingRate, func(int, int64, time.Time) {}) })
+	work()
+}
+
+// arriving returns lots that follow a work's table.
+func (s *suite) arriving(w work) [][][]byte { return s.asJSON(w.source(min(s.rows/10, 600_000), 50)) }
+
+func (s *suite) autoDashboard(w work) {
+	d, lots := s.undeclared(w), s.arriving(w)
+	var askings []asking
+	last, _ := s.ask(d.conn, "SELECT max(_batch) FROM "+w.name)
+	d.whileRowsArrive(lots, func() { askings = d.refresh(refreshes) })
+	d.annotate(askings)
+	arrivals := d.arrivals(lots, last[0][0])
+	d.listBuilt("What the daemon built for the dashboard of " + w.name)
+	d.stop()
+
+	peer := s.growingPeer(w)
+	defer peer.db.Close()
+	for i := range askings {
+		for ; len(arrivals) > 0 && arrivals[0].batch <= askings[i].batch; arrivals = arrivals[1:] {
+			peer.insert(arrivals[0].messages)
+		}
+		peer.replay(&askings[i])
+	}
+	warm := askings[warmingRefreshes*len(w.panels):]
+	s.timeClickHouse(w, warm)
+	s.compared("The dashboard of "+w.name+", from the fifth refresh on", warm, askings)
+	s.keepAskings("dashboard-"+w.name, w, askings)
+	header := []string{"Panel", "Route", "First refresh", "From the fifth on", "DuckDB", "ClickHouse"}
+	if w.name == "flights" && *clickHouseFlag {
+		s.timeProjections(warm)
+		header = append(header, "With projections")
+	}
+	t := s.detail("The dashboard of "+w.name+", with only the table declared", header...)
+	for i, q := range w.panels {
+		own := slices.DeleteFunc(slices.Clone(warm), func(a asking) bool { return a.query != q })
+		cells := []string{q.name, own[len(own)-1].route, ms(askings[i].took[ours])}
+		for engine := range len(header) - len(cells) {
+			cells = append(cells, ms(percentile(timesOf(own, peerKind(engine)), 0.5)))
+		}
+		t.add(cells...)
+	}
+}
+
+// projections is what an expert would add for the flights' panels. A projection serves only a query that
+// spells its keys, so byDay rewrites the panels to suit.
+var (
+	projections = []string{
+		`SELECT toDate(date), origin, count(), avg(delay), sum(distance), sum(greatest(delay, 0)), median(delay),
+			avg(CASE WHEN delay <= 15 THEN 1 ELSE 0 END), uniqExact(destination) GROUP BY toDate(date), origin`,
+		"SELECT toDate(date), count(), avg(delay), sum(distance), avg(CASE WHEN delay <= 15 THEN 1 ELSE 0 END) GROUP BY toDate(date)",
+		"SELECT toDate(date), destination, count() GROUP BY toDate(date), destination",
+		"SELECT toDate(date), floor(distance / 500), count() GROUP BY toDate(date), floor(distance / 500)",
+		"SELECT origin, destination, distance, count(), avg(delay), sum(greatest(delay, 0)) GROUP BY origin, destination, distance",
+		"SELECT hour(date), delay, count(), avg(delay) GROUP BY hour(date), delay",
+	}
+	byDay = strings.NewReplacer("date >= $DAY", "toDate(date) >= toDate($DAY)", "', date)", "', toDate(date))")
+)
+
+func (s *suite) timeProjections(askings []asking) {
+	var statements []string
+	for i, p := range projections {
+		statements = append(statements, fmt.Sprintf("ALTER TABLE peer.flights ADD PROJECTION p%d (%s)", i, p),
+			fmt.Sprintf("ALTER TABLE peer.flights MATERIALIZE PROJECTION p%d SETTINGS mutations_sync = 1", i))
+	}
+	peer := s.clickHouseOf(s.flights(), "projections", statements...)
+	for i, a := range askings {
+		sql := query{items: byDay.Replace(a.items), rest: byDay.Replace(a.rest)}.sql("peer.flights", a.n)
+		if a.aggregates() && a.rest != "" {
+			sql += " SETTINGS force_optimize_projection = 1" // it fails unless one is used
+		}
+		if a.n == askings[0].n {
+			peer.run("Native", sql)
+		}
+		askings[i].took[projected] = peer.run("Native", sql).Wall
+	}
+	s.against("The same against ClickHouse with six hand-made projections", askings, projected)
 }
 
 func (d *server) listBuilt(title string) {
 	t := d.s.detail(title, "Name", "Memory", "Builds")
-	status := d.await(func(api.Status) bool { return true })
+	status, err := d.Status(d.s.Context())
+	require.NoError(d.s, err)
+	for _, b := range builtOf(status) {
+		t.add(b.name, size(b.bytes), fmt.Sprint(b.builds))
+	}
+}
+
+// built is a sample or a rollup in a status.
+type built struct {
+	name          string
+	bytes, builds int64
+}
+
+func builtOf(status api.Status) (all []built) {
 	for _, m := range status.Samples {
-		t.add(m.Name, size(m.Bytes), fmt.Sprint(m.Builds))
+		all = append(all, built{m.Name, m.Bytes, m.Builds})
 	}
 	for _, m := range status.Rollups {
-		t.add(m.Name, size(m.Bytes), fmt.Sprint(m.Builds))
+		all = append(all, built{m.Name, m.Bytes, m.Builds})
 	}
-}
-
-// autoDashboard refreshes the panels with other literals each time, and has rows arrive before each refresh.
-func (s *suite) autoDashboard() {
-	const refreshes, warming, every, lotsEach = 10, 4, 5 * time.Second, 5
-	d, lots := s.undeclared(), s.messages(s.flights())
-	var askings []asking
-	rows := s.rows
-	for n, started := 0, time.Now(); n < refreshes; n++ {
-		for _, lot := range lots[n*lotsEach : (n+1)*lotsEach] {
-			d.feed.send(lot)
-			rows += int64(len(lot))
-		}
-		time.Sleep(time.Until(started.Add(time.Duration(n) * every)))
-		d.await(func(status api.Status) bool { return status.Tables[0].Rows == rows })
-		for _, q := range panels {
-			askings = append(askings, d.put(q, n))
-		}
-	}
-	routes, _ := s.ask(d.conn, fmt.Sprintf("SELECT route FROM stratad.queries WHERE sql LIKE '%% FROM flights %%' ORDER BY id DESC LIMIT %d", len(panels)))
-	slices.Reverse(routes)
-	d.listBuilt("What the daemon built for the dashboard")
-	d.stop()
-
-	peer, broken := s.growingPeer(), 0
-	defer peer.db.Close()
-	for i := range askings {
-		if n := askings[i].n; i%len(panels) == 0 {
-			peer.insert(slices.Concat(lots[n*lotsEach : (n+1)*lotsEach]...))
-		}
-		if !peer.replay(&askings[i]) {
-			broken++
-		}
-	}
-	warm := askings[warming*len(panels):]
-	s.compared("The dashboard with only the table declared, from the fifth refresh on", warm, broken, len(askings))
-	t := s.detail("The dashboard with only the table declared", "Panel", "Route", "First refresh", "From the fifth on", "DuckDB")
-	for i, q := range panels {
-		var ours, duck []time.Duration
-		for k := i; k < len(warm); k += len(panels) {
-			ours, duck = append(ours, warm[k].ours), append(duck, warm[k].duck)
-		}
-		t.add(q.name, string(routes[i][0]), ms(askings[i].ours), ms(percentile(ours, 0.5)), ms(percentile(duck, 0.5)))
-	}
-}
-
-// growingPeer is DuckDB on a copy of its table.
-func (s *suite) growingPeer() *duckPeer {
-	file := filepath.Join(s.copyOf(s.duckDB().dir), "peer.duckdb")
-	return &duckPeer{s: s, db: s.openDuck("ATTACH "+ast.Text(file), "RESET GLOBAL scheduler_process_partial")}
-}
-
-func (p *duckPeer) insert(messages [][]byte) {
-	var lines strings.Builder
-	for _, m := range messages {
-		lines.Write(append(slices.Clip(m), '\n'))
-	}
-	const shape = `{"date": "TIMESTAMP", "delay": "INT", "distance": "INT", "origin": "VARCHAR", "destination": "VARCHAR"}`
-	require.NoError(p.s, p.db.Exec(p.s.Context(), fmt.Sprintf(
-		"INSERT INTO peer.flights SELECT unnest(from_json(line, '%s')) FROM unnest(string_split(%s, chr(10))) AS t(line) WHERE line <> ''", shape, ast.Text(lines.String()))))
-}
-
-// explorations returns queries of which no two have the same keys, aggregates and filtered columns.
-func explorations(count int) (queries []query) {
-	keys := []string{"", "origin", "destination", "hour(date)", "month(date)", "dayofweek(date)", "date_trunc('day', date)", "distance // 500"}
-	aggregates := []string{
-		"count(*)", "avg(delay)", "sum(distance)", "avg(distance)", "max(delay)", "sum(greatest(delay, 0))", "median(distance)",
-		"avg(CASE WHEN delay > 15 THEN 1 ELSE 0 END)",
-	}
-	filters := []string{"true", "date >= $DAY", "origin = $ORIGIN", "destination = $ORIGIN", "distance > 300 + $N", "delay > $N // 10"}
-	random := rand.New(rand.NewPCG(1, 1))
-	// some takes one item, and a second one time in three.
-	some := func(from []string) []string {
-		taken := []string{from[random.IntN(len(from))]}
-		if random.IntN(3) == 0 {
-			taken = append(taken, from[random.IntN(len(from))])
-		}
-		slices.Sort(taken)
-		return slices.DeleteFunc(slices.Compact(taken), func(item string) bool { return item == "" })
-	}
-	for len(queries) < count {
-		by, conditions := some(keys), some(filters)
-		if len(conditions) > 1 {
-			conditions = slices.DeleteFunc(conditions, func(c string) bool { return c == "true" })
-		}
-		q := query{items: strings.Join(slices.Concat(by, some(aggregates)), ", "), rest: "WHERE " + strings.Join(conditions, " AND ")}
-		q.rest += []string{"", " GROUP BY 1", " GROUP BY 1, 2"}[len(by)]
-		if !slices.Contains(queries, q) {
-			queries = append(queries, q)
-		}
-	}
-	return queries
-}
-
-func (s *suite) autoExploring() {
-	const count, warming, thinking = 300, 100, 100 * time.Millisecond
-	d := s.undeclared()
-	var askings []asking
-	for n, q := range explorations(count) {
-		askings = append(askings, d.put(q, n))
-		time.Sleep(thinking)
-	}
-	d.listBuilt("What the daemon built for exploring")
-	d.stop()
-	broken := 0
-	for i := range askings {
-		if !s.duckDB().replay(&askings[i]) {
-			broken++
-		}
-	}
-	s.compared("Exploring with only the table declared, the last 200 of 300 queries", askings[warming:], broken, count)
+	return all
 }

@@ -21,10 +21,13 @@ import (
 )
 
 var (
-	rowsFlag = flag.Int64("rows", 30_000_000, "the table's size; the other sizes follow from it")
-	onlyFlag = flag.String("only", "", "the parts to run, with commas between; all if empty")
-	dirFlag  = flag.String("dir", filepath.Join(os.TempDir(), "stratad-bench"), "where the peers' tables and the profiles are kept")
-	soakFlag = flag.Duration("soak", 20*time.Minute, "the length of the soak")
+	rowsFlag       = flag.Int64("rows", 30_000_000, "the table's size; the other sizes follow from it")
+	onlyFlag       = flag.String("only", "", "the parts to run, with commas between; all if empty")
+	dataFlag       = flag.String("data", "flights,events,retail", "the tables of the parts auto and exploring")
+	seedFlag       = flag.Uint64("seed", 1, "which queries exploring draws")
+	clickHouseFlag = flag.Bool("clickhouse", true, "whether the parts auto and exploring time ClickHouse too")
+	dirFlag        = flag.String("dir", filepath.Join(os.TempDir(), "stratad-bench"), "where the peers' tables and the profiles are kept")
+	soakFlag       = flag.Duration("soak", 20*time.Minute, "the length of the soak")
 )
 
 // parts run in this order. Each adds its rows to the table of measures.
@@ -32,7 +35,7 @@ var parts = []struct {
 	name string
 	run  func(*suite)
 }{
-	{"auto", (*suite).autoDashboard}, {"exploring", (*suite).autoExploring},
+	{"auto", (*suite).autoDashboards}, {"exploring", (*suite).autoExploring},
 	{"promise", (*suite).promised}, {"overhead", (*suite).overhead},
 	{"sample", (*suite).sampleQueries}, {"accuracy", (*suite).timeToAccuracy}, {"totals", (*suite).coveredQueries},
 	{"clause", (*suite).sampleClause}, {"base", (*suite).baseQueries}, {"dashboard", (*suite).dashboard},
@@ -48,8 +51,8 @@ type suite struct {
 	details  []*table
 
 	ours       *server
-	duck       *duckPeer
-	clickHouse *clickHousePeer
+	ducks      map[string]*duckPeer
+	clickHouse map[string]*clickHousePeer
 	rates      map[string]ingestRate
 	lots       map[string][][][]byte
 	loaded     *loaded
@@ -57,6 +60,7 @@ type suite struct {
 
 func newSuite(b *testing.B) *suite {
 	s := &suite{B: b, rows: *rowsFlag / 10 * 10, rates: map[string]ingestRate{}, lots: map[string][][][]byte{}}
+	s.ducks, s.clickHouse = map[string]*duckPeer{}, map[string]*clickHousePeer{}
 	s.measures = table{title: "Measures", header: []string{"Measure", "Figures", "Result", "Reach", "Met"}}
 	require.GreaterOrEqual(b, s.rows, int64(100_000), "-rows")
 	require.NoError(b, os.MkdirAll(*dirFlag, 0o750))
@@ -89,6 +93,17 @@ func BenchmarkTable(b *testing.B) {
 			done()
 		}
 	}
+}
+
+// works returns those that -data names.
+func (s *suite) works() (chosen []work) {
+	all := []work{s.flights(), events, s.retail()}
+	for name := range strings.SplitSeq(*dataFlag, ",") {
+		i := slices.IndexFunc(all, func(w work) bool { return w.name == name })
+		require.GreaterOrEqual(s, i, 0, "-data: no table %q", name)
+		chosen = append(chosen, all[i])
+	}
+	return chosen
 }
 
 func progress(what string) (done func()) {

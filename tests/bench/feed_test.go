@@ -46,13 +46,25 @@ func (f *feed) close() {
 }
 
 // messages returns a tenth of the work's rows as JSON, in lots.
-func (s *suite) messages(w work) (lots [][][]byte) {
-	if s.lots[w.name] != nil {
-		return s.lots[w.name]
+func (s *suite) messages(w work) [][][]byte {
+	if s.lots[w.name] == nil {
+		s.lots[w.name] = s.asJSON(w.source(s.rows/10, 0))
 	}
+	return s.lots[w.name]
+}
+
+// round returns the same of a later tenth.
+func (s *suite) round(w work, round int) [][][]byte {
+	if w.repeats {
+		return s.messages(w)
+	}
+	return s.asJSON(w.source(s.rows/10, round))
+}
+
+func (s *suite) asJSON(relation string) (lots [][][]byte) {
 	db := s.openDuck()
 	defer db.Close()
-	asJSON := "SELECT CAST(to_json(r) AS VARCHAR) FROM " + w.source(s.rows/10) + " AS r"
+	asJSON := "SELECT CAST(to_json(r) AS VARCHAR) FROM " + relation + " AS r"
 	require.NoError(s, db.Stream(s.Context(), asJSON, func(b *row.Batch) error {
 		for i := range b.Len() {
 			if lots == nil || len(lots[len(lots)-1]) == lotMessages {
@@ -62,7 +74,6 @@ func (s *suite) messages(w work) (lots [][][]byte) {
 		}
 		return nil
 	}))
-	s.lots[w.name] = lots
 	return lots
 }
 

@@ -9,7 +9,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 	"strings"
 	"time"
 
@@ -22,9 +21,10 @@ import (
 
 // duckPeer is plain DuckDB with its default settings, in this process: it pays for no socket.
 type duckPeer struct {
-	s   *suite
-	db  *engine.DB
-	dir string
+	s     *suite
+	db    *engine.DB
+	dir   string
+	table string
 }
 
 func (s *suite) openDuck(setup ...string) *engine.DB {
@@ -34,19 +34,29 @@ func (s *suite) openDuck(setup ...string) *engine.DB {
 }
 
 // tenfold is the query of the rows that stratad is sent.
-func (s *suite) tenfold() string {
-	return strings.Join(slices.Repeat([]string{"FROM " + s.flights().source(s.rows/10)}, 10), " UNION ALL ")
+func (s *suite) tenfold(w work) string {
+	var rounds []string
+	for round := range 10 {
+		rounds = append(rounds, "FROM "+w.source(s.rows/10, round))
+	}
+	return strings.Join(rounds, " UNION ALL ")
 }
 
-func (s *suite) duckDB() *duckPeer {
-	if s.duck == nil {
+func (s *suite) duckDB() *duckPeer { return s.duckOf(s.flights()) }
+
+// duckOf has a work's rows as peer.NAME.
+func (s *suite) duckOf(w work) *duckPeer {
+	if s.ducks[w.name] == nil {
 		attach := func(dir string) string { return "ATTACH " + ast.Text(filepath.Join(dir, "peer.duckdb")) }
-		create := "CREATE TABLE peer.flights AS " + s.tenfold()
-		dir := s.prepared("duckdb", create, func(dir string) { s.openDuck(attach(dir), create, "CHECKPOINT peer").Close() })
-		s.duck = &duckPeer{s, s.openDuck(attach(dir), "RESET GLOBAL scheduler_process_partial"), dir}
-		s.Cleanup(s.duck.db.Close)
+		create := "CREATE TABLE peer." + w.name + " AS " + s.tenfold(w)
+		dir := s.prepared("duckdb-"+w.name, create, func(dir string) {
+			s.openDuck(attach(dir), create, "CHECKPOINT peer").Close()
+		})
+		db := s.openDuck(attach(dir), "RESET GLOBAL scheduler_process_partial")
+		s.ducks[w.name] = &duckPeer{s: s, db: db, dir: dir, table: "peer." + w.name}
+		s.Cleanup(db.Close)
 	}
-	return s.duck
+	return s.ducks[w.name]
 }
 
 func (p *duckPeer) query(sql string) *row.Batch {
@@ -58,7 +68,7 @@ func (p *duckPeer) query(sql string) *row.Batch {
 func (p *duckPeer) time(q query) time.Duration {
 	return typical(func(n int) time.Duration {
 		started := time.Now()
-		p.query(q.sql("peer.flights", n))
+		p.query(q.sql(p.table, n))
 		return time.Since(started)
 	})
 }
@@ -107,28 +117,35 @@ func (p *clickHousePeer) run(format, sql string) (reply clickHouseReply) {
 	return reply
 }
 
-// chdb has two tables of the flights, each merged into one part: one in time order, and one in the order that SAMPLE needs.
+// chdb has the flights in time order, and again in the order that SAMPLE needs.
 func (s *suite) chdb() *clickHousePeer {
-	if s.clickHouse == nil {
-		w := s.flights()
-		dir := s.prepared("clickhouse", w.clickHouse+s.tenfold(), func(dir string) {
-			file := filepath.Join(s.TempDir(), "flights.parquet")
-			s.duckDB().query("COPY peer.flights TO " + ast.Text(file))
+	return s.clickHouseOf(s.flights(), "sampled",
+		`CREATE TABLE peer.sampled ENGINE MergeTree ORDER BY key SAMPLE BY key
+			AS SELECT *, intHash32(rowNumberInAllBlocks()) AS key FROM peer.flights`,
+		"OPTIMIZE TABLE peer.sampled FINAL")
+}
+
+// clickHouseOf has a work's rows as peer.NAME, merged into one part, and what more statements make of them.
+func (s *suite) clickHouseOf(w work, variant string, more ...string) *clickHousePeer {
+	name := "clickhouse-" + w.name + "-" + variant
+	if s.clickHouse[name] == nil {
+		dir := s.prepared(name, w.clickHouse+s.tenfold(w)+strings.Join(more, ";"), func(dir string) {
+			file, table := filepath.Join(s.TempDir(), "rows.parquet"), "peer."+w.name
+			defer os.Remove(file)
+			s.duckOf(w).query("COPY " + table + " TO " + ast.Text(file))
 			p := s.openClickHouse(dir)
 			defer p.close()
-			for _, sql := range []string{
-				"CREATE DATABASE peer", "CREATE TABLE peer.flights " + w.clickHouse,
-				fmt.Sprintf("INSERT INTO peer.flights SELECT * FROM file(%s)", ast.Text(file)),
-				"CREATE TABLE peer.sampled ENGINE MergeTree ORDER BY key SAMPLE BY key AS SELECT *, intHash32(rowNumberInAllBlocks()) AS key FROM peer.flights",
-				"OPTIMIZE TABLE peer.flights FINAL", "OPTIMIZE TABLE peer.sampled FINAL",
-			} {
+			for _, sql := range append([]string{
+				"CREATE DATABASE peer", "CREATE TABLE " + table + " " + w.clickHouse + " SETTINGS old_parts_lifetime = 0",
+				fmt.Sprintf("INSERT INTO %s SELECT * FROM file(%s)", table, ast.Text(file)), "OPTIMIZE TABLE " + table + " FINAL",
+			}, more...) {
 				p.run("TSV", sql)
 			}
 		})
-		s.clickHouse = s.openClickHouse(dir)
-		s.Cleanup(s.clickHouse.close)
+		s.clickHouse[name] = s.openClickHouse(dir)
+		s.Cleanup(s.clickHouse[name].close)
 	}
-	return s.clickHouse
+	return s.clickHouse[name]
 }
 
 // clickHouseFrom returns the table to read for a fraction of the rows.
@@ -148,7 +165,7 @@ func (s *suite) insertRate(w work, rows int64) float64 {
 	file, db := filepath.Join(s.TempDir(), "rows.jsonl"), s.openDuck()
 	defer os.Remove(file)
 	defer db.Close()
-	require.NoError(s, db.Exec(s.Context(), "COPY "+w.source(rows)+" TO "+ast.Text(file)))
+	require.NoError(s, db.Exec(s.Context(), "COPY "+w.source(rows, 0)+" TO "+ast.Text(file)))
 	p := s.openClickHouse(s.TempDir())
 	defer p.close()
 	p.run("TSV", "CREATE TABLE inserted "+w.clickHouse)

@@ -23,20 +23,20 @@ var (
 )
 
 // worstError holds our answer under the default contract to the promise, and returns the largest error.
-func (p *duckPeer) worstError(q query, n int, rows [][][]byte) float64 {
+// exact is DuckDB's answer.
+func (p *duckPeer) worstError(q query, n int, rows [][][]byte, exact *row.Batch) float64 {
 	s := p.s
 	var expected testbed.Expected
 	if match := groupBy.FindStringSubmatch(q.rest); match != nil {
 		expected.Keys = 1 + strings.Count(match[1], ",")
 	}
-	truth := func(sql string) *answer.Answer {
-		rows := p.query(sql)
+	truth := func(rows *row.Batch) *answer.Answer {
 		return s.asNumbers(rows.Len(), len(rows.Columns), expected.Keys, func(i, column int) string { return rows.Columns[column].Text(i) })
 	}
-	sql := q.sql("peer.flights", n)
-	expected.All, expected.Top = truth(topN.ReplaceAllString(sql, "")), topN.MatchString(sql)
+	sql := q.sql(p.table, n)
+	expected.All, expected.Top = truth(exact), topN.MatchString(sql)
 	if expected.Top {
-		expected.Kept = truth(sql)
+		expected.Kept, expected.All = expected.All, truth(p.query(topN.ReplaceAllString(sql, "")))
 	}
 	got := s.asNumbers(len(rows), len(expected.All.Columns), expected.Keys, func(i, column int) string {
 		if rows[i][column] == nil {
@@ -79,7 +79,8 @@ func (s *suite) byDefault(q query) (took time.Duration, kind, name, worst string
 		return took, kind, name, "0"
 	}
 	rows, _ := s.ask(s.stratad().conn, q.sql("flights", 1))
-	return took, kind, name, fmt.Sprintf("%.3f", s.duckDB().worstError(q, 1, rows))
+	exact := s.duckDB().query(q.sql("peer.flights", 1))
+	return took, kind, name, fmt.Sprintf("%.3f", s.duckDB().worstError(q, 1, rows, exact))
 }
 
 // promised asks plain queries that no totals or rollup cover, so that each comes from a sample or falls back.

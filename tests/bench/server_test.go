@@ -99,11 +99,13 @@ func (d *server) settle() int64 {
 type ingestRate struct{ cpu, wall float64 }
 
 // ingest has the daemon take in a backlog of a tenth of the rows, and counts all its work until its synopses are ready.
-func (d *server) ingest() ingestRate {
+func (d *server) ingest() ingestRate { return d.ingestOf(d.s.messages(d.work)) }
+
+func (d *server) ingestOf(lots [][][]byte) ingestRate {
 	_, err := d.Pause(d.s.Context(), d.work.name)
 	require.NoError(d.s, err)
 	had, rows := d.settle(), d.s.rows/10
-	for _, lot := range d.s.messages(d.work) {
+	for _, lot := range lots {
 		d.feed.send(lot)
 	}
 	started, spent := time.Now(), d.cpuSeconds()
@@ -150,6 +152,26 @@ func (s *suite) copyOf(from string) string {
 	require.NoError(s, os.CopyFS(dir, os.DirFS(from)))
 	syscall.Sync() // or the daemon's first commit would wait for the whole copy to reach the disk
 	return dir
+}
+
+// bare returns a data folder of a work's whole table, with no synopsis and no query yet, which a part may change.
+func (s *suite) bare(w work) string {
+	w.synopses, w.auto = "", false
+	return s.copyOf(s.prepared("stratad-"+w.name, w.columns+s.tenfold(w), func(dir string) {
+		d := s.serve(w, dir, "")
+		defer d.stop()
+		for round := range 10 {
+			d.ingestOf(s.round(w, round))
+		}
+		_, err := d.RunJob(s.Context(), "compact")
+		require.NoError(s, err)
+	}))
+}
+
+// undeclared starts a daemon of a work's whole table with no sample or rollup, and every setting at its default.
+func (s *suite) undeclared(w work) *server {
+	w.synopses, w.auto = "", true
+	return s.serve(w, s.bare(w), "")
 }
 
 // whole returns a data folder of all the flights, which a part may change.
