@@ -25,6 +25,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -69,6 +70,7 @@ func Decode(text []byte) (*Operator, error) {
 	if len(result.Plans) != 1 {
 		return nil, Unavailable(result.Message)
 	}
+	result.Plans[0].normalize()
 	return result.Plans[0], nil
 }
 
@@ -84,12 +86,22 @@ type Operator struct {
 	ColumnIndexes []struct{ Index uint64 } `json:"column_indexes"`
 	Qname         QualifiedName
 	FunctionData  struct{ Schema, Table string } `json:"function_data"`
+	// A table function takes its arguments from Parameters, or else from the first columns of its child.
+	Parameters      []*Constant
+	NamedParameters []json.RawMessage `json:"named_parameters"`
+	ArgumentTypes   []Type            `json:"input_table_types"`
+	ProjectedInput  []int             `json:"projected_input"`
+	Ordinality      string            `json:"source_ordinality"`
+	// ValueTypes has a type for each column of VALUES, and ChunkTypes one for each of a reference to a CTE.
+	ValueTypes []Type `json:"expr_types"`
+	ChunkTypes []Type `json:"chunk_types"`
 
 	Groups            []*Expression
-	GroupingSets      [][]int           `json:"grouping_sets"`
-	GroupingFunctions []json.RawMessage `json:"grouping_functions"`
-	DistinctType      string            `json:"distinct_type"`
-	DistinctTargets   []json.RawMessage `json:"distinct_targets"`
+	GroupingSets      [][]int                     `json:"grouping_sets"`
+	GroupingFunctions [][]int                     `json:"grouping_functions"`
+	DistinctType      string                      `json:"distinct_type"`
+	DistinctTargets   []*Expression               `json:"distinct_targets"`
+	DistinctOrder     struct{ Orders []Ordering } `json:"order_by"`
 
 	Orders []Ordering
 	Limit  Limit `json:"limit_val"`
@@ -101,13 +113,20 @@ type Operator struct {
 		Left, Right *Expression
 		Comparison  string
 	}
+	// LeftKept and RightKept list the columns that a join passes on. An empty list stands for all.
+	LeftKept  []int `json:"left_projection_map"`
+	RightKept []int `json:"right_projection_map"`
 
-	All        bool   `json:"setop_all"`
+	All           bool          `json:"setop_all"`
+	RecursesAll   bool          `json:"union_all"`
+	RecursionKeys []*Expression `json:"key_targets"`
+	ColumnCount   int           `json:"column_count"`
+	numbering
 	TableIndex uint64 `json:"table_index"`
 	CTEIndex   uint64 `json:"cte_index"`
 }
 
-// Expressions are an operator's own. Those of VALUES are its first row's.
+// Expressions are an operator's own. Those of VALUES come row after row.
 type Expressions []*Expression
 
 // UnmarshalJSON also takes a list for each row.
@@ -119,7 +138,7 @@ func (x *Expressions) UnmarshalJSON(text []byte) error {
 	if err := json.Unmarshal(text, &rows); err != nil {
 		return err
 	}
-	*x = rows[0]
+	*x = slices.Concat(rows...)
 	return nil
 }
 
@@ -193,6 +212,11 @@ type Expression struct {
 	Exclude     string      `json:"exclude_clause"`
 	IgnoreNulls bool        `json:"ignore_nulls"`
 	Distinct    bool
+
+	// These are what the engine writes in some places for Index, Filter and Children. Decode fills those in.
+	Binding      *binding
+	WindowFilter *Expression `json:"filters"`
+	Child        *Expression
 }
 
 // Operands returns the expressions that e takes its value from. Those of a CASE are WHEN and THEN in turn, then ELSE.

@@ -71,6 +71,9 @@ func (w *wallWalk) operator(op *Operator) origins {
 	case "MARK":
 		return append(slices.Clone(inputs[0]), false)
 	}
+	if len(inputs) == 2 {
+		return slices.Concat(Kept(inputs[0], op.LeftKept), Kept(inputs[1], op.RightKept))
+	}
 	return input
 }
 
