@@ -84,6 +84,9 @@ func (r *run) route(ctx context.Context, listing *catalog.Listing) (*answer.Answ
 	if r.hasSampleClause() {
 		return r.fromKeys(ctx)
 	}
+	if a := r.fromTopRows(ctx); a != nil {
+		return a, nil
+	}
 	var why error
 	r.aggregation, r.target, why = r.plan(ctx, listing)
 	if why != nil && !errors.As(why, new(plan.Unplannable)) {

@@ -14,6 +14,7 @@ import (
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/query/contract"
+	"github.com/stratad/stratad/internal/query/toprows"
 	"github.com/stratad/stratad/internal/sql/ddl"
 	"github.com/stratad/stratad/internal/sql/parse"
 	"github.com/stratad/stratad/internal/sql/plan"
@@ -41,6 +42,8 @@ type Options struct {
 	Observers []answer.Observer
 	// Barred returns why the audit keeps a sample from estimating a block, or nil. It may itself be nil.
 	Barred func(synopsis.Definition, *plan.Block) error
+	// TopRows may be nil.
+	TopRows *toprows.Lists
 	// Definer makes and drops samples.
 	Definer ddl.Definer
 }

@@ -58,7 +58,7 @@ func (r *run) bindFully(ctx context.Context, listing *catalog.Listing) (err erro
 
 // learnShape keeps the template of a query that has not needed the base table.
 func (r *run) learnShape(route answer.Route, listing *catalog.Listing) {
-	if route.Kind == answer.Base || r.Text == "" || r.Explain || r.planned.Why != "" ||
+	if route.Kind == answer.Base || r.Text == "" || r.Explain || (r.planned.Why != "" && !r.planned.Tops) ||
 		len(r.Source) > maxCachedLength {
 		return
 	}

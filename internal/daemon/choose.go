@@ -3,18 +3,14 @@ package daemon
 import (
 	"cmp"
 	"context"
-	"fmt"
 	"maps"
-	"math"
 	"slices"
-	"strings"
+	"sync"
 	"time"
 
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/api"
-	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/query/catalog"
-	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/synopsis/tune"
 )
 
@@ -22,9 +18,8 @@ import (
 type tunedTable struct {
 	*catalog.Table
 	workload *tune.Workload
-	// counts is by the expressions. It and rowBytes were measured when the table had so many rows.
-	counts         map[string]int64
-	rowBytes, rows int64
+	// pilot is nil until the table has had candidates.
+	pilot *pilot
 }
 
 // followTables keeps a workload for each table, until a reload changes its columns.
@@ -34,8 +29,9 @@ func (d *Daemon) followTables() {
 		name, schema := t.Config.Name, t.Config.Schema()
 		tuned := d.tuner.tables[name]
 		if tuned == nil || !slices.Equal(tuned.Config.Schema(), schema) {
-			tuned = &tunedTable{workload: tune.NewWorkload(name, schema), counts: map[string]int64{}}
+			tuned = &tunedTable{workload: tune.NewWorkload(name, schema)}
 		}
+		tuned.pilot.releaseIfIdle()
 		tuned.Table, tables[name] = t.Table, tuned
 	}
 	d.tuner.tables = tables
@@ -52,57 +48,22 @@ func (d *Daemon) choose(ctx context.Context, built []tune.Built, budget tune.Bud
 		if rows < max(leastRows, 1) || (t.workload.Idle() && len(own) == 0) {
 			continue
 		}
-		const mostCounts = 2000
-		if rows > 2*t.rows || 2*rows < t.rows || len(t.counts) > mostCounts {
-			t.counts, t.rows, t.rowBytes = map[string]int64{}, rows, t.measureRow(ctx, d.store.Engine())
+		if t.pilot.outdated(rows) {
+			t.pilot = newPilot(ctx, d.store.Engine(), t.Table)
 		}
+		// A scan that has failed is not tried again for each candidate.
+		draw := sync.OnceValue(func() error { return t.pilot.draw(ctx, d.store.Engine(), t.Table) })
 		budget.Folding[name] = tune.FoldingBudget(len(t.Config.Columns))
 		candidates = append(candidates, t.workload.Candidates(time.Now(), tune.Table{
-			Rows: rows, RowBytes: t.rowBytes, Built: own,
-			Count: func(expressions []string) (int64, bool) { return t.count(ctx, d.store.Engine(), expressions) },
+			Rows: rows, RowBytes: t.pilot.rowBytes, MostBytes: budget.Bytes * 3 / 4, Built: own,
+			Count: func(expressions []string) (int64, bool) { return t.pilot.count(ctx, d.compute, expressions, draw) },
 			Unfit: func(name string) bool { return !d.tuner.unfit[name].IsZero() },
 		}, leastAsked)...)
+		if ctx.Err() != nil {
+			t.pilot = nil // it has taken the interruption for failures
+		}
 	}
 	return tune.Choose(candidates, budget)
-}
-
-// measureRow returns the mean size of the table's first rows.
-func (t *tunedTable) measureRow(ctx context.Context, db *engine.DB) int64 {
-	const unknown = 1 << 10
-	rows, err := db.Query(ctx, "FROM "+t.Base.Relation(t.Keeper.Snapshot().Batch, nil)+" LIMIT 200")
-	if err != nil || rows.Len() == 0 {
-		return unknown
-	}
-	return int64(rows.Size() / rows.Len())
-}
-
-// count estimates how many values some expressions take together, from the rows of lowest priority.
-// It is Haas and Stokes's first-order jackknife.
-func (t *tunedTable) count(ctx context.Context, db *engine.DB, expressions []string) (int64, bool) {
-	const countedRows = 500_000
-	if len(expressions) == 0 {
-		return 1, true
-	}
-	keys := strings.Join(expressions, ", ")
-	if known, counted := t.counts[keys]; counted {
-		return known, known > 0
-	}
-	at := t.Keeper.Snapshot()
-	share, within := min(countedRows/float64(at.Rows), 1), "true"
-	if share < 1 {
-		within = fmt.Sprintf("%s < %d::UBIGINT", row.PriorityColumn, uint64(share*0x1p64))
-	}
-	counts, err := db.Query(ctx, fmt.Sprintf(`SELECT count(*)::DOUBLE, count(*) FILTER (n = 1)::DOUBLE, sum(n)::DOUBLE
-		FROM (SELECT count(*) AS n FROM %s WHERE %s GROUP BY %s)`, t.Base.Relation(at.Batch, []string{row.PriorityColumn}), within, keys))
-	var count int64
-	if err == nil && counts.Columns[0].Float(0) > 0 {
-		seen, once, rows := counts.Columns[0].Float(0), counts.Columns[1].Float(0), counts.Columns[2].Float(0)
-		count = int64(math.Ceil(seen / (1 - (1-share)*once/rows)))
-	}
-	if ctx.Err() == nil {
-		t.counts[keys] = count
-	}
-	return count, count > 0
 }
 
 // Advise returns what the daemon has chosen, and what it would if each logged query came again.

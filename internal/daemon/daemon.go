@@ -97,6 +97,7 @@ func (d *Daemon) open(ctx context.Context) error {
 	d.catalog = catalog.New(d.compute, views...)
 	d.router = router.New(router.Options{Catalog: d.catalog, Compute: d.compute, Base: d.store.Engine(), Contract: d.config.Router.Contract, Limits: d.config.Engine, Log: d.log,
 		Dialect: d.config.Router.Dialect, MinFree: d.config.Storage.MinFree, Barred: d.history.auditor.Barred,
+		TopRows:         &d.tuner.topRows,
 		PostgresCatalog: &d.pgCatalog, Definer: d, Observers: []answer.Observer{d.remember, d.counts.Observe}})
 	d.jobs = d.defineJobs()
 	if err := d.openFirstTables(ctx); err != nil {

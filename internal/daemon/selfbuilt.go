@@ -25,15 +25,16 @@ type selfBuilt struct {
 	Used  time.Time     `json:"used"`
 
 	name string
-	// ready is when it was first seen to be so.
-	ready time.Time
+	// chosen is zero for one from before the start. ready is when it was first seen to be so.
+	chosen, ready time.Time
 }
 
-func (b selfBuilt) slowness() int {
-	if !b.Rollup {
-		return 1
+// slowness orders builds. They run one at a time, so the quick ones go first.
+func slowness(s tune.Spec) int {
+	if !s.Rollup {
+		return 2
 	}
-	return 2 * (len(b.Distinct) + len(b.Quantiles))
+	return min(len(s.Distinct)+len(s.Quantiles), 1)
 }
 
 const selfBuiltKey = "self_built"
@@ -81,11 +82,31 @@ func (d *Daemon) definitionOf(s tune.Spec, table config.Table) (synopsis.Definit
 	if s.Rollup {
 		r, err := c.DefineRollup(ctx, d.compute, s.Name(), s.Table, s.Options())
 		r.SelfBuilt = true
-		return &rollup.Definition{Config: r, Table: table, Engine: d.compute, Grouping: d.store.Engine()}, err
+		return &rollup.Definition{
+			Config: r, Table: table, Engine: d.compute, Grouping: d.store.Engine(), FewValues: s.FewValues, Room: d.roomToBuild,
+		}, err
 	}
 	drawn, _, err := c.DefineSample(ctx, d.compute, s.Name(), s.Table, s.Options())
 	drawn.SelfBuilt = true
 	return &sample.Definition{Config: drawn, Schema: table.Schema(), Engine: d.compute}, err
+}
+
+// roomToBuild returns what the self-built synopses that are ready leave of their memory, shared among the tables that build.
+func (d *Daemon) roomToBuild() int64 {
+	room, building := d.current.Load().Auto.MemoryLimit, int64(0)
+	for _, t := range d.allTables() {
+		unready := int64(0)
+		for _, m := range t.Keeper.Snapshot().Members {
+			if size, _ := measured(tune.Spec{}, m); m.Definition.SelfBuilt() {
+				room -= size.Bytes
+			}
+			if m.Definition.SelfBuilt() && m.View == nil {
+				unready = 1
+			}
+		}
+		building += unready
+	}
+	return room / max(building, 1)
 }
 
 // blockOf returns a block that needs all that a synopsis keeps.
@@ -126,7 +147,7 @@ func measured(spec tune.Spec, m synopsis.Member) (tune.Built, bool) {
 		b.Bytes, b.Groups = v.Bytes(), int64(v.StrataCount())
 		return b, v.OverflowRows() == 0
 	case *rollup.View:
-		b.Bytes, b.Groups = v.Bytes, int64(v.Groups)
+		b.Bytes, b.Groups = max(v.Bytes, 1), int64(v.Groups)
 		return b, v.Unusable() == ""
 	}
 	return b, !m.Failed()
@@ -143,13 +164,13 @@ func (d *Daemon) keepSelfBuilt(ctx context.Context, specs []tune.Spec) error {
 			continue
 		}
 		d.log.Info("building a synopsis for the queries that scan", zap.String("name", s.Name()))
-		next, changed = append(next, selfBuilt{Spec: s, Used: time.Now(), name: s.Name()}), true
+		next, changed = append(next, selfBuilt{Spec: s, Used: time.Now(), name: s.Name(), chosen: time.Now()}), true
 	}
 	if !changed {
 		return nil
 	}
-	// They are built one at a time, so the quick ones go first.
-	slices.SortStableFunc(next, func(a, b selfBuilt) int { return a.slowness() - b.slowness() })
+	// Those that were waiting keep their turn.
+	slices.SortStableFunc(next, func(a, b selfBuilt) int { return a.chosen.Compare(b.chosen) })
 	return d.exclusively(ctx, func() error {
 		d.tuner.update(func(built *[]selfBuilt) { *built = next })
 		d.storeSelfBuilt()

@@ -7,13 +7,19 @@ import (
 	"sync"
 	"time"
 
+	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/query/answer"
+	"github.com/stratad/stratad/internal/query/toprows"
 	"github.com/stratad/stratad/internal/synopsis/tune"
 	"go.uber.org/zap"
 )
 
 const (
-	tuneEvery = 500 * time.Millisecond
+	tuneEvery = 250 * time.Millisecond
+	// After a choice the tuner rests so many times as long as that took, up to mostRest.
+	resting, mostRest = 8, 2 * time.Second
+	// A table has one build under way and one waiting. Later ones are chosen with what has been learnt by then.
+	mostPending = 2
 	// reviewEvery is how often the choice is made again when no query has scanned.
 	reviewEvery = 10 * time.Second
 	// Past eventBacklog, queries go unobserved until the tuner has caught up.
@@ -26,8 +32,9 @@ const (
 
 // tuner feeds package tune with queries, and holds what it has chosen.
 type tuner struct {
-	events chan observed
-	opened time.Time
+	events  chan observed
+	opened  time.Time
+	topRows toprows.Lists
 
 	mu    sync.Mutex
 	built []selfBuilt
@@ -37,7 +44,10 @@ type tuner struct {
 	tables   map[string]*tunedTable
 	unfit    map[string]time.Time
 	recalled bool
+	// chosenAt is when the last choice ended, and choice how long that took. due is true if another is called for.
 	chosenAt time.Time
+	choice   time.Duration
+	due      bool
 }
 
 // observed is an aggregation that has been answered.
@@ -88,12 +98,19 @@ func (t *tuner) savedBy(name string) time.Duration {
 	return 0
 }
 
+// rest returns how much longer the tuner should leave the processors to others.
+func (t *tuner) rest() time.Duration {
+	t.choosing.Lock()
+	defer t.choosing.Unlock()
+	return max(min(resting*t.choice, mostRest)-time.Since(t.chosenAt)-tuneEvery, 0)
+}
+
 func (d *Daemon) keepTuning(ctx context.Context) error {
 	for {
 		select {
 		case <-ctx.Done():
 			return nil
-		case <-time.After(tuneEvery):
+		case <-time.After(tuneEvery + d.tuner.rest()):
 		}
 		if err := d.Tune(ctx); err != nil && ctx.Err() == nil {
 			d.log.Warn("cannot choose synopses", zap.Error(err))
@@ -108,7 +125,9 @@ func (d *Daemon) Tune(ctx context.Context) error {
 	defer t.choosing.Unlock()
 	limit := d.current.Load().Auto.MemoryLimit
 	built, settled := d.reviewSelfBuilt()
-	scanned := d.takeQueries(ctx)
+	t.due = d.takeQueries(ctx) || !settled || t.due
+	// What is left over takes the growth of the synopses until the next look.
+	room := limit - limit/20 - d.tendTopRows(ctx, limit/20)
 	if limit == 0 {
 		return d.keepSelfBuilt(ctx, nil)
 	}
@@ -116,29 +135,74 @@ func (d *Daemon) Tune(ctx context.Context) error {
 	for _, b := range built {
 		bytes += b.Bytes
 	}
-	if !scanned && settled && bytes <= limit && len(built) == len(t.list()) && time.Since(t.chosenAt) < reviewEvery {
+	sound := bytes <= room && len(built) == len(t.list())
+	if sound && (t.busy(built) || (!t.due && time.Since(t.chosenAt) < reviewEvery)) {
 		return nil
 	}
-	t.chosenAt = time.Now()
-	choices := d.choose(ctx, built, tune.Budget{Bytes: limit, LeastSaving: leastSaving}, leastRows, leastAsked)
+	started := time.Now()
+	choices := d.choose(ctx, built, tune.Budget{Bytes: room, LeastSaving: leastSaving}, leastRows, leastAsked)
+	t.chosenAt, t.choice, t.due = time.Now(), time.Since(started), false
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return d.keepSelfBuilt(ctx, withLingering(choices, built, limit))
+	return d.keepSelfBuilt(ctx, nextSpecs(choices, built, room))
 }
 
-// withLingering returns the chosen specs, and those that they replace for as long as any is still being built.
-func withLingering(choices []tune.Choice, built []tune.Built, limit int64) (specs []tune.Spec) {
-	building := false
+func (d *Daemon) tendTopRows(ctx context.Context, bytes int64) (taken int64) {
+	positions := map[basetable.Reader]basetable.Position{}
+	for _, t := range d.tuner.tables {
+		if at := t.Keeper.Snapshot().Position; at.Rows >= leastRows {
+			positions[t.Base] = at
+		}
+	}
+	return d.tuner.topRows.Tend(ctx, toprows.Engines{Base: d.store.Engine(), Compute: d.compute}, positions, bytes)
+}
+
+// busy reports whether no table that is asked of could start another build.
+func (t *tuner) busy(built []tune.Built) bool {
+	pending := pendingOf(built)
+	for name, table := range t.tables {
+		if !table.workload.Idle() && pending[name] < mostPending {
+			return false
+		}
+	}
+	return len(pending) > 0
+}
+
+// pendingOf counts, by table, the synopses that are not ready.
+func pendingOf(built []tune.Built) map[string]int {
+	pending := map[string]int{}
+	for _, b := range built {
+		if b.Bytes == 0 {
+			pending[b.Table]++
+		}
+	}
+	return pending
+}
+
+// nextSpecs returns the chosen specs that exist or may start now, and those that they replace until all are ready.
+func nextSpecs(choices []tune.Choice, built []tune.Built, room int64) (specs []tune.Spec) {
+	left := map[string]tune.Built{}
+	for _, b := range built {
+		left[b.Name()] = b
+	}
+	pending, unfinished := pendingOf(built), map[string]bool{}
+	slices.SortStableFunc(choices, func(a, b tune.Choice) int { return slowness(a.Spec) - slowness(b.Spec) })
 	for _, c := range choices {
-		c.MemoryLimit = min(c.MemoryLimit, limit)
-		specs, limit = append(specs, c.Spec), limit-c.Bytes
-		building = building || !slices.ContainsFunc(built, func(b tune.Built) bool { return b.Name() == c.Name() && b.Bytes > 0 })
+		b, exists := left[c.Name()]
+		delete(left, c.Name())
+		unfinished[c.Table] = unfinished[c.Table] || b.Bytes == 0
+		if !exists && pending[c.Table] >= mostPending {
+			continue
+		}
+		if !exists {
+			pending[c.Table]++
+		}
+		specs, room = append(specs, c.Spec), room-c.Bytes
 	}
 	for _, b := range built {
-		chosen := slices.ContainsFunc(choices, func(c tune.Choice) bool { return c.Name() == b.Name() })
-		if building && !chosen && b.Bytes > 0 && b.Bytes <= limit {
-			specs, limit = append(specs, b.Spec), limit-b.Bytes
+		if _, replaced := left[b.Name()]; replaced && unfinished[b.Table] && b.Bytes > 0 && b.Bytes <= room {
+			specs, room = append(specs, b.Spec), room-b.Bytes
 		}
 	}
 	return specs

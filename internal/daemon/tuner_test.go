@@ -7,41 +7,17 @@ import (
 	"github.com/stratad/stratad/internal/api"
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/testutil/testbed"
+	"github.com/stratad/stratad/internal/testutil/testbed/trials"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
-const (
-	visitsTable = "tables: [{name: visits, topic: visits, columns: {id: bigint, seen: timestamp, shop: string, email: string, price: double, items: int}}]\n"
-	visitRows   = `SELECT i AS id, TIMESTAMP '2026-01-01' + to_seconds(10 * i) AS seen, 's' || hash(i) % 8 AS shop, 'u' || hash(i, 3) % 40 AS email,
-		10 + hash(i, 1) % 900000 / 10000 AS price, (1 + hash(i, 2) % 5)::INT AS items FROM range(400000) t(i)`
-)
+const visitsTable = "tables: [{name: visits, topic: visits, columns: " + trials.VisitColumns + "}]\n"
 
 func loadedVisits(t *testing.T, yaml string) *testbed.Bed {
 	b := testbed.New(t, visitsTable+yaml)
-	b.Load("visits", visitRows)
+	b.Load("visits", trials.VisitRows)
 	return b
-}
-
-func checked(t *testing.T, b *testbed.Bed, sql string) *answer.Answer {
-	got := b.Ask(sql)
-	worst, err := testbed.Expected{All: b.Truth(t.Context(), sql), Keys: 1}.Check(got, 0.1)
-	require.NoError(t, err, sql)
-	require.LessOrEqual(t, worst, 0.1, sql)
-	return got
-}
-
-// learned asks a query, with other literals each time, until it scans no more.
-func learned(t *testing.T, b *testbed.Bed, query func(turn int) string) *answer.Answer {
-	for turn := range 300 {
-		if got := checked(t, b, query(turn)); got.Route.Kind != answer.Base {
-			return got
-		}
-		require.NoError(t, b.Tune(t.Context()))
-		b.Settle()
-	}
-	require.Fail(t, "it still scans", "%s; built: %v", query(0), selfBuilt(b))
-	return nil
 }
 
 func selfBuilt(b *testbed.Bed) (built []api.SynopsisStatus) {
@@ -62,18 +38,18 @@ func TestRepeatedScansGetASynopsisThatStaysRight(t *testing.T) {
 		return fmt.Sprintf(`SELECT date_trunc('day', seen), sum(price * items), avg((items > 3)::INT) FROM visits
 			WHERE shop = 's%d' AND seen >= TIMESTAMP '2026-01-%02d' GROUP BY 1`, turn%8, 1+turn%20)
 	}
-	got := learned(t, b, panel)
+	got := trials.Learned(t, b, panel)
 	assert.Equal(t, answer.Rollup, got.Route.Kind)
 	assert.True(t, got.Exact)
 
-	b.Load("visits", "SELECT * REPLACE (id + 1000000 AS id, 2 * price AS price) FROM ("+visitRows+") LIMIT 1000")
-	assert.Equal(t, got.Route.Name, checked(t, b, panel(3)).Route.Name)
+	b.Load("visits", trials.LaterVisits)
+	assert.Equal(t, got.Route.Name, trials.Checked(t, b, panel(3)).Route.Name)
 	assert.Empty(t, b.Differences())
 
 	b.Restart(visitsTable)
 	before := selfBuilt(b)
 	for turn := range 20 {
-		assert.Equal(t, got.Route.Name, checked(t, b, panel(turn)).Route.Name)
+		assert.Equal(t, got.Route.Name, trials.Checked(t, b, panel(turn)).Route.Name)
 		require.NoError(t, b.Tune(t.Context()))
 	}
 	after := selfBuilt(b)
@@ -84,7 +60,7 @@ func TestRepeatedScansGetASynopsisThatStaysRight(t *testing.T) {
 
 	b.Restart(visitsTable + "auto: off")
 	require.NoError(t, b.Tune(t.Context()))
-	assert.Equal(t, answer.Base, checked(t, b, panel(0)).Route.Kind)
+	assert.Equal(t, answer.Base, trials.Checked(t, b, panel(0)).Route.Kind)
 	assert.Empty(t, selfBuilt(b))
 }
 
@@ -94,7 +70,7 @@ func TestAFilterOnManyValuesGetsASample(t *testing.T) {
 	query := func(turn int) string {
 		return fmt.Sprintf("SELECT shop, avg(items), median(price) FROM visits WHERE price > %d.5 GROUP BY 1", 10+turn%30)
 	}
-	assert.Equal(t, answer.Sample, learned(t, b, query).Route.Kind)
+	assert.Equal(t, answer.Sample, trials.Learned(t, b, query).Route.Kind)
 	assert.Empty(t, b.Differences())
 	// Nobody declared it, so it gives no answer without the promise, and refuses none.
 	assert.Equal(t, answer.Base, b.Ask(query(0)+" WITH ERROR 0.1 BEHAVIOR 'do_nothing'").Route.Kind)
@@ -104,7 +80,7 @@ func TestAFilterOnManyValuesGetsASample(t *testing.T) {
 func TestADefinitionTakesNoValueFromAQuery(t *testing.T) {
 	t.Parallel()
 	b := loadedVisits(t, "")
-	learned(t, b, func(int) string {
+	trials.Learned(t, b, func(int) string {
 		return "SELECT shop, sum(CASE WHEN email = 'u17' THEN price END), count(*) FILTER (email = 'u17') FROM visits GROUP BY 1 HAVING count(*) > 0"
 	})
 	assert.NotContains(t, fmt.Sprint(b.Status()), "u17")
@@ -115,7 +91,7 @@ func TestNothingIsBuiltPastTheLimit(t *testing.T) {
 	b := loadedVisits(t, "auto: {memory_limit: 1MB}")
 	for _, keys := range []string{"shop", "email || shop", "date_trunc('hour', seen)", "id % 9000", "id % 9001", "id % 9002"} {
 		for range 30 {
-			checked(t, b, "SELECT "+keys+", min(price), max(items) FROM visits GROUP BY 1")
+			trials.Checked(t, b, "SELECT "+keys+", min(price), max(items) FROM visits GROUP BY 1")
 			require.NoError(t, b.Tune(t.Context()))
 			b.Settle()
 		}
@@ -126,4 +102,33 @@ func TestNothingIsBuiltPastTheLimit(t *testing.T) {
 		assert.LessOrEqual(t, bytes, int64(1e6), keys)
 	}
 	assert.NotEmpty(t, selfBuilt(b))
+}
+
+func TestAnExternalTableGetsSynopsesToo(t *testing.T) {
+	t.Parallel()
+	dir := t.TempDir()
+	b := testbed.New(t, fmt.Sprintf("tables: [{name: visits, files: [%q], columns: %s}]", dir+"/*.parquet", trials.VisitColumns))
+	add := func(name, rows string) {
+		require.NoError(t, b.Oracle.Exec(t.Context(), fmt.Sprintf("COPY (%s) TO '%s/%s.parquet'", rows, dir, name)))
+		require.NoError(t, b.Oracle.Exec(t.Context(), "CREATE OR REPLACE TABLE visits AS FROM '"+dir+"/*.parquet'"))
+		b.Run("refresh")
+	}
+	add("first", trials.VisitRows)
+	trials.SelfBuilt(t, b, func() { add("later", trials.LaterVisits) })
+}
+
+func TestQueriesThatNeverRepeatGetARollupByTheirColumns(t *testing.T) {
+	t.Parallel()
+	b := loadedVisits(t, "")
+	for _, keys := range []string{"shop", "email", "items"} {
+		for _, aggregate := range []string{"sum(price)", "count(*)", "max(id)", "avg(items)", "min(price), max(price)"} {
+			for _, filter := range []string{"true", "items > 1", "shop <> 's1'"} {
+				trials.Checked(t, b, fmt.Sprintf("SELECT %s, %s FROM visits WHERE %s GROUP BY 1", keys, aggregate, filter))
+			}
+		}
+	}
+	require.NoError(t, b.Tune(t.Context()))
+	b.Settle()
+	const unseen = "SELECT shop, avg(price), median(items) FROM visits WHERE email > 'u2' AND items < 5 GROUP BY 1"
+	assert.Equal(t, answer.Rollup, trials.Checked(t, b, unseen).Route.Kind)
 }

@@ -6,6 +6,7 @@
 //	estimate  a sample's estimates, and how wrong they may be
 //	contract  whether those are right enough; start here, for the promise
 //	outer     HAVING, ORDER BY, LIMIT and the select list, over estimates
+//	toprows   a table's first rows in some order, kept for the queries that ask for them
 //	explain   the answer to EXPLAIN
 //	answer    what goes back to either protocol
 package query

@@ -152,6 +152,7 @@ func (k *Keeper) Define(defs []Definition) {
 func (k *Keeper) Fold(ctx context.Context, position basetable.Position, rows *row.Batch) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	ctx = WithSharing(ctx)
 	k.advance(position, func(live Live) error { return fault.After(fault.Fold, live.Fold(ctx, rows)) })
 	_ = fault.After(fault.Published, nil) // nothing is left to fail but the process
 }

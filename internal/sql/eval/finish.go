@@ -36,9 +36,9 @@ func (v *Evaluator) step(groups *row.Batch, step plan.Step) *row.Batch {
 	if len(step.OrderBy) == 0 && !step.Cuts() {
 		return groups
 	}
-	order, ok := v.sort(groups, step.OrderBy)
 	offset, plainOffset := count(step.Offset, 0)
 	limit, plainLimit := count(step.Limit, math.MaxInt32)
+	order, ok := v.sort(groups, step.OrderBy, offset+limit)
 	if !ok || !plainOffset || !plainLimit {
 		return nil
 	}
@@ -54,7 +54,8 @@ func count(e *ast.Expr, absent int) (int, bool) {
 	return int(n), err == nil && e.Kind == ast.Number
 }
 
-func (v *Evaluator) sort(groups *row.Batch, orders []ast.Order) ([]int32, bool) {
+// sort returns the groups in order, and may leave out all but the first so many.
+func (v *Evaluator) sort(groups *row.Batch, orders []ast.Order, first int) ([]int32, bool) {
 	compares := make([]func(a, b int32) int, len(orders))
 	for i, order := range orders {
 		keys := v.Project(Of(groups), nil, []*ast.Expr{order.Expr})
@@ -63,15 +64,27 @@ func (v *Evaluator) sort(groups *row.Batch, orders []ast.Order) ([]int32, bool) 
 		}
 		compares[i] = ordering(&keys.Columns[0], order)
 	}
-	rows := row.Sequence(groups.Len())
-	slices.SortFunc(rows, func(a, b int32) int {
+	inOrder := func(a, b int32) int {
 		for _, compare := range compares {
 			if order := compare(a, b); order != 0 {
 				return order
 			}
 		}
 		return cmp.Compare(a, b)
-	})
+	}
+	// Once some are sorted, most of the rest fail a single comparison with the last that can count.
+	var rows []int32
+	last := row.NoKey
+	for i := range int32(groups.Len()) {
+		if last == row.NoKey || inOrder(i, last) < 0 {
+			rows = append(rows, i)
+		}
+		if first > 0 && len(rows) >= 2*first {
+			slices.SortFunc(rows, inOrder)
+			rows, last = rows[:first], rows[first-1]
+		}
+	}
+	slices.SortFunc(rows, inOrder)
 	return rows, true
 }
 

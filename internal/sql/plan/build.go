@@ -12,6 +12,9 @@ import (
 
 // Build plans a bound query. zoned is true where its time zone is not UTC.
 func Build(root *bound.Operator, zoned bool) *Query {
+	if top := topRows(root, zoned); top != nil {
+		return &Query{Why: "it is a look-up: it picks rows with LIMIT or OFFSET", Tops: true, aggregation: *top}
+	}
 	b := &builder{Reader: bound.Reader{Zoned: zoned}, ctes: map[uint64]*bound.Operator{}}
 	r := b.operator(root)
 	if !r.grouped() {

@@ -76,18 +76,7 @@ func (b *builder) order(op *bound.Operator, r *relation) {
 	if !r.grouped() {
 		return // no source answers an aggregate that depends on the order of rows
 	}
-	var orders []ast.Order
-	for _, o := range op.Orders {
-		order := ast.Order{Expr: b.Read(o.Expression, r.columns).Expr, Descending: o.Type == "DESCENDING"}
-		if o.NullOrder == "NULLS FIRST" {
-			order.Nulls = o.NullOrder
-		}
-		// A constant sorts nothing, and a whole one would be read as an ordinal.
-		if b.check(order.Expr).Columns() != nil {
-			orders = append(orders, order)
-		}
-	}
-	r.openStep().OrderBy = orders
+	r.openStep().OrderBy = b.orders(op, r)
 }
 
 func (b *builder) limit(op *bound.Operator, r *relation) {

@@ -14,6 +14,8 @@ type Query struct {
 	Why Unplannable
 	// Peeks is true where it only asks for a table's first rows, at which the engine stops.
 	Peeks bool
+	// Tops is true where it asks for the first rows in some order. See TopRows.
+	Tops bool
 
 	// aggregation has only its table and filter where Why is set.
 	aggregation Aggregation

@@ -8,6 +8,7 @@ import (
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/sql/eval"
+	"github.com/stratad/stratad/internal/synopsis"
 	"github.com/stratad/stratad/qcs"
 )
 
@@ -76,7 +77,24 @@ func (d *dimension) assign(ctx context.Context, db *engine.DB, b *row.Batch) ([]
 	if d.bucketed() {
 		return d.assignBuckets(ctx, db, b)
 	}
-	return d.evaluate(ctx, db, b)
+	own, err := synopsis.Once(ctx, b, "codes of "+d.set.Expr(0).SQL, func() (synopsis.Values, error) {
+		values, failed, err := evaluate(ctx, db, d.set, b)
+		if err != nil {
+			return synopsis.Values{}, err
+		}
+		index, codes := row.NewKeyIndex([]row.Type{values.Type}, math.MaxInt32), make([]int32, b.Len())
+		index.Assign([]row.Column{values}, failed, codes)
+		return synopsis.Values{Column: index.Keys()[0], Codes: codes}, nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	// A row that fails has row.NoKey, which is -1.
+	known, codes := append([]int32{row.NoKey}, d.intern(own.Column, nil)...), make([]int32, b.Len())
+	for i, code := range own.Codes {
+		codes[i] = known[code+1]
+	}
+	return codes, nil
 }
 
 func (d *dimension) evaluate(ctx context.Context, db *engine.DB, b *row.Batch) ([]int32, error) {
@@ -88,7 +106,18 @@ func (d *dimension) evaluate(ctx context.Context, db *engine.DB, b *row.Batch) (
 }
 
 // evaluate returns the values of a set's one expression, and which rows it fails on, if any may.
-func evaluate(ctx context.Context, db *engine.DB, set qcs.Set, b *row.Batch) (values row.Column, failed []bool, err error) {
+func evaluate(ctx context.Context, db *engine.DB, set qcs.Set, b *row.Batch) (row.Column, []bool, error) {
+	if b.Schema.Index(row.PriorityColumn) < 0 {
+		return compute(ctx, db, set, b)
+	}
+	values, err := synopsis.Once(ctx, b, set.Expr(0).SQL, func() (v synopsis.Values, err error) {
+		v.Column, v.Failed, err = compute(ctx, db, set, b)
+		return v, err
+	})
+	return values.Column, values.Failed, err
+}
+
+func compute(ctx context.Context, db *engine.DB, set qcs.Set, b *row.Batch) (values row.Column, failed []bool, err error) {
 	// It seldom fails, and the statement that allows for that takes several times as long.
 	if e := set.Expr(0); e.Expr.Kind != ast.Column && e.Expr.Find(func(part *ast.Expr) bool { return part.Kind == ast.Unknown }) == nil {
 		if computed, err := eval.New(ctx, db).Select(eval.Of(b), nil, []*ast.Expr{e.Expr}); err == nil && computed.Columns[0].Type == e.Type {

@@ -25,7 +25,11 @@ func (l *live) takeGroups(ctx context.Context, base basetable.Distant, upTo base
 			return err
 		}
 	}
-	// These two only give a row's mean size.
+	return l.measureRows(ctx, base, upTo)
+}
+
+// measureRows notes the mean size of the table's first rows.
+func (l *live) measureRows(ctx context.Context, base basetable.Distant, upTo basetable.Batch) error {
 	return base.Stream(ctx, "FROM "+base.Relation(upTo, nil)+" LIMIT 100", func(b *row.Batch) error {
 		l.RowsSeen, l.BytesSeen = l.RowsSeen+int64(b.Len()), l.BytesSeen+int64(b.Size())
 		return nil

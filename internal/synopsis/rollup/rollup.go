@@ -10,7 +10,6 @@ package rollup
 
 import (
 	"context"
-	"errors"
 	"fmt"
 	"slices"
 
@@ -30,6 +29,10 @@ type Definition struct {
 	Engine *engine.DB
 	// Grouping, if it is set, reads the base table, and groups its rows for a build.
 	Grouping *engine.DB
+	// FewValues is true where its sketched columns have so few values in a group that the engine is the faster for those too.
+	FewValues bool
+	// Room, if it is set, returns the memory that a build may take, where that is less than the limit.
+	Room func() int64
 }
 
 // Name returns the rollup's name.
@@ -79,11 +82,18 @@ func (d *Definition) withBuilder(k int, use func(sketch.Builder)) {
 	use(q)
 }
 
-var errOverLimit = errors.New("the rollup is over its limit")
-
 // Build starts from the outlived groups, and folds in the base table's rows.
 func (d *Definition) Build(ctx context.Context, base basetable.Reader, at basetable.Position) (synopsis.Live, error) {
-	return d.build(ctx, base, at.Batch, d.Config.MemoryLimit)
+	limit := d.Config.MemoryLimit
+	if d.Room != nil {
+		limit = min(limit, d.Room())
+	}
+	l, err := d.build(ctx, base, at.Batch, limit)
+	if err != nil {
+		return nil, err
+	}
+	l.limit = d.Config.MemoryLimit
+	return l, nil
 }
 
 func (d *Definition) build(ctx context.Context, base basetable.Reader, upTo basetable.Batch, limit int64) (*live, error) {
@@ -96,35 +106,4 @@ func (d *Definition) build(ctx context.Context, base basetable.Reader, upTo base
 		return nil, err
 	}
 	return l, l.scan(ctx, base, upTo)
-}
-
-func (l *live) scan(ctx context.Context, base basetable.Reader, upTo basetable.Batch) error {
-	if err := l.takeAll(ctx, base, upTo); !errors.Is(err, errOverLimit) {
-		return err
-	}
-	return nil
-}
-
-func (l *live) takeAll(ctx context.Context, base basetable.Reader, upTo basetable.Batch) error {
-	if distant, ok := base.(basetable.Distant); ok && upTo > 0 && !l.Over {
-		// If it cannot evaluate the expressions it refuses the first statement, and only its rows will do.
-		err := l.takeGroups(ctx, distant, upTo)
-		if refused, ok := errors.AsType[*engine.Error](err); !ok || refused.Class() != "Not implemented" {
-			return err
-		}
-	}
-	// The engine is many times faster than a fold, unless a sketch needs each distinct value back.
-	if _, distant := base.(basetable.Distant); !distant && l.def.Grouping != nil && len(l.sketches) == 0 && l.index.count == 0 && upTo > 0 {
-		err := l.takeGroups(ctx, streamed{base, l.def.Grouping}, upTo)
-		if !errors.As(err, new(*engine.Error)) {
-			return err
-		}
-		*l = *l.def.newLive(l.limit) // a fold counts the rows on which an expression fails
-	}
-	return base.Scan(ctx, 0, upTo, func(b *row.Batch) error {
-		if err := l.Fold(ctx, b); err != nil || !l.Over {
-			return err
-		}
-		return errOverLimit
-	})
 }

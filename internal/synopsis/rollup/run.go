@@ -99,7 +99,11 @@ func (q *Query) measure(s *source, confidence float64) (measure, error) {
 	case groupValues:
 		return newValued(q, s)
 	}
-	return &sketched{View: q.View, source: s, confidence: confidence}, nil
+	m := &sketched{View: q.View, source: s, confidence: confidence}
+	if s.value != nil {
+		m.keyEntries = q.entries(s.value)
+	}
+	return m, nil
 }
 
 // passing returns the whole groups that pass the source's own filter, and what they count toward.

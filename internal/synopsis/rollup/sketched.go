@@ -46,6 +46,8 @@ type sketched struct {
 	groups, into []int32
 	ofEdges      pages[[]byte]
 	runs         row.Runs
+	// keyEntries has where each group's value is, for a column that is a key and so has no sketches.
+	keyEntries []int32
 }
 
 func (m *sketched) merge(groups, into []int32, _ int) { m.groups, m.into = groups, into }
@@ -92,17 +94,13 @@ func (m *sketched) read(ctx context.Context, n int) ([]result, error) {
 }
 
 func (m *sketched) readGroups(ctx context.Context, builder sketch.Builder, first int, members [][]int32) (results []result, err error) {
-	column := m.Definition.sketched()[m.column].Type
+	column := m.typeOf(m.arg.Name)
 	for _, call := range m.calls {
 		results = append(results, result{values: row.Column{Type: resultType(call, column)}})
 	}
-	var sketches [][]byte
+	merge := m.merger(builder)
 	for i := 0; i < len(members) && err == nil; i++ {
-		sketches = append(sketches[:0], m.ofEdges.at(int32(first+i)))
-		for _, place := range members[i] {
-			sketches = append(sketches, m.sketches[m.column].at(m.groups[place]))
-		}
-		mergeAll(builder, sketches)
+		merge(m.ofEdges.at(int32(first+i)), members[i])
 		err = ctx.Err()
 		for k := 0; k < len(m.calls) && err == nil; k++ {
 			switch merged := builder.(type) {
@@ -114,6 +112,28 @@ func (m *sketched) readGroups(ctx context.Context, builder sketch.Builder, first
 		}
 	}
 	return results, err
+}
+
+// merger returns what leaves the builder with one sketch and some of the rollup's groups, by their places.
+func (m *sketched) merger(builder sketch.Builder) func(ofEdges []byte, places []int32) {
+	if quantiles, ok := builder.(*sketch.Quantiles); ok && m.value != nil {
+		items := builder.Items(&m.value.values)
+		return func(ofEdges []byte, places []int32) {
+			mergeAll(builder, [][]byte{ofEdges})
+			for _, place := range places {
+				g := m.groups[place]
+				quantiles.Add(items[m.keyEntries[g]], m.rows.at(g))
+			}
+		}
+	}
+	var sketches [][]byte
+	return func(ofEdges []byte, places []int32) {
+		sketches = append(sketches[:0], ofEdges)
+		for _, place := range places {
+			sketches = append(sketches, m.sketches[m.column].at(m.groups[place]))
+		}
+		mergeAll(builder, sketches)
+	}
 }
 
 // mergeAll leaves the builder with these sketches alone.

@@ -25,7 +25,7 @@ type source struct {
 	family      family
 	arg, filter *ast.Expr
 	conditions  []*term
-	// column numbers the totals or the sketch. value is for groupValues.
+	// column numbers the totals or the sketch. value is for groupValues, and for quantiles of a key.
 	column int
 	value  *term
 	calls  []*ast.Expr
@@ -147,7 +147,17 @@ func (q *Query) choose(s *source, call *ast.Expr) bool {
 		return s.column >= 0
 	}
 	s.family, s.column = quantileSketch, len(c.Distinct)+c.Quantiles.Index(s.arg.Name)
-	return isQuantile && s.column >= len(c.Distinct)
+	if !isQuantile || s.column >= len(c.Distinct) {
+		return isQuantile
+	}
+	// Where the column is one of the keys, the groups' counts make a sketch of it.
+	s.column, s.value = len(q.sketches), q.value(s.arg)
+	return s.value != nil && q.typeOf(s.arg.Name).Keeps(row.StatSum)
+}
+
+func (v *View) typeOf(column string) row.Type {
+	schema := v.Definition.Table.Schema()
+	return schema[schema.Index(column)].Type
 }
 
 // totalOf returns which of the rollup's totals is of a column or an expression, or -1.

@@ -76,6 +76,13 @@ func (q *Quantiles) add(item Item, n int64) {
 	q.blocks[item/64/64] |= 1 << (item / 64 % 64)
 }
 
+// Add takes in an item so many times, as Merge does a sketch.
+func (q *Quantiles) Add(item Item, n int64) {
+	if item != 0 && n > 0 {
+		q.add(item, n)
+	}
+}
+
 // settle ends the merging, and returns the number of values.
 func (q *Quantiles) settle() (n int64) {
 	if len(q.upTo) > 0 {

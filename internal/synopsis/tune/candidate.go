@@ -1,18 +1,16 @@
 package tune
 
 import (
-	"cmp"
 	"maps"
-	"math"
 	"slices"
 	"time"
-
-	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // Table is what candidates are sized by.
 type Table struct {
 	Rows, RowBytes int64
+	// MostBytes is the most that one synopsis may take.
+	MostBytes int64
 	// Count estimates how many values some expressions take together. It reports false if it cannot.
 	Count func(expressions []string) (int64, bool)
 	Built []Built
@@ -34,12 +32,13 @@ type Candidate struct {
 	// Bytes is its memory, and Folding what it adds to the ingest of a row. Groups counts its groups or its strata.
 	Bytes, Groups int64
 	Folding       time.Duration
-	// Serves has what it would do for each demand, by a key that is the same for all of a table's candidates.
-	Serves map[string]Service
+	Serves        []Service
 }
 
 // Service is what a synopsis would do for one demand.
 type Service struct {
+	// Demand is the same for all of a table's candidates.
+	Demand int
 	// Asked counts its queries, and Weight the same, fading with time.
 	Asked  int
 	Weight float64
@@ -47,90 +46,112 @@ type Service struct {
 	Scan, Answer time.Duration
 }
 
-// What folding a row and answering a query take, roughly.
-const (
-	rollupFolding, keyFolding, totalFolding, sketchFolding = 45, 12, 8, 35
-	// A rollup whose groups outgrow the processor's caches folds more slowly.
-	manyGroups, manyGroupsFolding = 200_000, 50
-	sampleFolding                 = 80
-
-	quickAnswer = 400 * time.Microsecond
-	groupAnswer = 8 * time.Nanosecond
-	// A sample's estimate is the second best answer. Some will fall short, and scan after all.
-	sampleAnswer, sampleScans = 3 * time.Millisecond, 4
-)
-
-const (
-	// leastReduction is how many times fewer groups or rows than the table a synopsis must have.
-	leastReduction = 8
-	mostValues     = 12
-	// A stratum starts with so many rows, and a sample with so many in all. Each growth multiplies both.
-	stratumRows, sampleRows  = 8_000, 250_000
-	growthFactor, mostGrowth = 3, 2
-	mostStrata               = 20_000
-)
+// proposer gathers one table's candidates.
+type proposer struct {
+	*Workload
+	now        time.Time
+	of         Table
+	leastAsked int
+	demands    []*demand
+	byName     map[string]Candidate
+}
 
 // Candidates returns those that are built, and the new ones that demands have asked for at least so many times.
 func (w *Workload) Candidates(now time.Time, t Table, leastAsked int) []Candidate {
-	byName := map[string]Candidate{}
+	p := &proposer{Workload: w, now: now, of: t, leastAsked: leastAsked, demands: w.sorted(), byName: map[string]Candidate{}}
 	for _, b := range t.Built {
 		if b.Rollup || w.growthOf(b.Keys, t) == b.Growth {
-			byName[b.Name()] = w.candidate(now, b.Spec, t, &b)
+			p.byName[b.Name()] = p.candidate(b.Spec, &b)
 		}
 	}
-	propose := func(s Spec, kept *needs) {
-		if _, known := byName[s.Name()]; known || t.Unfit(s.Name()) {
-			return
-		}
-		w.proposed[s.Name()] = kept
-		asked := 0
-		for _, d := range w.demands {
-			if w.serves(s, d) {
-				asked += d.asked
-			}
-		}
-		if asked >= leastAsked {
-			byName[s.Name()] = w.candidate(now, s, t, nil)
+	p.proposeRollups()
+	p.proposeSamples()
+	built := map[string]bool{}
+	for _, b := range t.Built {
+		built[b.Name()] = true
+	}
+	maps.DeleteFunc(w.proposed, func(name string, _ *needs) bool { return p.byName[name].Bytes == 0 && !built[name] })
+	maps.DeleteFunc(w.outcomes, func(name string, _ *outcomes) bool { return !built[name] })
+	var candidates []Candidate
+	for _, name := range slices.Sorted(maps.Keys(p.byName)) {
+		if c := p.byName[name]; c.Bytes > 0 {
+			candidates = append(candidates, c)
 		}
 	}
-	for _, key := range slices.Sorted(maps.Keys(w.demands)) {
-		d := w.demands[key]
+	return candidates
+}
+
+func (p *proposer) propose(s Spec, kept *needs) {
+	name := s.Name()
+	if _, known := p.byName[name]; !known && !p.of.Unfit(name) {
+		p.proposed[name] = kept
+		p.byName[name] = p.candidate(s, nil)
+	}
+}
+
+func (p *proposer) proposeRollup(n *needs) {
+	p.propose(Spec{
+		Table: p.table, Rollup: true, Keys: n.groupBy(),
+		Totals: names(n.totals), Distinct: names(n.distinct), Quantiles: names(n.quantiles),
+	}, n)
+}
+
+func (p *proposer) proposeRollups() {
+	for _, d := range p.demands {
 		for _, own := range []*needs{d.lifted, d.fixed} {
-			if own != nil && d.asked >= leastAsked {
-				for _, kept := range []*needs{own, w.widened(own)} {
-					propose(w.rollupOf(kept), kept)
-				}
+			if own != nil && d.asked >= p.leastAsked {
+				p.proposeRollup(own)
+				p.proposeRollup(widened(own, p.demands, own.sketches() > 0))
 			}
 		}
-		if d.strata != nil {
-			propose(Spec{Table: w.table, Keys: d.strata.groupBy(), Growth: w.growthOf(d.strata.groupBy(), t)}, d.strata)
-		}
 	}
-	maps.DeleteFunc(w.proposed, func(name string, _ *needs) bool { return byName[name].Table == "" })
-	maps.DeleteFunc(w.outcomes, func(name string, _ *outcomes) bool {
-		return !slices.ContainsFunc(t.Built, func(b Built) bool { return b.Name() == name })
-	})
-	candidates := slices.SortedFunc(maps.Values(byName), func(a, b Candidate) int { return cmp.Compare(a.Name(), b.Name()) })
-	return slices.DeleteFunc(candidates, func(c Candidate) bool { return c.Bytes == 0 })
+	fits := func(keys *needs) bool {
+		c := Candidate{Spec: Spec{Keys: keys.groupBy()}}
+		c.sizeRollup(p.of)
+		return c.Bytes > 0
+	}
+	for _, keys := range p.merged(p.now, fits) {
+		// Sketches make a rollup several times larger and slower, so each comes with and without them.
+		p.proposeRollup(widened(keys, p.demands, false))
+		p.proposeRollup(widened(keys, p.demands, true))
+	}
 }
 
-// widened returns a rollup's needs with the totals and sketches of the other demands that its groups settle.
-func (w *Workload) widened(own *needs) *needs {
-	for _, key := range slices.Sorted(maps.Keys(w.demands)) {
-		other := w.demands[key].lifted
-		// Sketches make a build many times slower, so only a rollup that has some takes more.
-		if other == nil || !own.groupsAsFinely(other) || (other.sketches() > 0 && own.sketches() == 0) {
-			continue
-		}
-		if wider := own.withValuesOf(other); len(wider.totals)+wider.sketches() <= mostValues {
-			own = wider
+// proposeSamples goes by the queries that no rollup can answer. A sample takes longer to build, and is not exact.
+func (p *proposer) proposeSamples() {
+	rolledUp := map[int]bool{}
+	for _, c := range p.byName {
+		for _, s := range c.Serves {
+			rolledUp[s.Demand] = rolledUp[s.Demand] || (c.Rollup && c.Bytes > 0 && 2*s.Answer < s.Scan)
 		}
 	}
-	return own
+	var left []*demand
+	for i, d := range p.demands {
+		if d.strata != nil && !rolledUp[i] && (d.asked >= p.leastAsked || !p.mayRollUp(d)) {
+			left = append(left, d)
+		}
+	}
+	for _, d := range left {
+		asked := 0
+		for _, other := range left {
+			if d.strata.groupsAsFinely(other.strata) {
+				asked += other.asked
+			}
+		}
+		if keys := d.strata.groupBy(); asked >= p.leastAsked {
+			p.propose(Spec{Table: p.table, Keys: keys, Growth: p.growthOf(keys, p.of)}, d.strata)
+		}
+	}
 }
 
-func (w *Workload) rollupOf(n *needs) Spec {
-	return Spec{Table: w.table, Rollup: true, Keys: n.groupBy(), Totals: names(n.totals), Distinct: names(n.distinct), Quantiles: names(n.quantiles)}
+// mayRollUp reports whether a demand would get a rollup if it came again.
+func (p *proposer) mayRollUp(d *demand) bool {
+	if d.lifted == nil {
+		return false
+	}
+	c := Candidate{Spec: Spec{Keys: d.lifted.groupBy(), Totals: names(d.lifted.totals)}}
+	c.sizeRollup(p.of)
+	return c.Bytes > 0
 }
 
 // growthOf returns the size for a sample: that of the one that is built, or the next if many of its queries still scan.
@@ -141,104 +162,59 @@ func (w *Workload) growthOf(keys []string, t Table) (growth int) {
 			continue
 		}
 		growth = max(growth, b.Growth)
-		if o := w.outcomes[b.Name()]; o != nil && o.asked >= leastOutcomes && 4*o.scanned > o.asked && 2*b.Rows*leastReduction <= t.Rows {
+		o := w.outcomes[b.Name()]
+		if o != nil && o.asked >= leastOutcomes && 4*o.scanned > o.asked && 2*b.Rows*leastReduction <= t.Rows &&
+			growthFactor*b.Bytes <= t.MostBytes {
 			growth = max(growth, min(b.Growth+1, mostGrowth))
 		}
 	}
 	return growth
 }
 
-func (w *Workload) serves(s Spec, d *demand) bool {
-	return w.suits(s, d) && d.misses[s.Name()] < mostMisses
-}
-
 // candidate has no bytes if it is not worth keeping at any price. built is nil for a new one.
-func (w *Workload) candidate(now time.Time, s Spec, t Table, built *Built) Candidate {
-	c := Candidate{Spec: s, Serves: map[string]Service{}}
+func (p *proposer) candidate(s Spec, built *Built) Candidate {
+	c, name := Candidate{Spec: s}, s.Name()
 	switch {
 	case built != nil && built.Bytes > 0:
 		c.Bytes, c.Groups = built.Bytes, built.Groups
 	case s.Rollup:
-		c.sizeRollup(t)
+		c.sizeRollup(p.of)
 	default:
-		c.sizeSample(t)
+		c.sizeSample(p.of)
 	}
 	if built != nil {
 		c.Spec, c.Built, c.Bytes = s, true, max(c.Bytes, 1)
 	}
+	if c.Bytes == 0 {
+		return c
+	}
 	// A larger sample takes the place of the smaller one.
-	c.Built = c.Built || s.Growth > 0
-	sketches := len(s.Distinct) + len(s.Quantiles)
-	c.Folding = sampleFolding
-	if s.Rollup {
-		c.Folding = time.Duration(rollupFolding + keyFolding*len(s.Keys) + totalFolding*len(s.Totals) + sketchFolding*sketches)
-	}
-	if s.Rollup && c.Groups > manyGroups {
-		c.Folding += manyGroupsFolding
-	}
-	for key, d := range w.demands {
-		if !w.serves(s, d) {
+	c.Built, c.Folding = c.Built || s.Growth > 0, c.folding()
+	for i, d := range p.demands {
+		if !suits(p.proposed[name], s.Rollup, d) || d.misses[name] >= mostMisses {
 			continue
 		}
-		service := Service{Asked: d.asked, Weight: d.weightAt(now), Scan: d.scan, Answer: quickAnswer + time.Duration(c.Groups)*groupAnswer}
-		if !s.Rollup {
-			service.Answer = w.sampleAnswer(s, d)
+		service := Service{Demand: i, Asked: d.asked, Weight: d.weightAt(p.now), Scan: d.scan}
+		if s.Rollup {
+			service.Answer = c.rollupAnswer(d)
+		} else {
+			service.Answer = p.sampleAnswer(s, name, d)
 		}
-		c.Serves[key] = service
+		c.Serves = append(c.Serves, service)
 	}
 	return c
 }
 
 // sampleAnswer returns a demand's mean time with a sample: by the share of its queries that it has left to scan, once that is known.
-func (w *Workload) sampleAnswer(s Spec, d *demand) time.Duration {
+func (w *Workload) sampleAnswer(s Spec, name string, d *demand) time.Duration {
 	scanning := 1 / float64(int(sampleScans)<<s.Growth)
-	if o := w.outcomes[s.Name()]; o != nil {
+	if o := w.outcomes[name]; o != nil {
 		const prior = 4
 		scanning = (float64(o.scanned) + prior*scanning) / float64(o.asked+prior)
 	}
 	// Groups that are not its strata need more of its rows.
-	if !d.strata.groupsAsFinely(w.proposed[s.Name()]) && len(d.strata.groupBy()) > 0 {
+	if !d.strata.groupsAsFinely(w.proposed[name]) && len(d.strata.groupBy()) > 0 {
 		scanning = (1 + 3*scanning) / 4
 	}
 	return min(sampleAnswer, d.scan/4) + time.Duration(scanning*float64(d.scan))
 }
-
-func (c *Candidate) sizeRollup(t Table) {
-	groups, ok := t.Count(c.Keys)
-	if !ok || groups*leastReduction > t.Rows {
-		return
-	}
-	const groupBytes, keyBytes, totalBytes, sketchBytes = 32, 8, 40, 40
-	const valueBytes, hllBytes, mostBins = 5, 4200, 300
-	bytes := groups * int64(groupBytes+keyBytes*len(c.Keys)+totalBytes*len(c.Totals)+sketchBytes*(len(c.Distinct)+len(c.Quantiles)))
-	for _, column := range c.Distinct {
-		values, ok := t.Count(append(slices.Clip(c.Keys), ast.Name(column)))
-		if !ok {
-			return
-		}
-		bytes += min(values*valueBytes, groups*hllBytes)
-	}
-	bytes += int64(len(c.Quantiles)) * min(t.Rows, groups*mostBins) * valueBytes
-	// It may grow well past the estimate. The budget is held by what it really takes.
-	const leastLimit = 16 << 20
-	c.Groups, c.Bytes, c.MemoryLimit = groups, max(bytes, 1), max(leastLimit, 8*bytes)
-}
-
-// sizeSample gives the strata about equal rows, since the worst group decides.
-func (c *Candidate) sizeSample(t Table) {
-	strata, ok := t.Count(c.Keys)
-	if !ok || strata > mostStrata {
-		return
-	}
-	scale := int64(math.Pow(growthFactor, float64(c.Growth)))
-	const mostRowsAtFirst = 1_000_000
-	c.Rows = min(scale*max(sampleRows, min(strata*stratumRows, mostRowsAtFirst)), t.Rows/leastReduction)
-	c.PerStratum = c.Rows / max(strata, 1)
-	const leastPerStratum = 100
-	if c.PerStratum >= leastPerStratum {
-		c.Groups, c.Bytes = strata, c.Rows*(t.RowBytes+SampledRowBytes)
-	}
-}
-
-// SampledRowBytes is what a sample keeps for a row beside its values: its priority twice, its cell, and evicted rows.
-const SampledRowBytes = 28

@@ -1,6 +1,8 @@
 package tune
 
 import (
+	"maps"
+	"math"
 	"slices"
 	"time"
 )
@@ -15,11 +17,8 @@ type Budget struct {
 	LeastSaving time.Duration
 }
 
-// FoldingBudget returns how much may be added to the ingest of a row with so many columns: about two thirds again.
-func FoldingBudget(columns int) time.Duration { return time.Duration(420 + 60*columns) }
-
-// keepMargin is how much better than a built synopsis a new one must be, to take its place.
-const keepMargin = 2
+// clearlyLess is the share of the waiting that a set of synopses may leave, to take the place of those that are built.
+const clearlyLess = 0.85
 
 // Choice is a candidate that is kept, and the demands that it is kept for.
 type Choice struct {
@@ -29,36 +28,86 @@ type Choice struct {
 	Scans time.Duration
 }
 
-type demandKey struct{ table, key string }
+// wait is how a query's time counts. Its root is between the time, by which only the slowest
+// queries would matter, and its logarithm, by which 2 ms for 4 would be as good as 2 s for 4.
+func wait(took time.Duration) float64 { return math.Sqrt(took.Seconds()) }
 
 // chooser holds what is left of the budget, and each demand's time with what has been chosen.
 type chooser struct {
 	Budget
+	// thrift is the power of its cost by which a candidate's gain is divided.
+	thrift float64
 	spent  map[string]time.Duration
 	left   int64
-	best   map[demandKey]time.Duration
-	chosen []Choice
+	// demands is by table. Each one's Answer is its best so far.
+	demands map[string][]Service
+	chosen  []Choice
+}
+
+func newChooser(budget Budget, demands map[string][]Service, thrift float64) *chooser {
+	c := &chooser{Budget: budget, thrift: thrift, spent: map[string]time.Duration{}, left: budget.Bytes, demands: maps.Clone(demands)}
+	for table, own := range demands {
+		c.demands[table] = slices.Clone(own)
+		for i := range own {
+			c.demands[table][i].Answer = own[i].Scan
+		}
+	}
+	return c
+}
+
+func demandsOf(candidates []Candidate) map[string][]Service {
+	demands := map[string][]Service{}
+	for _, candidate := range candidates {
+		own := demands[candidate.Table]
+		for _, s := range candidate.Serves {
+			own = append(own, make([]Service, max(s.Demand+1-len(own), 0))...)
+			own[s.Demand] = s
+		}
+		demands[candidate.Table] = own
+	}
+	return demands
 }
 
 // Choose returns the candidates to keep, the most worthwhile first.
 func Choose(candidates []Candidate, budget Budget) []Choice {
-	c := &chooser{Budget: budget, spent: map[string]time.Duration{}, left: budget.Bytes, best: map[demandKey]time.Duration{}}
+	demands := demandsOf(candidates)
+	built := slices.DeleteFunc(slices.Clone(candidates), func(c Candidate) bool { return !c.Built })
+	best := newChooser(budget, demands, 1)
+	best.takeWorthiest(built)
+	best.fill(candidates)
+	// Small candidates are worth most for their cost, but can leave no room for a large one that would do more.
+	least := clearlyLess * best.waiting()
+	for _, thrift := range []float64{1, 0.5, 0} {
+		fresh := newChooser(budget, demands, thrift)
+		if fresh.fill(candidates); fresh.waiting() < least {
+			best, least = fresh, fresh.waiting()
+		}
+	}
+	// One that nobody asks for just now may be wanted tomorrow, and stays while there is room.
+	for _, candidate := range built {
+		if best.fits(candidate) && !best.servesAll(candidate) && !best.has(candidate) {
+			best.take(candidate)
+		}
+	}
+	return best.chosen
+}
+
+func (c *chooser) has(candidate Candidate) bool {
+	name := candidate.Name()
+	return slices.ContainsFunc(c.chosen, func(chosen Choice) bool { return chosen.Name() == name })
+}
+
+// fill takes candidates, and lets go of the early ones that later ones have left with little to do.
+func (c *chooser) fill(candidates []Candidate) {
 	open := slices.Clone(candidates)
 	for more := true; more; more = c.dropOutdone() {
 		open = c.takeWorthiest(open)
 	}
-	// One that nobody asks for just now may be wanted tomorrow, and stays while there is room.
-	for _, candidate := range open {
-		if candidate.Built && c.fits(candidate) && !c.servedByOthers(candidate) {
-			c.take(candidate)
-		}
-	}
-	return c.chosen
 }
 
 // takeWorthiest takes candidates while any is worth it, and returns the others.
 func (c *chooser) takeWorthiest(open []Candidate) []Candidate {
-	for {
+	for open = slices.Clone(open); ; {
 		best, most := -1, 0.0
 		for i, candidate := range open {
 			if worth := c.worth(candidate); worth > most {
@@ -77,46 +126,46 @@ func (c *chooser) fits(candidate Candidate) bool {
 	return candidate.Bytes <= c.left && c.spent[candidate.Table]+candidate.Folding <= c.Folding[candidate.Table]
 }
 
-// now returns a demand's time with what has been chosen.
-func (c *chooser) now(table, key string, s Service) time.Duration {
-	if best, served := c.best[demandKey{table, key}]; served {
-		return min(best, s.Scan)
-	}
-	return s.Scan
-}
-
-// saving is in seconds.
-func (c *chooser) saving(candidate Candidate) (seconds float64) {
-	for key, s := range candidate.Serves {
-		// The times are too rough to go by a smaller gain than half.
-		if now := c.now(candidate.Table, key, s); 2*s.Answer < now {
-			seconds += s.Weight * (now - s.Answer).Seconds()
+// waiting is what the demands' queries wait in all, with what has been chosen.
+func (c *chooser) waiting() (total float64) {
+	for _, table := range slices.Sorted(maps.Keys(c.demands)) {
+		for _, s := range c.demands[table] {
+			total += s.Weight * wait(s.Answer)
 		}
 	}
-	return seconds
+	return total
 }
 
-// worth is the time saved for each part of the budgets, or 0 for a candidate that should not be taken now.
+// worth is the waiting saved for each part of the budgets, or 0 for a candidate that should not be taken now.
 func (c *chooser) worth(candidate Candidate) float64 {
-	saving := c.saving(candidate)
-	if candidate.Built {
-		saving *= keepMargin
-	}
-	if !c.fits(candidate) || saving <= c.LeastSaving.Seconds() {
+	if !c.fits(candidate) {
 		return 0
 	}
-	return saving / (float64(candidate.Bytes)/float64(c.Bytes) + float64(candidate.Folding)/float64(c.Folding[candidate.Table]))
+	var gain, seconds float64
+	demands := c.demands[candidate.Table]
+	for _, s := range candidate.Serves {
+		// The times are too rough to go by a smaller gain than half.
+		if now := demands[s.Demand].Answer; 2*s.Answer < now {
+			gain, seconds = gain+s.Weight*(wait(now)-wait(s.Answer)), seconds+s.Weight*(now-s.Answer).Seconds()
+		}
+	}
+	if !candidate.Built && seconds <= c.LeastSaving.Seconds() {
+		return 0
+	}
+	if candidate.Built {
+		gain /= clearlyLess
+	}
+	cost := float64(candidate.Bytes)/float64(c.Bytes) + float64(candidate.Folding)/float64(c.Folding[candidate.Table])
+	// Even with no thrift, the cheaper of two equals is the better.
+	return gain / math.Pow(cost, c.thrift+0.05)
 }
 
 func (c *chooser) take(candidate Candidate) {
-	choice := Choice{Candidate: candidate}
-	for key, s := range candidate.Serves {
-		before := c.now(candidate.Table, key, s)
-		if s.Answer >= before {
-			continue
-		}
-		c.best[demandKey{candidate.Table, key}] = s.Answer
-		if before == s.Scan {
+	choice, demands := Choice{Candidate: candidate}, c.demands[candidate.Table]
+	for _, s := range candidate.Serves {
+		before := demands[s.Demand].Answer
+		demands[s.Demand].Answer = min(before, s.Answer)
+		if before == s.Scan && s.Answer < before {
 			choice.Asked, choice.Scans = choice.Asked+s.Asked, choice.Scans+time.Duration(s.Asked)*s.Scan
 		}
 	}
@@ -125,18 +174,15 @@ func (c *chooser) take(candidate Candidate) {
 	c.chosen = append(c.chosen, choice)
 }
 
-func (c *chooser) servedByOthers(candidate Candidate) bool {
-	for key := range candidate.Serves {
-		if _, served := c.best[demandKey{candidate.Table, key}]; !served {
-			return false
-		}
-	}
-	return len(candidate.Serves) > 0
+// servesAll reports whether a candidate has demands, and what is chosen serves them all.
+func (c *chooser) servesAll(candidate Candidate) bool {
+	unserved := func(s Service) bool { return c.demands[candidate.Table][s.Demand].Answer == s.Scan }
+	return len(candidate.Serves) > 0 && !slices.ContainsFunc(candidate.Serves, unserved)
 }
 
 // without returns a chooser that has taken all but one of the same candidates.
 func (c *chooser) without(i int) *chooser {
-	rest := &chooser{Budget: c.Budget, spent: map[string]time.Duration{}, left: c.Bytes, best: map[demandKey]time.Duration{}}
+	rest := newChooser(c.Budget, c.demands, c.thrift)
 	for k, choice := range c.chosen {
 		if k != i {
 			rest.take(choice.Candidate)
@@ -145,7 +191,6 @@ func (c *chooser) without(i int) *chooser {
 	return rest
 }
 
-// dropOutdone lets go of the early choices that later ones have left with little to do.
 func (c *chooser) dropOutdone() (dropped bool) {
 	for i := 0; i < len(c.chosen); i++ {
 		if rest := c.without(i); rest.worth(c.chosen[i].Candidate) == 0 {

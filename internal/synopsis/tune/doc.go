@@ -7,11 +7,12 @@
 // needs a rollup by day, origin and distance that totals delay, or else a sample whose QCS is origin.
 // Queries with the same needs are one demand, whose weight is how often it was asked, fading with time.
 //
-// [Workload.Candidates] proposes a rollup for each set of keys that demands repeat, and a sample for each set of groups.
-// A rollup is exact and serves the queries that were seen. A sample also serves those that were not.
+// [Workload.Candidates] proposes a rollup for each set of keys that demands repeat, and for unions of those sets.
+// A union serves several shapes, and also the queries to come that mix the same columns in other ways.
+// The demands that would need too many groups get a sample for each set of groups instead.
 //
-// [Choose] then takes candidates one by one, each time the one that saves most time for its part of the
-// two budgets: memory, and the time that folding a row adds to ingest. What is built already counts for
-// more, so that nothing flaps. What was chosen and does not spare the scan is learnt from the queries that
-// follow: a sample is made larger, and a rollup is no longer credited with them.
+// [Choose] then takes candidates one by one, each time the one that saves most waiting for its part of the
+// two budgets: memory, and the time that folding a row adds to ingest. What is built stays unless another set
+// is clearly better, so that nothing flaps. What was chosen and does not spare the scan is learnt from the
+// queries that follow: a sample is made larger, and a rollup is no longer credited with them.
 package tune

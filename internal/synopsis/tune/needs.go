@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"maps"
 	"slices"
+	"strings"
 
 	"github.com/stratad/stratad/internal/sql/ast"
 )
@@ -21,6 +22,16 @@ type term struct {
 	columns []string
 	// step is set for a function of one timestamp: buckets of that many seconds settle it.
 	step int64
+	// asKeys has the columns as needs.keys would.
+	asKeys []string
+}
+
+func newTerm(columns []string, step int64) term {
+	t := term{columns: columns, step: step}
+	for _, column := range columns {
+		t.asKeys = append(t.asKeys, ast.Name(column))
+	}
+	return t
 }
 
 // needs is what a rollup must keep to answer a block. Each map is by the text that a definition would have.
@@ -28,6 +39,8 @@ type needs struct {
 	keys, totals, distinct, quantiles map[string]term
 	// buckets has the longest step that will do, for each timestamp that must be cut into buckets.
 	buckets map[string]int64
+	// text is what String has given. The needs do not change after that.
+	text string
 }
 
 func newNeeds() *needs {
@@ -55,8 +68,8 @@ func (n *needs) settles(name string, t term) bool {
 }
 
 func (n *needs) hasColumns(t term) bool {
-	return !slices.ContainsFunc(t.columns, func(column string) bool {
-		_, kept := n.keys[ast.Name(column)]
+	return !slices.ContainsFunc(t.asKeys, func(key string) bool {
+		_, kept := n.keys[key]
 		return !kept
 	})
 }
@@ -67,12 +80,13 @@ func (n *needs) simplify() {
 		if _, cut := n.buckets[t.columns[0]]; cut && t.step > 0 {
 			n.bucket(t.columns[0], t.step)
 			delete(n.keys, name)
-		} else if name != ast.Name(t.columns[0]) && n.hasColumns(t) {
+		} else if name != t.asKeys[0] && n.hasColumns(t) {
 			delete(n.keys, name)
 		}
 	}
 	maps.DeleteFunc(n.totals, func(_ string, t term) bool { return n.hasColumns(t) })
 	maps.DeleteFunc(n.distinct, func(_ string, t term) bool { return n.hasColumns(t) })
+	maps.DeleteFunc(n.quantiles, func(_ string, t term) bool { return n.hasColumns(t) })
 }
 
 // groupsAsFinely reports whether a rollup of these needs has groups that settle another's keys and buckets.
@@ -92,31 +106,48 @@ func (n *needs) groupsAsFinely(other *needs) bool {
 
 // covers reports whether a rollup of these needs meets another's.
 func (n *needs) covers(other *needs) bool {
-	has := func(own, needed map[string]term, orKeys bool) bool {
+	has := func(own, needed map[string]term) bool {
 		for name, t := range needed {
-			if _, kept := own[name]; !kept && (!orKeys || !n.hasColumns(t)) {
+			if _, kept := own[name]; !kept && !n.hasColumns(t) {
 				return false
 			}
 		}
 		return true
 	}
 	return other != nil && n.groupsAsFinely(other) &&
-		has(n.totals, other.totals, true) && has(n.distinct, other.distinct, true) && has(n.quantiles, other.quantiles, false)
+		has(n.totals, other.totals) && has(n.distinct, other.distinct) && has(n.quantiles, other.quantiles)
+}
+
+func union(a, b map[string]term) map[string]term {
+	both := maps.Clone(a)
+	maps.Copy(both, b)
+	return both
 }
 
 // withValuesOf returns the needs with another's totals and sketches too.
 func (n *needs) withValuesOf(other *needs) *needs {
-	union := func(a, b map[string]term) map[string]term {
-		both := maps.Clone(a)
-		maps.Copy(both, b)
-		return both
-	}
 	wider := &needs{
 		keys: maps.Clone(n.keys), buckets: maps.Clone(n.buckets),
 		totals: union(n.totals, other.totals), distinct: union(n.distinct, other.distinct), quantiles: union(n.quantiles, other.quantiles),
 	}
 	wider.simplify()
 	return wider
+}
+
+// withGroupsOf returns needs of its keys and buckets and another's, with no totals or sketches.
+func (n *needs) withGroupsOf(other *needs) *needs {
+	finer := newNeeds()
+	finer.keys, finer.buckets = union(n.keys, other.keys), maps.Clone(n.buckets)
+	for column, step := range other.buckets {
+		finer.bucket(column, step)
+	}
+	finer.simplify()
+	return finer
+}
+
+// cutsTime reports whether a text of groupBy is that of buckets.
+func cutsTime(key string) bool {
+	return strings.HasPrefix(key, "date_trunc(") || strings.HasPrefix(key, "time_bucket(")
 }
 
 // groupBy returns the keys and the buckets as a definition lists them.
@@ -142,5 +173,8 @@ func (n *needs) String() string {
 	if n == nil {
 		return ""
 	}
-	return fmt.Sprintf("%q", [][]string{n.groupBy(), names(n.totals), names(n.distinct), names(n.quantiles)})
+	if n.text == "" {
+		n.text = fmt.Sprintf("%q", [][]string{n.groupBy(), names(n.totals), names(n.distinct), names(n.quantiles)})
+	}
+	return n.text
 }

@@ -50,10 +50,10 @@ func (r *reader) key(e *ast.Expr) {
 	switch {
 	case columns == nil:
 	case len(timestamps) == 0 && (e.Kind == ast.Column || !private(e)):
-		r.keys[text(e)] = term{columns: columns}
+		r.keys[text(e)] = newTerm(columns, 0)
 	case e.Is(ast.Call, cyclic...) && e.Args[0].Kind == ast.Column:
 		step, _ := qcs.Over(r.schema).Step(e, columns[0])
-		r.keys[text(e)] = term{columns: columns, step: step}
+		r.keys[text(e)] = newTerm(columns, step)
 	default:
 		for _, name := range columns {
 			if !slices.Contains(timestamps, name) {
@@ -117,12 +117,12 @@ func (r *reader) aggregate(call *ast.Expr) {
 		r.chosenBy(arg.Args[0])
 		arg = arg.Args[1]
 	}
-	own, isColumn := term{columns: arg.Columns()}, arg.Kind == ast.Column
+	own, isColumn := newTerm(arg.Columns(), 0), arg.Kind == ast.Column
 	counting := call.Name == "approx_count_distinct" || (call.Name == "count" && call.Distinct)
 	switch {
 	case counting && isColumn:
 		r.distinct[arg.Name] = own
-	case call.Is(ast.Call, "median", "quantile_cont", "quantile_disc", "approx_quantile") && isColumn && r.typeOf(arg.Name).Numeric():
+	case isQuantile(call) && isColumn && r.typeOf(arg.Name).Numeric():
 		r.quantiles[arg.Name] = own
 	case !counting && (call.Distinct || len(call.Args) > 1 || !call.Is(ast.Call, "count", "sum", "avg", "min", "max")):
 		r.unfit = true
@@ -133,6 +133,10 @@ func (r *reader) aggregate(call *ast.Expr) {
 	default:
 		r.totals[text(arg)] = own
 	}
+}
+
+func isQuantile(call *ast.Expr) bool {
+	return call.Is(ast.Call, "median", "quantile_cont", "quantile_disc", "approx_quantile")
 }
 
 // chosenBy notes the condition of one aggregate. Its literals are part of what is asked, and do not change.

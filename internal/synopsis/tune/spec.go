@@ -20,6 +20,8 @@ type Spec struct {
 	Distinct    []string `json:"distinct,omitempty"`
 	Quantiles   []string `json:"quantiles,omitempty"`
 	MemoryLimit int64    `json:"memory_limit,omitempty"`
+	// FewValues is true where the sketched columns have far fewer values, group by group, than the table has rows.
+	FewValues bool `json:"few_values,omitempty"`
 
 	// Rows is a sample's budget, and PerStratum its min_rows_per_stratum.
 	Rows       int64 `json:"rows,omitempty"`

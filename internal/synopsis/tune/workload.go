@@ -84,7 +84,7 @@ func (w *Workload) Add(q Query, ready []Spec) time.Duration {
 	if q.Tolerant && estimate.Check(q.Block) == nil {
 		seen.strata = needsOf(&plan.Block{Groups: q.Block.Groups}, w.schema, false)
 	}
-	if !q.Tolerant && seen.lifted != nil && seen.lifted.sketches() > 0 {
+	if !q.Tolerant && seen.lifted != nil && (seen.lifted.sketches() > 0 || slices.ContainsFunc(q.Block.Aggregates, isQuantile)) {
 		seen.lifted, seen.fixed = nil, nil // a sketch is not exact
 	}
 	if q.LookedUp && q.Scan < w.typical/3 {
@@ -127,7 +127,7 @@ func (w *Workload) demandLike(seen *demand) *demand {
 // learn notes whether a query that a synopsis was meant for has scanned all the same.
 func (w *Workload) learn(d *demand, s Spec, scanned bool) {
 	name := s.Name()
-	if !w.suits(s, d) {
+	if !suits(w.proposed[name], s.Rollup, d) {
 		return
 	}
 	if scanned {
@@ -146,16 +146,23 @@ func (w *Workload) learn(d *demand, s Spec, scanned bool) {
 	}
 }
 
-// suits reports whether a spec has what a demand needs.
-func (w *Workload) suits(s Spec, d *demand) bool {
-	kept := w.proposed[s.Name()]
+// suits reports whether a rollup or a sample has what a demand needs. kept is nil where that is not known.
+func suits(kept *needs, rollup bool, d *demand) bool {
 	switch {
 	case kept == nil:
 		return false
-	case s.Rollup:
+	case rollup:
 		return kept.covers(d.lifted) || kept.covers(d.fixed)
 	}
 	return d.strata != nil && kept.groupsAsFinely(d.strata)
+}
+
+// sorted returns the demands in an order that does not change.
+func (w *Workload) sorted() (demands []*demand) {
+	for _, key := range slices.Sorted(maps.Keys(w.demands)) {
+		demands = append(demands, w.demands[key])
+	}
+	return demands
 }
 
 // Restore tells it of a synopsis that was chosen before a restart, by a block of all that it keeps.

@@ -1,0 +1,112 @@
+package tune
+
+import (
+	"math"
+	"slices"
+	"time"
+
+	"github.com/stratad/stratad/internal/sql/ast"
+)
+
+// What folding a row takes, roughly, in nanoseconds.
+const (
+	rollupFolding, keyFolding, totalFolding, sketchFolding = 16, 5, 5, 40
+	sampleFolding                                          = 80
+	// A batch holds about batchRows under load. The more groups it touches, the less stays in the processor's caches.
+	batchRows = 120_000
+	// touching a group costs so much, and more for each of its totals and sketches.
+	groupTouch, totalTouch, sketchTouch = 20, 12, 300
+)
+
+// What answering a query takes, roughly.
+const (
+	quickAnswer  = time.Millisecond
+	groupAnswer  = 8 * time.Nanosecond
+	sketchAnswer = 150 * time.Nanosecond
+	// A sample's estimate is the second best answer. Some will fall short, and scan after all.
+	sampleAnswer, sampleScans = 3 * time.Millisecond, 4
+)
+
+const (
+	// leastReduction is how many times fewer groups or rows than the table a synopsis must have.
+	leastReduction = 8
+	mostValues     = 12
+	// A stratum starts with so many rows, and a sample with so many in all. Each growth multiplies both.
+	stratumRows, sampleRows  = 8_000, 250_000
+	growthFactor, mostGrowth = 3, 2
+	mostStrata               = 20_000
+)
+
+// SampledRowBytes is what a sample keeps for a row beside its values: its priority twice, its cell, and evicted rows.
+const SampledRowBytes = 28
+
+// FoldingBudget returns how much may be added to the ingest of a row with so many columns: about two thirds again.
+func FoldingBudget(columns int) time.Duration { return time.Duration(420 + 60*columns) }
+
+func (s Spec) sketches() int { return len(s.Distinct) + len(s.Quantiles) }
+
+func (c *Candidate) folding() time.Duration {
+	if !c.Rollup {
+		return sampleFolding
+	}
+	perRow := rollupFolding + keyFolding*len(c.Keys) + totalFolding*len(c.Totals) + sketchFolding*c.sketches()
+	perGroup := groupTouch + totalTouch*len(c.Totals) + sketchTouch*c.sketches()
+	touched := float64(c.Groups) / float64(c.Groups+batchRows)
+	if slices.ContainsFunc(c.Keys, cutsTime) {
+		touched /= 4 // rows come roughly in order of time
+	}
+	return time.Duration(float64(perRow) + touched*float64(perGroup))
+}
+
+func (c *Candidate) rollupAnswer(d *demand) time.Duration {
+	perGroup := groupAnswer
+	if c.sketches() > 0 && d.lifted.sketches() > 0 {
+		perGroup += sketchAnswer
+	}
+	return quickAnswer + time.Duration(c.Groups)*perGroup
+}
+
+// sizeRollup leaves the candidate with no bytes if it would be too large.
+func (c *Candidate) sizeRollup(t Table) {
+	groups, ok := t.Count(c.Keys)
+	if !ok || groups*leastReduction > t.Rows {
+		return
+	}
+	const groupBytes, keyBytes, totalBytes, sketchBytes = 32, 8, 40, 40
+	const valueBytes, hllBytes, mostBins = 5, 4200, 300
+	bytes := groups * int64(groupBytes+keyBytes*len(c.Keys)+totalBytes*len(c.Totals)+sketchBytes*c.sketches())
+	c.FewValues = true
+	for i, column := range slices.Concat(c.Distinct, c.Quantiles) {
+		values, ok := t.Count(append(slices.Clip(c.Keys), ast.Name(column)))
+		c.FewValues = c.FewValues && 2*values*leastReduction <= t.Rows
+		switch {
+		case !ok:
+			return
+		case i < len(c.Distinct):
+			bytes += min(values*valueBytes, groups*hllBytes)
+		default:
+			bytes += min(values, groups*mostBins) * valueBytes
+		}
+	}
+	// It may grow well past the estimate. The budget is held by what it really takes.
+	const leastLimit = 16 << 20
+	if bytes <= t.MostBytes {
+		c.Groups, c.Bytes, c.MemoryLimit = groups, max(bytes, 1), max(leastLimit, 8*bytes)
+	}
+}
+
+// sizeSample gives the strata about equal rows, since the worst group decides.
+func (c *Candidate) sizeSample(t Table) {
+	strata, ok := t.Count(c.Keys)
+	if !ok || strata > mostStrata {
+		return
+	}
+	scale, rowBytes := int64(math.Pow(growthFactor, float64(c.Growth))), t.RowBytes+SampledRowBytes
+	const mostRowsAtFirst = 1_000_000
+	c.Rows = min(scale*max(sampleRows, min(strata*stratumRows, mostRowsAtFirst)), t.Rows/leastReduction, t.MostBytes/rowBytes)
+	c.PerStratum = c.Rows / max(strata, 1)
+	const leastPerStratum = 100
+	if c.PerStratum >= leastPerStratum {
+		c.Groups, c.Bytes = strata, c.Rows*rowBytes
+	}
+}
