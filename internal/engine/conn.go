@@ -17,6 +17,8 @@ type Conn struct {
 	zone   string // "" is UTC
 	// abandoned is true after a result was left unread. DuckDB holds that statement's memory and spill until the connection closes.
 	abandoned bool
+	// kept has the statements of Apply, by their text.
+	kept map[string]duck.PreparedStatement
 }
 
 // Error is a failure that DuckDB reported.
@@ -156,31 +158,36 @@ func inPieces(fn func(*row.Batch) error, read func(nextBatch) (*row.Batch, error
 	return fn(last)
 }
 
+type execution = func(duck.PreparedStatement, *duck.Result) duck.State
+
 // read calls next after each few rows, for the batch to go on with.
-func (c *Conn) read(ctx context.Context, sql string, execute func(duck.PreparedStatement, *duck.Result) duck.State,
-	next func(*row.Batch) (*row.Batch, error),
-) (batch *row.Batch, err error) {
+func (c *Conn) read(ctx context.Context, sql string, execute execution, next nextBatch) (batch *row.Batch, err error) {
 	err = c.prepared(ctx, sql, func(statement duck.PreparedStatement) error {
-		var result duck.Result
-		defer duck.DestroyResult(&result)
-		if execute(statement, &result) == duck.StateError {
-			return newError(duck.ResultError(&result))
-		}
-		schema, err := resultSchema(&result)
-		if err != nil {
-			return err
-		}
-		batch, err = readResult(result, schema, resultLimit(ctx).Bytes, next)
-		if err != nil {
-			c.abandoned = true
-			return err
-		}
-		if message := duck.ResultError(&result); message != "" {
-			return newError(message)
-		}
-		return nil
+		batch, err = c.execute(ctx, statement, execute, next)
+		return err
 	})
 	return batch, err
+}
+
+func (c *Conn) execute(ctx context.Context, statement duck.PreparedStatement, run execution, next nextBatch) (*row.Batch, error) {
+	var result duck.Result
+	defer duck.DestroyResult(&result)
+	if run(statement, &result) == duck.StateError {
+		return nil, newError(duck.ResultError(&result))
+	}
+	schema, err := resultSchema(&result)
+	if err != nil {
+		return nil, err
+	}
+	batch, err := readResult(result, schema, resultLimit(ctx).Bytes, next)
+	if err != nil {
+		c.abandoned = true
+		return batch, err
+	}
+	if message := duck.ResultError(&result); message != "" {
+		return batch, newError(message)
+	}
+	return batch, nil
 }
 
 func (c *Conn) prepared(ctx context.Context, sql string, use func(duck.PreparedStatement) error) error {

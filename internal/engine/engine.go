@@ -119,7 +119,7 @@ func (db *DB) Close() {
 	db.mu.Unlock()
 	db.busy.Wait()
 	for _, c := range db.idle {
-		duck.Disconnect(&c.handle)
+		c.disconnect()
 	}
 	db.idle = nil
 	if db.forgetMemory != nil {
@@ -151,13 +151,13 @@ func (db *DB) acquire() (*Conn, error) {
 	if db.closed {
 		return nil, ErrClosed
 	}
-	c := &Conn{}
+	c := &Conn{kept: map[string]duck.PreparedStatement{}}
 	if n := len(db.idle); n > 0 {
 		c, db.idle = db.idle[n-1], db.idle[:n-1]
 	} else if duck.Connect(db.handle, &c.handle) == duck.StateError {
 		return nil, errors.New("cannot connect to DuckDB")
 	} else if err := db.limitMemory(c); err != nil {
-		duck.Disconnect(&c.handle)
+		c.disconnect()
 		return nil, err
 	}
 	db.busy.Add(1)
@@ -167,7 +167,7 @@ func (db *DB) acquire() (*Conn, error) {
 func (db *DB) release(c *Conn) {
 	defer db.busy.Done()
 	if c.abandoned {
-		duck.Disconnect(&c.handle)
+		c.disconnect()
 		return
 	}
 	db.mu.Lock()

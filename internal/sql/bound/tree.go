@@ -30,7 +30,6 @@ import (
 	"strings"
 
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // Unavailable is the engine's reason for giving no tree.
@@ -40,7 +39,7 @@ func (u Unavailable) Error() string { return string(u) }
 
 // Bind returns the tree of a SELECT, before any optimiser has seen it.
 func Bind(ctx context.Context, db *engine.DB, sql string) (*Operator, error) {
-	tree, err := db.Query(ctx, "SELECT json_serialize_plan("+ast.Text(sql)+", optimize := false, skip_null := true)")
+	tree, err := db.Apply(ctx, "SELECT json_serialize_plan($1::VARCHAR, optimize := false, skip_null := true)", sql)
 	if err != nil {
 		return nil, err
 	}

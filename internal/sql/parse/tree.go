@@ -9,7 +9,6 @@ import (
 
 	"github.com/go-faster/jx"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // node is a JSON value of DuckDB's tree. The allow-list walks all of it, so that a
@@ -96,7 +95,7 @@ func decodeNode(d *jx.Decoder) (*node, error) {
 
 // parseTree has DuckDB parse text, which lines up with the statement from offset shift on.
 func (s *Statement) parseTree(ctx context.Context, db *engine.DB, text string, shift int) (*node, error) {
-	result, err := db.Query(ctx, "SELECT json_serialize_sql("+ast.Text(text)+", skip_null := true, skip_empty := true) AS tree")
+	result, err := db.Apply(ctx, "SELECT json_serialize_sql($1::VARCHAR, skip_null := true, skip_empty := true)", text)
 	if err != nil {
 		return nil, err
 	}

@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"slices"
 
+	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/sql/plan"
 	"github.com/stratad/stratad/qcs"
@@ -31,6 +32,7 @@ type Query struct {
 	// readings is by aggregate.
 	readings []reading
 	selection
+	scratch *row.Scratch
 }
 
 // Cover returns the query, or why the rollup cannot answer it. It reads no group.

@@ -117,38 +117,63 @@ func newValued(q *Query, s *source) (*valued, error) {
 }
 
 func (m *valued) merge(groups, into []int32, n int) {
-	m.take(&m.source.value.values, gather(nil, m.entries(m.source.value), groups), m.rowCounts(groups), into, n)
+	m.take(&m.source.value.values, gather(m.borrow(len(groups))[:0], m.entries(m.source.value), groups), groups, into, n)
 }
 
 func (m *valued) add(values *row.Column, into []int32, n int) {
-	m.take(values, row.Sequence(len(into)), slices.Repeat([]int64{1}, len(into)), into, n)
+	m.take(values, row.Sequence(len(into)), nil, into, n)
 }
 
-// take counts the value at entries[i], weights[i] times over, toward into[i].
-func (m *valued) take(values *row.Column, entries []int32, weights []int64, into []int32, n int) {
+// take counts the value at entries[i] toward into[i], once for each row of groups[i], or once if groups is nil.
+func (m *valued) take(values *row.Column, entries, groups, into []int32, n int) {
 	m.counts, m.integers, m.floats, m.distinctOnes = grown(m.counts, n), grown(m.integers, n), grown(m.floats, n), grown(m.distinctOnes, n)
+	var floats []float64
+	var integers []row.Int128
+	if m.summed && values.Type.Float() {
+		floats = values.Floats()
+	} else if m.summed {
+		integers = make([]row.Int128, values.Len())
+		for i := range integers {
+			integers[i] = values.Int(i)
+		}
+	}
 	for i, entry := range entries {
-		at, to := int(entry), into[i]
-		if values.IsNull(at) {
+		to, weight := into[i], int64(1)
+		if values.Nulls != nil && values.Nulls[entry] {
 			continue
 		}
-		m.counts[to] += weights[i]
-		switch {
-		case !m.summed:
-		case values.Type.Float():
-			m.floats[to] += values.Float(at) * float64(weights[i])
-		default:
-			m.integers[to] = m.integers[to].Add(values.Int(at).Mul(uint64(weights[i])))
+		if groups != nil {
+			weight = m.rows.at(groups[i])
 		}
-		m.least.see(values, at, to)
-		m.most.see(values, at, to)
+		m.counts[to] += weight
+		if floats != nil {
+			m.floats[to] += floats[entry] * float64(weight)
+		} else if integers != nil {
+			m.integers[to] = m.integers[to].Add(integers[entry].Mul(uint64(weight)))
+		}
 	}
+	m.least.seeAll(values, entries, into, n)
+	m.most.seeAll(values, entries, into, n)
 	if m.pairs != nil {
-		own, had := values.Take(entries), m.pairs.Len()
-		m.pairs.Assign([]row.Column{row.Of(row.Int32.Type(), into), own}, own.Nulls, make([]int32, len(into)))
-		for _, to := range row.Values[int32](&m.pairs.Keys()[0])[had:] {
-			m.distinctOnes[to]++
+		m.takeDistinct(values, entries, into, n)
+	}
+}
+
+func (m *valued) takeDistinct(values *row.Column, entries, into []int32, n int) {
+	// Most pairs come many times over, and are told apart far sooner by their numbers than by their values.
+	if n*values.Len() <= 16*len(entries) {
+		seen, someEntries, someInto := make([]bool, n*values.Len()), []int32(nil), []int32(nil)
+		for i, entry := range entries {
+			if pair := &seen[int(into[i])*values.Len()+int(entry)]; !*pair {
+				*pair, someEntries, someInto = true, append(someEntries, entry), append(someInto, into[i])
+			}
 		}
+		entries, into = someEntries, someInto
+	}
+	own, had := values.Take(entries), m.pairs.Len()
+	m.pairs.Assign([]row.Column{row.Of(row.Int32.Type(), into), own}, own.Nulls, make([]int32, len(into)))
+	for _, to := range row.Values[int32](&m.pairs.Keys()[0])[had:] {
+		m.distinctOnes[to]++
 	}
 }
 
@@ -194,22 +219,30 @@ type extreme struct {
 	sign   int
 }
 
-func (e *extreme) see(values *row.Column, at int, group int32) {
+// seeAll takes in the value at entries[i] for group into[i], of n.
+func (e *extreme) seeAll(values *row.Column, entries, into []int32, n int) {
 	if e == nil {
 		return
 	}
-	e.best = grown(e.best, int(group)+1)
-	e.values.AppendFrom(values, at)
-	next, order := e.values.Len()-1, e.sign
-	if old := int(e.best[group]) - 1; old >= 0 && values.Type.Width() == 0 {
-		order = bytes.Compare(e.values.Bytes(next), e.values.Bytes(old))
-	} else if old >= 0 {
-		order = e.values.Compare(next, old)
+	// The new values follow the old, so that any two can be compared.
+	first := int32(e.values.Len())
+	e.values.AppendAll(values)
+	e.best = grown(e.best, n)
+	compare := e.values.Compare
+	if values.Type.Width() == 0 {
+		compare = func(a, b int) int { return bytes.Compare(e.values.Bytes(a), e.values.Bytes(b)) }
 	}
-	if order == e.sign {
-		e.best[group] = int32(next + 1)
-	} else {
-		e.values.Truncate(next)
+	for i, entry := range entries {
+		best, place := &e.best[into[i]], first+entry+1
+		if *best != place && !values.IsNull(int(entry)) && (*best == 0 || compare(int(place-1), int(*best-1)) == e.sign) {
+			*best = place
+		}
+	}
+	if e.values.Len() > 2*n {
+		e.values = e.column(n)
+		for group, place := range e.best {
+			e.best[group] = min(place, 1) * int32(group+1)
+		}
 	}
 }
 

@@ -195,7 +195,7 @@ func (l *live) place(codes [][]int32, n int, outlived bool) []int32 {
 // bytes returns the memory that the groups take.
 func (l *live) bytes() int64 {
 	// A value's hash and slots; a group's slots, row count and place in runs; a column's totals; a slice.
-	const indexed, grouped, totalled, sketched = 8 + 20, 12 + 8 + 4, 40, 24
+	const indexed, grouped, totalled, sketched = 8 + 20, 24 + 8 + 4, 40, 24
 	total := l.index.count * (grouped + 4*len(l.dimensions) + totalled*len(l.def.Config.Totals) + sketched*len(l.sketches))
 	for _, d := range l.dimensions {
 		total += len(d.values.Data) + 4*len(d.values.Ends) + indexed*d.index.Len() + 24*pageLength*len(d.spans.pages)

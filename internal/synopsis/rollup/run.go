@@ -41,6 +41,8 @@ type Base struct {
 
 // Run returns the query's groups, before HAVING, ORDER BY and LIMIT. Select must have succeeded.
 func (q *Query) Run(ctx context.Context, base Base, confidence float64) (*contract.Partial, error) {
+	q.scratch = row.NewScratch()
+	defer q.scratch.Release()
 	into, firsts := q.number()
 	keys, n := make([]row.Column, len(q.groups)), max(len(firsts), 1-len(q.groups))
 	for i, t := range q.groups {
@@ -89,6 +91,9 @@ func (q *Query) Run(ctx context.Context, base Base, confidence float64) (*contra
 	}
 	return estimate.Given(groups, results[weights][0].values.Floats(), estimates), nil
 }
+
+// borrow returns numbers of any content, which last until Run ends.
+func (q *Query) borrow(n int) []int32 { return row.Borrow[int32](q.scratch, n) }
 
 func (q *Query) measure(s *source, confidence float64) (measure, error) {
 	switch s.family {

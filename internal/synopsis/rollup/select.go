@@ -142,7 +142,8 @@ func (q *Query) inEdge(bucket int32) *ast.Expr {
 
 // number returns the query's group for each whole group, and for each of the query's groups one of its whole groups.
 func (q *Query) number() (into, firsts []int32) {
-	into = make([]int32, len(q.whole))
+	into = q.borrow(len(q.whole))
+	clear(into)
 	count := 1
 	for _, t := range q.groups {
 		classOf, classes := q.classes(t)

@@ -65,7 +65,7 @@ func (l *live) find(b *row.Batch, outlived int) []int32 {
 		if i < outlived {
 			first, last = 0, l.Outlived-1
 		}
-		groups[i], _ = l.index.find(codes, i, int32(first), int32(last))
+		groups[i] = l.index.find(codes, i, int32(first), int32(last))
 	}
 	return groups
 }
