@@ -111,6 +111,10 @@ func listLocal(folder, pattern string, add adder) error {
 
 func localVersion(info fs.FileInfo) string { return info.ModTime().UTC().Format(time.RFC3339Nano) }
 
+func (f file) is(info fs.FileInfo) bool {
+	return info.Size() == f.Size && localVersion(info) == f.Version
+}
+
 // handle is an open file that the engine can read, whatever then happens to its name.
 type handle struct {
 	*os.File
@@ -136,7 +140,7 @@ func (p *places) open(f file) (*handle, error) {
 	}
 	h := &handle{File: opened, unchanged: func(context.Context) error {
 		info, err := opened.Stat()
-		if err == nil && (info.Size() != f.Size || localVersion(info) != f.Version) {
+		if err == nil && !f.is(info) {
 			return basetable.ErrChanged
 		}
 		return err

@@ -9,8 +9,8 @@ import (
 	"github.com/stratad/stratad/internal/datafile"
 )
 
-// reading opens a file for work. Any failure names the file.
-func (t *Table) reading(ctx context.Context, p *places, f file, work func(*datafile.File) error) error {
+// withFile opens a file for work. Any failure names the file.
+func (t *Table) withFile(ctx context.Context, p *places, f file, work func(*datafile.File) error) error {
 	h, err := p.open(f)
 	if err != nil {
 		return fmt.Errorf("%s: %w", f.Path, err)

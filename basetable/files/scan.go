@@ -2,12 +2,10 @@ package files
 
 import (
 	"context"
-	"encoding/binary"
 	"slices"
 	"strings"
 	"sync"
 
-	"github.com/dchest/siphash"
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/datafile"
@@ -29,8 +27,12 @@ func (t *Table) Scan(ctx context.Context, after, upTo basetable.Batch, fn func(*
 	for i := range wanted {
 		wanted[i] = i
 	}
+	entries, err := t.manifest.Load().between(after, upTo)
+	if err != nil {
+		return err
+	}
 	var turn sync.Mutex
-	return t.scan(ctx, after, upTo, wanted, func(columns []row.Column, _ int) error {
+	return t.scan(ctx, entries, wanted, func(columns []row.Column, _ int) error {
 		turn.Lock()
 		defer turn.Unlock()
 		return fn(&row.Batch{Schema: schema, Columns: columns})
@@ -40,11 +42,7 @@ func (t *Table) Scan(ctx context.Context, after, upTo basetable.Batch, fn func(*
 // objectsAtOnce hides the time that S3 takes to answer. The engine spreads a local file over its threads by itself.
 const objectsAtOnce = 3
 
-func (t *Table) scan(ctx context.Context, after, upTo basetable.Batch, wanted []int, emit engine.Emit) error {
-	entries, err := t.between(after, upTo)
-	if err != nil {
-		return err
-	}
+func (t *Table) scan(ctx context.Context, entries []entry, wanted []int, emit engine.Emit) error {
 	var declared []config.Column
 	for _, i := range wanted {
 		if i < len(t.def.Columns) {
@@ -64,7 +62,7 @@ func (t *Table) scan(ctx context.Context, after, upTo basetable.Batch, wanted []
 		group.Go(func() error {
 			rows := &fileRows{Table: t, entry: e, wanted: wanted, emit: emit}
 			read := func(data *datafile.File) error { return rows.read(scanning, data, declared) }
-			return t.reading(scanning, places, e.file, read)
+			return t.withFile(scanning, places, e.file, read)
 		})
 	}
 	if err := group.Wait(); err != nil {
@@ -109,7 +107,7 @@ func (f *fileRows) send(declared []row.Column, n int) error {
 		if i < len(f.def.Columns) {
 			columns[k], declared = declared[0], declared[1:]
 		} else {
-			columns[k] = f.hidden(f.source.Schema[i], n)
+			columns[k] = f.hidden(f.schema()[i], n)
 		}
 	}
 	f.next += int64(n)
@@ -119,11 +117,11 @@ func (f *fileRows) send(declared []row.Column, n int) error {
 func (f *fileRows) hidden(field row.Field, n int) row.Column {
 	c := row.Column{Type: field.Type}
 	c.Grow(n)
-	name := siphash.Hash(f.def.Seed, 0, []byte(strings.TrimPrefix(f.entry.Path, f.root)))
+	places := engine.NewPlaceHash(f.def.Seed, []byte(strings.TrimPrefix(f.entry.Path, f.root)))
 	for number := f.next; number < f.next+int64(n); number++ {
 		switch field.Name {
 		case row.PriorityColumn:
-			row.Append(&c, priority(f.def.Seed, name, number))
+			row.Append(&c, min(reservoir.Priority(places.Of(number)), reservoir.Unlimited-1))
 		case row.OffsetColumn:
 			row.Append(&c, number)
 		case row.BatchColumn:
@@ -133,11 +131,4 @@ func (f *fileRows) hidden(field row.Field, n int) row.Column {
 		}
 	}
 	return c
-}
-
-// priority must never change: stored samples depend on it.
-func priority(seed, file uint64, number int64) reservoir.Priority {
-	var place [8]byte
-	binary.LittleEndian.PutUint64(place[:], uint64(number))
-	return min(reservoir.Priority(siphash.Hash(seed, file, place[:])), reservoir.Unlimited-1)
 }

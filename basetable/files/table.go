@@ -4,9 +4,10 @@
 // synopses fold in like any other. A file that changes or goes raises the generation.
 // Every read checks a file against the manifest, so no answer mixes two versions of the table.
 //
-// The engine that runs users' SQL stays closed to files. A second one, which runs only the SQL
-// of package datafile and of computed columns, reads them, and its rows are streamed across. Giving the
-// first one a list of allowed paths would spare that copy, but the list is fixed at start and cannot reach S3.
+// A file's rows reach a query in one of two ways. Where package datafile has found SQL that gives them
+// exactly, the engine that runs users' SQL is opened to that one file and reads it by itself, with a guard
+// that looks at the file afterwards. Any other file, and any object on S3, is read by a second engine, which
+// runs only the SQL of package datafile and of computed columns, and its rows are streamed across.
 //
 // The package serves stratad's own packages: its signatures use internal types.
 package files
@@ -53,6 +54,8 @@ type entry struct {
 	file
 	datafile.Report
 	Batch basetable.Batch `json:"batch"`
+	// Direct is a key of the manifest's Directs, or empty for a file that is streamed.
+	Direct string `json:"direct,omitempty"`
 }
 
 // manifest is stored as JSON. It never changes.
@@ -63,14 +66,17 @@ type manifest struct {
 	// Since is the generation's first batch. The table as of an earlier one is gone.
 	Since basetable.Batch `json:"since"`
 	Files []entry         `json:"files"`
+	// Directs are few, since most files are alike.
+	Directs map[string]datafile.Direct `json:"directs,omitempty"`
 }
 
 // Table is safe for concurrent use.
 type Table struct {
 	basetable.Reader
-	def     config.Table
-	options Options
-	source  *engine.Source
+	def      config.Table
+	options  Options
+	readings [details]*reading
+	guard    *engine.Guard
 	// root is what all the patterns start with. A row's priority goes by the rest of its file's path.
 	root string
 
@@ -78,16 +84,22 @@ type Table struct {
 
 	refreshing sync.Mutex
 	// checked spares a refresh the files that a failed one has read.
-	checked map[file]datafile.Report
+	checked map[file]findings
+}
+
+// findings are what a refresh learns of a new file.
+type findings struct {
+	datafile.Report
+	direct *datafile.Direct
 }
 
 // readerVersion rises when the same files come to give other rows, or entries need more. All are then read again.
 const readerVersion = 2
 
-// Open returns the table as it was at its last refresh. It does not look at the files.
-func Open(def config.Table, options Options) *Table {
+// Open returns the table as it was at its last refresh. It does not read the files.
+func Open(def config.Table, options Options) (*Table, error) {
 	t := &Table{def: def, options: options, root: commonRoot(def.Files.Patterns)}
-	t.checked = map[file]datafile.Report{}
+	t.checked = map[file]findings{}
 	definition := fmt.Sprintf("reader=%d root=%q endpoint=%q format=%s csv=%+v mark=%s seed=%d columns=%+v",
 		readerVersion, t.root, def.Files.S3.Endpoint, def.Format, def.Files.CSV, def.Files.DecimalMark,
 		def.Seed, def.Columns)
@@ -96,24 +108,27 @@ func Open(def config.Table, options Options) *Table {
 	if err != nil || m.Definition != definition {
 		m = manifest{Definition: definition, Position: basetable.Position{ID: rand.Text()}}
 	}
-	t.manifest.Store(&m)
-	t.source = &engine.Source{
-		Schema: t.schema(),
-		Rows:   func() int64 { return t.manifest.Load().Position.Rows },
-		Scan: func(ctx context.Context, upTo int64, wanted []int, emit engine.Emit) error {
-			return t.scan(ctx, 0, basetable.Batch(upTo), wanted, emit)
-		},
+	if err := t.allow(&m); err != nil {
+		return nil, err
 	}
-	t.source.Register()
-	t.Reader = options.Base.Over(def, func(upTo basetable.Batch) string { return t.source.SQL(int64(upTo)) },
-		func() basetable.Position { return t.manifest.Load().Position })
-	return t
+	t.manifest.Store(&m)
+	t.guard = engine.NewGuard(t.unchanged)
+	for d := range details {
+		t.readings[d] = t.newReading(d)
+	}
+	t.Reader = t.readings[withPlaces]
+	return t, nil
 }
 
 func (t *Table) key() string { return "files/" + t.def.Name }
 
 // Close ends the table. Queries that are reading it finish.
-func (t *Table) Close() { t.source.Release() }
+func (t *Table) Close() {
+	t.guard.Release()
+	for _, r := range t.readings {
+		r.streamed.Release()
+	}
+}
 
 // Refresh lists the files, and checks those that are new or changed. If it fails, the table stays as it was.
 func (t *Table) Refresh(ctx context.Context) error {
@@ -132,18 +147,28 @@ func (t *Table) Refresh(ctx context.Context) error {
 	}
 	next := manifest{Definition: old.Definition, Position: old.Position, Since: old.Since}
 	next.Position.Batch, next.Position.Rows, next.Position.Time = old.Position.Batch+1, 0, time.Now().UTC().Truncate(time.Microsecond)
+	next.Directs = map[string]datafile.Direct{}
+	for _, f := range listed {
+		if key := known[f].Direct; key != "" {
+			next.Directs[key] = old.Directs[key]
+		}
+	}
 	for _, f := range listed {
 		e, ok := known[f]
 		if delete(known, f); !ok {
-			if e.Report, err = t.check(ctx, places, f); err != nil {
+			found, err := t.check(ctx, places, f)
+			if err != nil {
 				return err
 			}
-			e.Names = nil // the manifest stays in memory
-			e.file, e.Batch = f, next.Position.Batch
+			e = entry{file: f, Report: found.Stored(), Batch: next.Position.Batch, Direct: next.intern(found.direct)}
 		}
 		next.Files, next.Position.Rows = append(next.Files, e), next.Position.Rows+e.Rows
 	}
 	if err := t.refuseMisspelling(next.Files); err != nil {
+		return err
+	}
+	// Known files too: a link may lead elsewhere by now.
+	if err := t.allow(&next); err != nil {
 		return err
 	}
 	clear(t.checked)
@@ -161,26 +186,31 @@ func (t *Table) Refresh(ctx context.Context) error {
 	return nil
 }
 
-func (t *Table) check(ctx context.Context, p *places, f file) (report datafile.Report, err error) {
-	if report, ok := t.checked[f]; ok {
-		return report, nil
+func (t *Table) check(ctx context.Context, p *places, f file) (found findings, err error) {
+	if found, ok := t.checked[f]; ok {
+		return found, nil
 	}
-	err = t.reading(ctx, p, f, func(data *datafile.File) error {
-		report, err = data.Check(ctx, t.readColumns())
+	err = t.withFile(ctx, p, f, func(data *datafile.File) error {
+		report, err := data.Check(ctx, t.readColumns())
 		if err != nil {
 			return err
 		}
-		return t.checkComputed(ctx, data, report.Layout)
+		if err := t.checkComputed(ctx, data, report.Layout); err != nil {
+			return err
+		}
+		found.direct, err = t.directOf(ctx, data, report)
+		found.Report = report.Stored()
+		found.Names = report.Names
+		return err
 	})
 	if err == nil {
-		t.checked[f] = report
+		t.checked[f] = found
 	}
-	return report, err
+	return found, err
 }
 
 // between returns the files of the batches after one and up to another.
-func (t *Table) between(after, upTo basetable.Batch) ([]entry, error) {
-	m := t.manifest.Load()
+func (m *manifest) between(after, upTo basetable.Batch) ([]entry, error) {
 	if upTo < m.Since {
 		return nil, basetable.ErrChanged
 	}

@@ -34,10 +34,16 @@ func (r *fileReader) close() {
 	}
 }
 
+// BaseEngine returns the instance in which the tables' relations can be read.
+func (d *Daemon) BaseEngine() *engine.DB { return d.store.Engine() }
+
 func (d *Daemon) openFiles(def config.Table) (basetable.External, error) {
 	reader, err := d.fileReader.open(d.config.Engine)
 	if err != nil {
 		return nil, err
 	}
-	return files.Open(def, files.Options{Base: d.store, Reader: reader, State: d.state, TempDir: d.config.Engine.SpillDir, MinFree: d.config.Storage.MinFree}), nil
+	return files.Open(def, files.Options{
+		Base: d.store, Reader: reader, State: d.state,
+		TempDir: d.config.Engine.SpillDir, MinFree: d.config.Storage.MinFree,
+	})
 }

@@ -50,7 +50,8 @@ func (f csvFile) check(ctx context.Context, columns []config.Column) (Report, er
 			s.Layout.Spellings[i] = spelling
 		}
 	}
-	return s.Report, f.rows(ctx, s.Layout, columns, func(*row.Batch) error { return nil })
+	s.digests = digests{}
+	return s.Report, f.rows(ctx, s.Layout, columns, s.digests.add)
 }
 
 func (f csvFile) rows(ctx context.Context, l Layout, columns []config.Column, fn func(*row.Batch) error) error {

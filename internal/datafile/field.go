@@ -16,6 +16,8 @@ import (
 type field struct {
 	engine.Output
 	sql string
+	// quick is SQL that gives the same for most files, and by which the engine can skip row groups.
+	quick []string
 }
 
 func (f field) absent() bool { return f.sql == "" }
@@ -45,20 +47,28 @@ func (p *parquetFile) field(ctx context.Context, path []string) (field, error) {
 
 // newField brings the engine's many kinds of time to one, and reads NaN as NULL.
 func newField(o engine.Output, sql string) field {
+	var quick []string
 	switch {
 	case o.Type.Float():
+		quick = []string{sql}
 		sql = fmt.Sprintf("nullif(%s, 'NaN')", sql)
 	case o.SQLType == "TIMESTAMP_NS":
 		// A cast would round, and a topic's times are cut.
 		o.Type = row.Timestamp.Type()
+		quick = []string{fmt.Sprintf("CAST(%s AS TIMESTAMP)", sql), fmt.Sprintf("make_timestamp(epoch_ns(%s) // 1000)", sql)}
 		sql = fmt.Sprintf("make_timestamp(epoch_ns(%[1]s) // 1000 - (epoch_ns(%[1]s) %% 1000 < 0)::INT)", sql)
+	case o.Type.Kind == row.TimestampTZ:
+		// A cast would go by the session's zone. The infinities have no count.
+		o.Type = row.Timestamp.Type()
+		quick = []string{fmt.Sprintf("make_timestamp(epoch_us(%s))", sql)}
+		sql = fmt.Sprintf("coalesce(%s, CAST(%s AS TIMESTAMP))", quick[0], sql)
 	case strings.HasPrefix(o.SQLType, "TIMESTAMP") && !o.Nested():
 		o.Type = row.Timestamp.Type()
 		sql = fmt.Sprintf("CAST(%s AS TIMESTAMP)", sql)
 	case o.Nested():
 		sql = fmt.Sprintf("to_json(%s)", sql)
 	}
-	return field{o, sql}
+	return field{o, sql, quick}
 }
 
 func (f field) text() string { return "CAST(" + f.sql + " AS VARCHAR)" }
@@ -87,11 +97,16 @@ func (f field) alwaysFits(t row.Type) bool {
 		(own.Kind == row.Int32 && t.Kind == row.Int64) || (own.Kind == row.Date && t.Kind == row.Timestamp)
 }
 
-// as returns SQL for values that Check has passed. It is a cast where that is exact, and otherwise text.
-func (f field) as(t row.Type) string {
+// casts reports whether the engine's cast is exact for values that Check has passed.
+func (f field) casts(t row.Type) bool {
 	own := f.declared()
 	exact := (own.Numeric() && !own.Float() && t.Numeric()) || (own.Temporal() && t.Temporal())
-	if f.absent() || exact || f.alwaysFits(t) {
+	return exact || f.alwaysFits(t)
+}
+
+// as returns SQL for values that Check has passed. It is a cast where that is exact, and otherwise text.
+func (f field) as(t row.Type) string {
+	if f.absent() || f.casts(t) {
 		return fmt.Sprintf("CAST(%s AS %s)", cmp.Or(f.sql, "NULL"), t)
 	}
 	return f.text()

@@ -14,7 +14,7 @@
 // only line 3 shows that line 2 holds the first of February and twelve hundred. Without it the file is
 // refused. There are two ways to read, which share that first pass and so agree:
 //
-//   - With a table's columns, Check and then Rows give typed batches.
+//   - With a table's columns, Check and then Rows give typed batches. Direct gives SQL for the same rows.
 //   - With none, Inspect and then Messages give a JSON object for each row.
 //
 // The first of each pair returns a Report, whose Layout the second takes. A Layout can be stored, and
@@ -87,6 +87,15 @@ type Report struct {
 	Lacks []string `json:"lacks,omitempty"`
 	// Names are the file's own for its columns. A JSON file has none.
 	Names []string `json:"-"`
+
+	// digests are of a CSV file's rows, so that Direct need not convert them again.
+	digests digests
+}
+
+// Stored returns the report without what only its first reader needs, which may be large.
+func (r Report) Stored() Report {
+	r.Names, r.digests = nil, nil
+	return r
 }
 
 // Layout is how a file is written.
@@ -108,6 +117,7 @@ type Layout struct {
 type reader interface {
 	check(ctx context.Context, columns []config.Column) (Report, error)
 	rows(ctx context.Context, l Layout, columns []config.Column, fn func(*row.Batch) error) error
+	draft(ctx context.Context, report Report, columns []config.Column) (*draft, error)
 	inspect(ctx context.Context) (Report, error)
 	messages(ctx context.Context, l Layout, yield func(message []byte) error) error
 }

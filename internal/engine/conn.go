@@ -111,7 +111,11 @@ func (c *Conn) Exec(ctx context.Context, sql string) error {
 		return err
 	}
 	defer end()
-	return failure(ctx, c.exec(sql))
+	reads, err := guardedIn(sql)
+	if err != nil {
+		return err
+	}
+	return failure(ctx, reads.judge(c.exec(sql)))
 }
 
 func (c *Conn) exec(sql string) error {
@@ -162,11 +166,15 @@ type execution = func(duck.PreparedStatement, *duck.Result) duck.State
 
 // read calls next after each few rows, for the batch to go on with.
 func (c *Conn) read(ctx context.Context, sql string, execute execution, next nextBatch) (batch *row.Batch, err error) {
+	reads, err := guardedIn(sql)
+	if err != nil {
+		return nil, err
+	}
 	err = c.prepared(ctx, sql, func(statement duck.PreparedStatement) error {
-		batch, err = c.execute(ctx, statement, execute, next)
+		batch, err = c.execute(ctx, statement, execute, reads.ahead(next))
 		return err
 	})
-	return batch, err
+	return batch, failure(ctx, reads.judge(err))
 }
 
 func (c *Conn) execute(ctx context.Context, statement duck.PreparedStatement, run execution, next nextBatch) (*row.Batch, error) {

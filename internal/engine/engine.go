@@ -103,7 +103,12 @@ func (c *Conn) setUp(o Options) error {
 	if err := errors.Join(c.registerSketches(), c.registerSipHash(), c.registerSource(), c.registerAct()); err != nil {
 		return err
 	}
-	statements := append([]string{"SET GLOBAL TimeZone = 'UTC'"}, macros...)
+	if err := c.registerPlaceHash(); err != nil {
+		return err
+	}
+	// That optimiser hands a cast to the CSV reader, which fails where a TRY_CAST should give NULL.
+	statements := []string{"SET GLOBAL TimeZone = 'UTC'", "SET GLOBAL disabled_optimizers = 'type_pushdown'"}
+	statements = append(statements, macros...)
 	statements = append(statements, o.Setup...)
 	if !o.ReadFiles {
 		statements = append(statements, "SET GLOBAL enable_external_access = false")

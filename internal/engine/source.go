@@ -139,7 +139,7 @@ func stratadSourceBind(p unsafe.Pointer) {
 	found, _ := sources.Load(parameter(0))
 	source, ok := found.(*Source)
 	if !ok {
-		duck.BindSetError(info, "the table has been closed")
+		duck.BindSetError(info, tableClosed)
 		return
 	}
 	for _, f := range source.Schema.With(row.Field{Name: presentColumn, Type: row.Bool.Type()}) {

@@ -15,7 +15,7 @@ var (
 	// These scalar functions change state, bind SQL of their own or tell of the host.
 	refusedFunctions = []string{
 		"nextval", "currval", "setval", "setseed", "write_log", "json_serialize_plan", "getvariable", "current_setting", "get_block_size",
-		"stratad_act",
+		"stratad_act", "stratad_place_hash",
 	}
 	readingNodes = []string{"SELECT_NODE", "SET_OPERATION_NODE", "RECURSIVE_CTE_NODE", "CTE_NODE"}
 )
