@@ -18,8 +18,9 @@ import (
 type Column struct {
 	Name string
 	Type row.Type
-	// Path leads through nested objects to the value. It is just the name unless set.
+	// Path leads through nested objects, and arrays by position, to the value. It is just the name unless set.
 	Path []string
+	From Origin
 	// Unit is what a time that comes as a number counts since 1970: d, s, ms, us or ns.
 	Unit string
 	// Layout is for time.Parse, where times are not written in the ISO way.
@@ -31,6 +32,19 @@ type Column struct {
 	// Expr is SQL over ExprInputs, for a column that is computed and not read. Such a column has no Path.
 	Expr string
 }
+
+// Origin is where a column's path starts.
+type Origin string
+
+// A path starts at the row, at the message that holds the rows, or at the message's key.
+const (
+	FromRow     Origin = ""
+	FromMessage Origin = "message"
+	FromKey     Origin = "key"
+)
+
+// InValue reports whether the column is read from a message's value.
+func (c Column) InValue() bool { return c.Path != nil && c.From != FromKey }
 
 const maxColumns = 1000
 
@@ -77,17 +91,21 @@ func readColumn(v value) (c Column, expr value) {
 	}
 	s := v.section()
 	typ, path, unit, layout, encoding, expr := s.get("type"), s.get("path"), s.get("unit"), s.get("layout"), s.get("encoding"), s.get("expr")
+	from := s.get("from")
 	if typ.present() || !expr.present() {
 		c.Type = typ.columnType()
 	}
 	if expr.present() {
-		if c.Path = nil; path.present() || unit.present() || layout.present() || encoding.present() {
-			expr.fail("a computed column is not read from the message; remove its path, unit, layout and encoding")
+		if c.Path = nil; path.present() || from.present() || unit.present() || layout.present() || encoding.present() {
+			expr.fail("a computed column is not read from the message; remove its path, from, unit, layout and encoding")
 		}
 		return c, expr
 	}
 	if path.present() {
 		c.Path = path.fieldPath()
+	}
+	if origin := from.choice("row", "row", string(FromMessage), string(FromKey)); origin != "row" {
+		c.From = Origin(origin)
 	}
 	if unit.present() {
 		if c.Unit = unit.choice("ms", "d", "s", "ms", "us", "ns"); !c.Type.Temporal() {
@@ -109,13 +127,16 @@ func readColumn(v value) (c Column, expr value) {
 	return c, value{}
 }
 
-// fieldPath reads a.b, or the list [a, b], which lets a name hold a dot.
+var bracketedPosition = regexp.MustCompile(`\[(\d+)\]`)
+
+// fieldPath reads a.0.b, a[0].b, or the list [a, 0, b], which lets a name hold a dot.
 func (v value) fieldPath() (path []string) {
 	switch {
 	case !v.present():
 		return nil
 	case v.node.Kind == yaml.ScalarNode:
-		path = strings.Split(strings.TrimPrefix(v.text(""), "$."), ".")
+		dotted := bracketedPosition.ReplaceAllString(v.text(""), ".$1")
+		path = strings.Split(strings.TrimPrefix(dotted, "$."), ".")
 	default:
 		for _, item := range v.list() {
 			path = append(path, item.text(""))

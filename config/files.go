@@ -41,9 +41,17 @@ func readUningested(s *section, source string) Table {
 		Columns: readColumns(s.get("columns").required("{zone: string, fare: double}")),
 		Seed:    uint64(s.get("seed").integer(0, 0, math.MaxInt64)),
 	}
-	for _, key := range []string{"topic", "retention", "time_bounds", "start", "rows_path", "max_message_size", "max_rejects"} {
+	for _, key := range []string{
+		"topic", "retention", "time_bounds", "start", "rows_path", "max_message_size", "max_rejects",
+		"envelope", "key_format", "protobuf",
+	} {
 		if v := s.get(key); v.present() {
 			v.fail("this is for a table of Kafka messages, and this one has " + source + "; remove one of the two")
+		}
+	}
+	for _, c := range t.Columns {
+		if c.From != FromRow {
+			s.get("columns").fail(c.Name + " has a `from`, which is for Kafka messages; remove it")
 		}
 	}
 	if s.get("time_column").present() {

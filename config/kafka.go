@@ -62,8 +62,9 @@ func readKafka(s *section, tables []Table) Kafka {
 	}
 	if registry := s.get("schema_registry"); registry.present() {
 		k.Registry = readRegistry(registry.section())
-	} else if slices.ContainsFunc(tables, func(t Table) bool { return t.Format == "avro" }) {
-		registry.fail("missing, and an avro table needs it; add `schema_registry: {url: http://127.0.0.1:8081}` under kafka")
+	} else if slices.ContainsFunc(tables, Table.NeedsRegistry) {
+		registry.fail("missing, and an avro table, or a protobuf one with no file, needs it; " +
+			"add `schema_registry: {url: http://127.0.0.1:8081}` under kafka")
 	}
 	return k
 }

@@ -20,10 +20,21 @@ type Messages struct {
 	MaxSize int64
 	// MaxRejects is how many rejected messages are kept.
 	MaxRejects int64
-	// RowsPath leads to the row, or array of rows, in a JSON or Avro message. It is empty for the message itself.
+	// RowsPath leads to the row, or array of rows, in a message. It is empty for the message itself.
 	RowsPath []string
-	CSV      CSV
+	// Debezium is true for `envelope: debezium`.
+	Debezium bool
+	// KeyFormat is empty where each key shows its own.
+	KeyFormat string
+	CSV       CSV
+	Protobuf  Protobuf
 }
+
+// KeyText is for keys that are text whatever they look like, and KeyInteger for big-endian ones of 4 or 8 bytes.
+const (
+	KeyText    = "text"
+	KeyInteger = "integer"
+)
 
 // Start is where a table begins in a topic that it has never read. The zero value is the earliest offset.
 type Start struct {
@@ -45,7 +56,13 @@ func readMessages(s *section, t Table) Messages {
 	size, rows, csv := s.get("max_message_size"), s.get("rows_path"), s.get("csv")
 	m := Messages{
 		Start: s.get("start").start(), MaxSize: size.bytes(4e6, 100), MaxRejects: s.get("max_rejects").integer(100_000, 1, 10_000_000),
-		RowsPath: rows.fieldPath(),
+		RowsPath: rows.fieldPath(), Debezium: readEnvelope(s, t), Protobuf: readProtobuf(s.get("protobuf"), t),
+	}
+	if format := s.get("key_format").choice("auto", "auto", KeyText, KeyInteger); format != "auto" {
+		m.KeyFormat = format
+	}
+	if t.Format == "csv" && slices.ContainsFunc(t.Columns, func(c Column) bool { return c.From == FromMessage }) {
+		s.get("columns").fail("a CSV message has only its rows; remove `from: message`")
 	}
 	if m.MaxSize > MessageSizeCeiling {
 		size.fail("give a size of up to " + humanize.Bytes(MessageSizeCeiling))
@@ -59,6 +76,18 @@ func readMessages(s *section, t Table) Messages {
 		csv.fail("this is for CSV messages; add `format: csv`, or remove it")
 	}
 	return m
+}
+
+func readEnvelope(s *section, t Table) (debezium bool) {
+	envelope := s.get("envelope")
+	debezium = envelope.choice("none", "none", "debezium") == "debezium"
+	switch rows := s.get("rows_path"); {
+	case debezium && t.Format == "csv":
+		envelope.fail("a CSV message has no envelope; remove this")
+	case debezium && rows.present():
+		rows.fail("the envelope says where the row is; remove this")
+	}
+	return debezium
 }
 
 func (v value) start() Start {
@@ -94,7 +123,7 @@ func readCSV(s *section, columns []Column) CSV {
 	}
 	for _, column := range columns {
 		switch name := strings.Join(column.Path, "."); {
-		case column.Expr != "" || c.Header:
+		case !column.InValue() || c.Header:
 		case !fields.present():
 			c.Fields = append(c.Fields, name)
 		case !slices.ContainsFunc(c.Fields, func(field string) bool { return strings.EqualFold(field, name) }):

@@ -68,7 +68,7 @@ func readTable(s *section) Table {
 	t := Table{
 		Name:    s.get("name").name("flights"),
 		Topic:   topic.text(""),
-		Format:  s.get("format").choice("json", "json", "csv", "avro"),
+		Format:  s.get("format").choice("json", "json", "csv", "avro", "protobuf"),
 		Columns: readColumns(s.get("columns").required("{origin: string, delay: int}")),
 		Seed:    uint64(s.get("seed").integer(0, 0, math.MaxInt64)),
 	}

@@ -23,9 +23,16 @@ func initCommand() *cobra.Command {
 	spellingFlags(command, &o.File)
 	command.Flags().StringVar(&o.Topic, "topic", "", "the `topic` to look at, or to name for a file (default the file's name)")
 	command.Flags().StringArrayVar(&o.QCS, "qcs", nil, "stratify by this `expression` in place of the proposed one; give it again for more")
+	command.Flags().StringVar(&o.Rows, "rows-path", "",
+		"make a row of each item of the array at this `path`, or with . of each message")
+	command.Flags().StringVar(&o.Proto, "proto", "", "read the topic's messages by this .proto or descriptor `file`")
+	command.Flags().StringVar(&o.Message, "message", "", "the `type` of the messages, if that file has several")
 	command.PreRunE = func(command *cobra.Command, args []string) error {
 		if len(args) == 0 && (o.Topic == "" || (!command.Flags().Changed("brokers") && !command.Flags().Changed("config"))) {
 			return errors.New("give a file, or --brokers and --topic")
+		}
+		if (len(args) > 0 && o.Proto != "") || (o.Message != "" && o.Proto == "") {
+			return errors.New("--proto is for a topic, and --message goes with it")
 		}
 		return nil
 	}

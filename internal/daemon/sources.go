@@ -14,7 +14,7 @@ import (
 
 func sourcesOf(def config.Table) basetable.Sources {
 	s := basetable.Sources{
-		Topic: def.Topic, RowsPath: strings.Join(def.Messages.RowsPath, "."), Columns: map[string]basetable.Source{},
+		Topic: def.Topic, RowsPath: rowsPathOf(def.Messages), Columns: map[string]basetable.Source{},
 	}
 	for _, c := range def.Columns {
 		if c.Expr != "" {
@@ -22,11 +22,29 @@ func sourcesOf(def config.Table) basetable.Sources {
 		}
 		path := strings.Join(c.Path, ".")
 		place := slices.IndexFunc(def.Messages.CSV.Fields, func(field string) bool { return strings.EqualFold(field, path) })
+		if c.From != config.FromRow {
+			path += " from the " + string(c.From)
+		}
 		s.Columns[strings.ToLower(c.Name)] = basetable.Source{
 			Path: strings.ToLower(path), Place: place + 1, Unit: c.Unit, Layout: c.Strptime,
 		}
 	}
 	return s
+}
+
+// envelopeRows stands for where Debezium's envelope has the row, with a schema or without.
+const envelopeRows = "[payload.]after"
+
+func rowsPathOf(m config.Messages) string {
+	if m.Debezium {
+		return envelopeRows
+	}
+	return strings.Join(m.RowsPath, ".")
+}
+
+func sameRows(a, b string) bool {
+	isAfter := func(path string) bool { return strings.TrimPrefix(strings.ToLower(path), "payload.") == "after" }
+	return strings.EqualFold(a, b) || (a == envelopeRows && isAfter(b)) || (b == envelopeRows && isAfter(a))
 }
 
 // reviewSources pauses a table that is to take its values from elsewhere than its stored rows did.
@@ -61,7 +79,7 @@ func (d *Daemon) changedSource(ctx context.Context, t *table, old basetable.Sour
 		return "", nil
 	case old.Topic != now.Topic:
 		return fmt.Sprintf("its topic was %s", old.Topic), nil
-	case !strings.EqualFold(old.RowsPath, now.RowsPath):
+	case !sameRows(old.RowsPath, now.RowsPath):
 		return fmt.Sprintf("its rows_path was %q", old.RowsPath), nil
 	}
 	for _, c := range t.Config.Columns {

@@ -90,7 +90,7 @@ func (r *reading) watchPartitions(ctx context.Context, stored offsets) error {
 func (r *reading) persist(ctx context.Context, partition int32, try func() error) error {
 	for wait := firstRetry; ; wait = min(2*wait, lastRetry) {
 		err := try()
-		if err == nil || ctx.Err() != nil || isGap(err) {
+		if err == nil || ctx.Err() != nil || isGap(err) || errors.As(err, new(halt)) {
 			return err
 		}
 		if wait == firstRetry {

@@ -85,6 +85,8 @@ func (m *pieceMaker) make(ctx context.Context, at basetable.Offset, messages []k
 				message.Offset, message.Offset+int64(message.Unread)-1, kafka.MaxBatchBytes>>20))
 		case err != nil && errors.As(err, new(*decode.Outage)):
 			return piece{}, nil, err
+		case err != nil && errors.As(err, new(*decode.Unapplied)):
+			return piece{}, nil, m.haltForChange(err, at.Partition, message.Offset)
 		case err != nil:
 			rows = 0
 			m.truncate(p.rows, count)
@@ -109,6 +111,12 @@ func (m *pieceMaker) make(ctx context.Context, at basetable.Offset, messages []k
 		p.offset.Next, p.lastTime = messages[taken-1].Offset+1, time.UnixMicro(messages[taken-1].Time)
 	}
 	return p, messages[taken:], m.finish(ctx, &p, messages[:taken])
+}
+
+func (m *pieceMaker) haltForChange(err error, partition int32, offset int64) error {
+	change, _ := errors.AsType[*decode.Unapplied](err)
+	return halt{fmt.Errorf("offset %d of partition %d is a Debezium %s, which would make this table's answers wrong; "+
+		"%s; then reload", offset, partition, change.Change, change.Remedy(m.Table))}
 }
 
 func (m *pieceMaker) newRows(messages int) *row.Batch {

@@ -27,7 +27,7 @@ func (in *Ingester) Replay(ctx context.Context) (total Replayed, err error) {
 		return total, err
 	}
 	registry := decode.NewRegistry(in.Kafka.Registry, in.Table.Topic)
-	registry.Patience = 0 // what fails stays a reject, so there is nothing to wait for
+	registry.SetPatience(0) // what fails stays a reject, so there is nothing to wait for
 	maker := in.newPieceMaker(registry)
 	for after := (basetable.Reject{}); ; {
 		page, err := in.Base.Rejects(ctx, after, replayPageBytes)

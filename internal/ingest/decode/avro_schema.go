@@ -3,9 +3,11 @@ package decode
 import (
 	"cmp"
 	"encoding/json"
+	"slices"
 	"strings"
 
 	"github.com/hamba/avro/v2"
+	"github.com/stratad/stratad/internal/row"
 )
 
 // Confluent's registry checks neither names nor defaults, and Kafka Connect makes names such as
@@ -68,7 +70,7 @@ func (n avroNames) plainObject(s map[string]any, namespace string) any {
 	}
 	for key, value := range s {
 		switch key {
-		case "symbols", "size", "logicalType", "precision", "scale":
+		case "symbols", "size", "logicalType", "precision", "scale", "connect.name":
 			out[key] = value
 		case "items", "values":
 			out[key] = n.plain(value, namespace)
@@ -102,4 +104,66 @@ func (n avroNames) define(s map[string]any, enclosing string) (full, namespace s
 	full = namespace + "." + name
 	n[full] = true
 	return full, namespace
+}
+
+var avroKinds = map[avro.Type]row.Kind{
+	avro.Int: row.Int64, avro.Long: row.Int64, avro.Float: row.Float64, avro.Double: row.Float64,
+	avro.Boolean: row.Bool, avro.String: row.String, avro.Enum: row.String, avro.Bytes: row.String, avro.Fixed: row.String,
+}
+
+// avroDeclared has what the records so far declare, since one may hold itself.
+type avroDeclared map[*avro.RecordSchema]*Declared
+
+func (made avroDeclared) of(schema avro.Schema) *Declared {
+	switch s := schema.(type) {
+	case *avro.RefSchema:
+		return made.of(s.Schema())
+	case *avro.ArraySchema:
+		return &Declared{items: made.of(s.Items())}
+	case *avro.UnionSchema:
+		branches := slices.DeleteFunc(slices.Clone(s.Types()), func(b avro.Schema) bool { return b.Type() == avro.Null })
+		if len(branches) != 1 {
+			return nil
+		}
+		return made.of(branches[0])
+	case *avro.RecordSchema:
+		if made[s] == nil {
+			made[s] = &Declared{fields: map[string]*Declared{}}
+			made.addFields(s)
+		}
+		return made[s]
+	}
+	return declaredScalar(schema)
+}
+
+func (made avroDeclared) addFields(s *avro.RecordSchema) {
+	fields := made[s].fields
+	for _, f := range s.Fields() {
+		declared := made.of(f.Type())
+		fields[strings.ToLower(f.Name())] = declared
+		for _, alias := range f.Aliases() {
+			if _, taken := fields[strings.ToLower(alias)]; !taken {
+				fields[strings.ToLower(alias)] = declared
+			}
+		}
+	}
+}
+
+// declaredScalar has nothing to say of how a logical type is coded, since the transcoder spells those.
+func declaredScalar(schema avro.Schema) *Declared {
+	var logical avro.LogicalSchema
+	if s, ok := schema.(avro.LogicalTypeSchema); ok {
+		logical = s.Logical()
+	}
+	if decimal, ok := logical.(*avro.DecimalLogicalSchema); ok {
+		return &Declared{Type: decimalType(decimal.Precision(), decimal.Scale())}
+	}
+	s, ok := schema.(avro.PropertySchema)
+	if !ok || logical != nil || s.Prop("logicalType") != nil {
+		return nil
+	}
+	if name, _ := s.Prop("connect.name").(string); connectTypes[name] != nil {
+		return connectTypes[name]
+	}
+	return &Declared{Type: row.Type{Kind: avroKinds[schema.Type()]}}
 }

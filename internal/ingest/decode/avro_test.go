@@ -72,6 +72,6 @@ func TestAvro(t *testing.T) {
 		framed(3, []byte{0}), "NULL|NULL|NULL|NULL|NEW|NULL|NULL",
 		framed(3, []byte{2}), "!does not have", framed(2, []byte{14, 0}), "!left over", framed(1, value[:9]), "!too soon",
 		framed(1, binary.AppendVarint(value[:len(value)-2:len(value)-2], 1<<60)), "!take more than the limit",
-		framed(4, nil), "!not Avro", framed(5, nil), "!has no /schemas/ids/5", framed(6, nil), "!gave status 404", `{"id":1}`, "!starts with a zero",
+		framed(4, nil), "!is protobuf, and the table has `format: avro`", framed(5, nil), "!has no /schemas/ids/5", framed(6, nil), "!gave status 404", `{"id":1}`, "!starts with a zero",
 	)
 }

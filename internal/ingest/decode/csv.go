@@ -3,7 +3,6 @@ package decode
 import (
 	"bufio"
 	"bytes"
-	"context"
 	"encoding/csv"
 	"errors"
 	"fmt"
@@ -46,8 +45,8 @@ func (d *csvFormat) setFields(names []string) error {
 	places, found := make([]int, len(d.defs)), false
 	for i, def := range d.defs {
 		name := strings.Join(def.Path, ".")
-		matches := func(field string) bool { return def.Path != nil && sameName(field, name) }
-		if def.Path != nil && slices.Contains(names, name) {
+		matches := func(field string) bool { return def.InValue() && sameName(field, name) }
+		if def.InValue() && slices.Contains(names, name) {
 			matches = func(field string) bool { return field == name }
 		}
 		if places[i] = slices.IndexFunc(names, matches); places[i] < 0 {
@@ -67,7 +66,7 @@ func (d *csvFormat) setFields(names []string) error {
 // maxFields keeps a header from taking long to match.
 const maxFields = 10_000
 
-func (d *csvFormat) decode(_ context.Context, message []byte, columns []row.Column) (rows int, err error) {
+func (d *csvFormat) decode(message []byte, columns []row.Column) (rows int, err error) {
 	if !utf8.Valid(message) {
 		return 0, errNotUTF8
 	}
@@ -111,7 +110,7 @@ func (d *csvFormat) row(record []string, columns []row.Column) error {
 	}
 	for i, place := range d.places {
 		switch {
-		case d.defs[i].Path == nil:
+		case !d.defs[i].InValue():
 		case place < 0 || record[place] == "" || record[place] == d.Null:
 			columns[i].AppendNull()
 		default:

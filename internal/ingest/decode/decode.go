@@ -1,5 +1,18 @@
 // Package decode turns messages into rows of typed columns. What is ambiguous
 // or does not fit its column is an error, never a guess.
+//
+// There is one reader of nested messages, and it reads JSON. Avro and Protobuf are written out as JSON first
+// (Binary), and so is a message's key. The reader has the columns' paths as trees of fields. It passes an
+// object once to note where the wanted values lie, and then converts those. With `rows_path: items`, the message
+//
+//	{"order": 7, "items": [{"sku": "a"}, {"sku": "b"}]}
+//
+// has two levels: the message, with the columns that are `from: message`, and each item, with the others.
+// A level's values are converted once, and repeated for the rows below it.
+//
+// Where a schema says that a number is a date, or a string a decimal's bytes, that is Declared, and the value
+// is spelt plainly before its column takes it. For a table with a key, rows come with Marks that say
+// which are deletes, and which values to keep: see change.go and debezium.go.
 package decode
 
 import (
@@ -33,63 +46,87 @@ var byteOrderMark = []byte("\ufeff")
 
 // Decoder reads one table's messages. One goroutine at a time uses it.
 type Decoder struct {
-	maxSize int
-	// binary is nil for a text format. Other messages are written out as JSON and read as that, so
-	// that paths, letter case and what fits a column mean the same in all.
-	binary binaryFormat
-	format format
-	marks  []row.Mark
+	table config.Table
+	// binary is nil for a text format. One of json and csv is nil.
+	binary *Binary
+	json   *jsonFormat
+	csv    *csvFormat
+	keys   *keyReader
+	// identity has the places of the table's key among its columns.
+	identity []int
+	marks    []row.Mark
+	// bare spares Decode an allocation.
+	bare kafka.Message
+}
+
+// New returns a decoder for the table's format. Only messages that name a schema need the registry.
+func New(table config.Table, registry *Registry) *Decoder {
+	if table.Messages.Debezium {
+		table.Columns = datesInDays(table.Columns)
+	}
+	d := &Decoder{table: table, keys: newKeyReader(table, registry), identity: table.KeyColumns()}
+	if table.Format == "csv" {
+		d.csv = newCSV(table)
+		return d
+	}
+	d.json = newJSON(table, &d.marks)
+	if isBinary(table) {
+		d.binary = newBinaryFor(table, registry)
+	}
+	return d
+}
+
+func isBinary(table config.Table) bool {
+	return table.Format == formatAvro || table.Format == formatProtobuf
 }
 
 // Marks returns those of the last message that gave no error, in the order of its rows, which they count from 0.
 // Only a table with a key has any. They hold until the next message.
 func (d *Decoder) Marks() []row.Mark { return d.marks }
 
-type binaryFormat interface {
-	JSON(ctx context.Context, m *kafka.Message) ([]byte, error)
-}
-
-type format interface {
-	decode(ctx context.Context, message []byte, columns []row.Column) (rows int, err error)
-}
-
-// New returns a decoder for the table's format. Only Avro needs the registry.
-func New(table config.Table, registry *Registry) *Decoder {
-	d := &Decoder{maxSize: int(table.Messages.MaxSize)}
-	switch table.Format {
-	case "csv":
-		d.format = newCSV(table)
-	case "avro":
-		d.binary, d.format = newAvroFor(table, registry), newJSON(table)
-	default:
-		d.format = newJSON(table)
-	}
-	return d
-}
-
 // Message appends a message's rows to the table's declared columns, all but the computed ones, and
 // returns how many. After an error the caller truncates the columns. The error says why the
-// message is rejected, unless it is an *Outage.
+// message is rejected, unless it is an *Outage or an *Unapplied.
 func (d *Decoder) Message(ctx context.Context, m *kafka.Message, columns []row.Column) (rows int, err error) {
-	if d.binary == nil || len(m.Value) == 0 || len(m.Value) > d.maxSize {
-		return d.Decode(ctx, m.Value, columns)
-	}
-	text, err := d.binary.JSON(ctx, m)
-	if err != nil {
+	d.marks = d.marks[:0]
+	text, err := d.text(ctx, m)
+	switch {
+	case err != nil:
 		return 0, err
+	case len(text) == 0 || (d.json != nil && string(text) == "null"):
+		return d.tombstone(ctx, m, columns)
+	case d.table.Messages.Debezium:
+		return d.event(ctx, m, text, columns)
+	case d.csv != nil:
+		rows, err = d.csv.decode(text, columns)
+	default:
+		rows, err = d.json.decode(text, columns)
 	}
-	return d.format.decode(ctx, text, columns)
+	if err != nil {
+		return rows, err
+	}
+	return rows, d.keys.fillOwn(ctx, m, columns, rows)
 }
 
-// Decode is Message for the value of one in a text format.
-func (d *Decoder) Decode(ctx context.Context, message []byte, columns []row.Column) (rows int, err error) {
-	switch {
-	case len(message) == 0:
-		return 0, nil
-	case len(message) > d.maxSize:
-		return 0, fmt.Errorf("it has %d bytes, and max_message_size is %d", len(message), d.maxSize)
+// Decode is Message for a value alone.
+func (d *Decoder) Decode(ctx context.Context, value []byte, columns []row.Column) (rows int, err error) {
+	d.bare.Value = value
+	return d.Message(ctx, &d.bare, columns)
+}
+
+func (d *Decoder) text(ctx context.Context, m *kafka.Message) ([]byte, error) {
+	switch limit := int(d.table.Messages.MaxSize); {
+	case len(m.Value) > limit:
+		return nil, fmt.Errorf("it has %d bytes, and max_message_size is %d", len(m.Value), limit)
+	case d.csv != nil:
+		return m.Value, nil
+	case d.binary == nil || d.binary.IsTombstone(m):
+		d.json.declare(nil)
+		return m.Value, nil
 	}
-	return d.format.decode(ctx, message, columns)
+	text, err := d.binary.JSON(ctx, m)
+	d.json.declare(d.binary.Declared())
+	return text, err
 }
 
 // withoutMark takes off the byte order mark with which a producer that sends a file's lines starts.

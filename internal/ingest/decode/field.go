@@ -7,7 +7,7 @@ import (
 	"unicode/utf8"
 )
 
-// field is a name in a JSON object that leads to columns.
+// field is a name in a JSON object, or a position in an array, that leads to columns.
 type field struct {
 	name string
 	// path is for messages.
@@ -18,6 +18,12 @@ type field struct {
 	children []*field
 	// similar has the children by their names in lower case.
 	similar map[string][]*field
+	// positions has the children whose names are numbers.
+	positions map[int]*field
+	// signs are the children that would show the object to be a change of Debezium's. flattened is true if
+	// the object is then the row itself, and applies if the table can apply the change.
+	signs              []*field
+	flattened, applies bool
 	// follower is the sibling that came next last time, and first the child that came first.
 	follower, first *field
 
@@ -52,13 +58,47 @@ func (f *field) descend(path []string) *field {
 				child.key = quoted + ":"
 			}
 			if f.similar == nil {
-				f.similar = map[string][]*field{}
+				f.similar, f.positions = map[string][]*field{}, map[int]*field{}
 			}
 			f.children, f.similar[lower] = append(f.children, child), append(f.similar[lower], child)
+			if position, err := strconv.Atoi(name); err == nil && isPosition(name) {
+				f.positions[position] = child
+			}
 		}
 		f = child
 	}
 	return f
+}
+
+// add has a column read from the end of a path.
+func (f *field) add(path []string, column int) *field {
+	f = f.descend(path)
+	f.columns = append(f.columns, column)
+	return f
+}
+
+func (f *field) watch(names ...string) {
+	for _, name := range names {
+		f.signs = append(f.signs, f.descend([]string{name}))
+	}
+}
+
+func (f *field) eachColumn(visit func(column int)) {
+	for _, i := range f.columns {
+		visit(i)
+	}
+	for _, child := range f.children {
+		child.eachColumn(visit)
+	}
+}
+
+func isPosition(name string) bool {
+	digits, rest := cutDigits([]byte(name))
+	return len(digits) > 0 && len(rest) == 0 && (name[0] != '0' || name == "0")
+}
+
+func (f *field) hasOnlyPositions() bool {
+	return len(f.positions) > 0 && len(f.positions)+len(f.signs) == len(f.children)
 }
 
 func named(fields []*field, name string) *field {

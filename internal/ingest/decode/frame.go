@@ -42,17 +42,16 @@ func Framed(m *kafka.Message) bool {
 	return m.Headers.Last(schemaHeader) != nil || (len(m.Value) > 0 && m.Value[0] <= byGUID)
 }
 
-// unframe returns a message's schema, and all that follows the ID.
-func unframe(m *kafka.Message) (schemaID, []byte, error) {
-	header := m.Headers.Last(schemaHeader)
+// unframe returns the schema of a key or a value, and all that follows the ID. The header may be nil.
+func unframe(header, data []byte) (schemaID, []byte, error) {
 	if header == nil {
-		return cutID(m.Value, errUnframed)
+		return cutID(data, errUnframed)
 	}
 	id, rest, err := cutID(header, errBadHeader)
 	if len(rest) == 0 {
-		return id, m.Value, err
+		return id, data, err
 	}
-	return id, append(rest[:len(rest):len(rest)], m.Value...), err
+	return id, append(rest[:len(rest):len(rest)], data...), err
 }
 
 func cutID(frame []byte, malformed error) (schemaID, []byte, error) {

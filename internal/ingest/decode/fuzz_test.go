@@ -75,12 +75,12 @@ func FuzzCSV(f *testing.F) {
 
 func FuzzAvro(f *testing.F) {
 	registry := NewRegistry(config.Registry{}, "orders")
-	registry.schemas.Add(schemaID{number: 1}, answer{schema: avro.MustParse(orderSchema)})
+	registry.schemas.Add(schemaID{number: 1}, answer{schema: &schema{format: formatAvro, avro: avro.MustParse(orderSchema)}})
 	valid := order(f)
 	f.Add(valid)
 	f.Fuzz(func(t *testing.T, value []byte) {
 		message := []byte(framed(1, value))
-		if text, err := NewAvro(registry).JSON(t.Context(), &kafka.Message{Value: message}); err == nil {
+		if text, err := NewBinary(registry, nil).JSON(t.Context(), &kafka.Message{Value: message}); err == nil {
 			require.True(t, json.Valid(text), "%s", text)
 		}
 		_, _ = sound(t, orders, registry, []byte(framed(1, valid)), message)

@@ -1,43 +1,100 @@
 package decode
 
 import (
-	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"strings"
-	"unicode/utf8"
 
-	"github.com/go-faster/jx"
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/row"
 )
 
-// jsonFormat reads an object in two steps: it notes where each wanted field's value lies, and then
-// converts those. So a field's own name wins over one in another case, whichever comes first.
+// jsonFormat finds the rows in a message's value.
 type jsonFormat struct {
-	scanner
-	defs []config.Column
-	// envelope leads to the rows, and has no child if they are the message itself.
-	envelope, root field
+	reader
+	// levels lead to the rows, one for each name of the way there.
+	levels []level
+	// root has the columns that a row gives, and identity those of them that are in the table's key.
+	root, identity field
+	// whole is the child of root that takes an array's item which is no object, or nil.
+	whole *field
+	// others are the columns of root that identity lacks.
+	others []int
+	// wrapper is nil unless a path leads into the payload of Kafka Connect.
+	wrapper  *wrapper
+	envelope *envelope
 
-	columns []row.Column
-	rows    int
-	// found is whether the present row has any column.
-	found            bool
-	unescaper        jx.Decoder
-	unescaped, lower []byte
+	marks *[]row.Mark
+	rows  int
 }
 
-func newJSON(table config.Table) *jsonFormat {
-	d := &jsonFormat{defs: table.Columns}
-	d.envelope.descend(table.Messages.RowsPath)
+// level is an object that holds rows.
+type level struct {
+	// next, which is a child of way, leads on to them.
+	way  field
+	next *field
+	// own has the columns that they take from this object.
+	own     field
+	columns []int
+}
+
+// wholeItem is the path of an array's item itself.
+const wholeItem = "$"
+
+func newJSON(table config.Table, marks *[]row.Mark) *jsonFormat {
+	way := table.Messages.RowsPath
+	if table.Messages.Debezium {
+		way = []string{"after"}
+	}
+	d := &jsonFormat{reader: reader{defs: table.Columns}, levels: make([]level, len(way)), marks: marks}
+	for k := range d.levels {
+		l := &d.levels[k]
+		l.way.path = strings.Join(way[:k], ".")
+		l.own.path, l.next = l.way.path, l.way.descend(way[k:k+1])
+	}
+	d.paths, d.spellsAll = make([][]string, len(d.defs)), table.Messages.Debezium
 	for i, def := range table.Columns {
-		if def.Path != nil {
-			f := d.root.descend(def.Path)
-			f.columns = append(f.columns, i)
+		switch {
+		case def.Path == nil || def.From == config.FromKey:
+			continue
+		case def.From == config.FromMessage:
+			d.paths[i] = def.Path
+		default:
+			d.paths[i] = slices.Concat(way, def.Path)
+		}
+		d.place(i, way, slices.Contains(table.Key, def.Name))
+		if d.wrapper == nil && strings.EqualFold(d.paths[i][0], "payload") && !isBinary(table) {
+			d.wrapper = newWrapper(new(field))
 		}
 	}
+	d.whole = named(d.root.children, wholeItem)
+	d.watchChanges(table)
 	return d
+}
+
+// place gives a column to the innermost level that its path goes through, so that each row gets its own parent's value.
+func (d *jsonFormat) place(column int, way []string, inKey bool) {
+	path, k := d.paths[column], 0
+	for k < len(way) && k+1 < len(path) && strings.EqualFold(path[k], way[k]) {
+		k++
+	}
+	// A position picks one item for all rows.
+	for d.defs[column].From == config.FromMessage && k > 0 && isPosition(path[k]) {
+		k--
+	}
+	switch {
+	case k < len(way):
+		l := &d.levels[k]
+		l.own.add(path[k:], column)
+		l.columns = append(l.columns, column)
+		return
+	case inKey:
+		d.identity.add(path[k:], column)
+	default:
+		d.others = append(d.others, column)
+	}
+	d.root.add(path[k:], column)
 }
 
 // JSONText returns a JSON message without what may come before it: a byte order mark,
@@ -52,74 +109,99 @@ func JSONText(message []byte) []byte {
 	return withoutMark(message)
 }
 
-func (d *jsonFormat) decode(_ context.Context, message []byte, columns []row.Column) (int, error) {
-	d.text, d.err, d.columns, d.rows = JSONText(message), nil, columns, 0
-	if !utf8.Valid(d.text) {
-		d.err = errNotUTF8
-	}
+var errFramed = errors.New("not JSON: it starts as a Schema Registry's messages do; " +
+	"set `format: avro` or `format: protobuf`")
+
+func (d *jsonFormat) decode(message []byte, columns []row.Column) (int, error) {
+	d.start(JSONText(message), columns)
+	d.rows = 0
 	for i := d.blanks(0); d.err == nil && i < len(d.text); {
-		i = d.blanks(d.each(&d.envelope, i, 0))
+		if d.wrapper != nil {
+			d.declare(nil)
+			if d.at(i) == '{' && d.enter(d.wrapper.root, i, 0) != broken {
+				d.readSchema(d.wrapper, "payload")
+			}
+		}
+		i = d.blanks(d.each(0, i, 0))
 	}
 	if message[0] == 0 && (d.err != nil || d.rows == 0) && !strings.HasPrefix(view(d.text), "{") {
-		return 0, errors.New("not JSON: it starts as a Schema Registry's messages do; if it is Avro, set `format: avro`")
+		return 0, errFramed
 	}
 	return d.rows, d.err
 }
 
-func (d *jsonFormat) fail(err error) int {
-	d.err = err
-	return broken
-}
-
-// each reads the object at i, or each object of the array at i. They are rows if the envelope has no child.
-func (d *jsonFormat) each(envelope *field, i, depth int) int {
-	switch d.at(i) {
-	case 'n':
+// each reads the object at i, or each item of the array at i. They are rows if k is past the levels.
+func (d *jsonFormat) each(k, i, depth int) int {
+	switch {
+	case d.at(i) == 'n':
 		return d.word(i, "null")
-	case '[':
+	case d.at(i) == '[' && (k == len(d.levels) || len(d.levels[k].way.positions) == 0):
 		i, more := d.open(i, depth)
 		for more {
-			i, more = d.separator(d.one(envelope, i, depth+1), ']')
+			i, more = d.separator(d.one(k, i, depth+1), ']')
 		}
 		return i
 	}
-	return d.one(envelope, i, depth)
+	return d.one(k, i, depth)
 }
 
-func (d *jsonFormat) one(envelope *field, i, depth int) int {
+func (d *jsonFormat) one(k, i, depth int) int {
 	switch {
-	case d.at(i) != '{':
-		return d.fail(fmt.Errorf("expected a JSON object at byte %d, not %.12q", i+1, d.text[i:]))
-	case envelope.children == nil:
+	case k == len(d.levels) && (d.leadsOn(&d.root, i) || d.whole != nil):
 		return d.row(i, depth)
+	case k == len(d.levels) || !d.leadsOn(&d.levels[k].way, i):
+		return d.fail(fmt.Errorf("expected a JSON object at byte %d, not %.12q", i+1, d.text[i:]))
 	}
-	end, inner := d.object(envelope, i, depth), envelope.children[0]
-	switch {
-	case end == broken:
-	case inner.match == absent:
-		return d.fail(fmt.Errorf("it has no %s; check rows_path", inner.path))
-	case inner.match != exact && inner.match != otherCase:
-		return d.fail(givenTwice(inner))
-	case d.each(inner, inner.from, depth+1) == broken:
+	end := d.enter(&d.levels[k].way, i, depth)
+	if end == broken {
+		return broken
+	}
+	if d.err = d.refuseChange(&d.levels[k].way); d.err != nil || d.below(k, i, depth) == broken {
 		return broken
 	}
 	return end
+}
+
+// below reads the rows of a level's object, which has been entered.
+func (d *jsonFormat) below(k, i, depth int) int {
+	next, before := d.levels[k].next, d.rows
+	switch {
+	case next.match == absent:
+		return d.fail(fmt.Errorf("it has no %s; check rows_path", next.path))
+	case next.match != exact && next.match != otherCase:
+		return d.fail(givenTwice(next))
+	case d.each(k+1, next.from, depth+1) == broken:
+		return broken
+	}
+	if d.err = d.fillOwn(&d.levels[k], i, depth, d.rows-before); d.err != nil {
+		return broken
+	}
+	return i
+}
+
+// fillOwn gives the latest rows the values of the object that holds them.
+func (d *jsonFormat) fillOwn(l *level, i, depth, rows int) error {
+	if l.columns == nil || rows == 0 {
+		return nil
+	}
+	d.enter(&l.own, i, depth)
+	if err := d.fill(&l.own, depth); err != nil {
+		return err
+	}
+	return d.repeat(l.columns, rows-1)
 }
 
 func (d *jsonFormat) row(i, depth int) int {
 	if (d.rows+1)*len(d.defs) > MaxValues {
 		return d.fail(errTooMany)
 	}
-	if i = d.object(&d.root, i, depth); i == broken {
+	end := d.enterRow(i, depth)
+	if end == broken {
 		return broken
 	}
-	d.found = false
-	err := d.fill(&d.root, depth)
-	if err == nil && !d.found {
-		err = ErrNoColumns
-	}
+	err := d.fillRow(i, depth)
 	if d.rows++; err == nil {
-		return i
+		return end
 	}
 	if d.rows > 1 {
 		err = fmt.Errorf("row %d: %w", d.rows, err)
@@ -127,102 +209,33 @@ func (d *jsonFormat) row(i, depth int) int {
 	return d.fail(err)
 }
 
-// object passes the object at i, and notes where the values of the parent's children lie.
-func (d *jsonFormat) object(parent *field, i, depth int) int {
-	for _, f := range parent.children {
-		f.match = absent
-	}
-	// Producers mostly send the fields in one order, so the one that came next last time is tried first.
-	expected := &parent.first
-	i, more := d.open(i, depth)
-	for more {
-		var end int
-		if f := *expected; f != nil && strings.HasPrefix(view(d.text[i:]), f.key) {
-			i = d.blanks(i + len(f.key))
-			end = d.value(i, depth+1)
-			f.claim(exact, i, end)
-			expected = &f.follower
-		} else if f, end = d.member(parent, i, depth); f != nil && f.key != "" {
-			*expected, expected = f, &f.follower
+func (d *jsonFormat) enterRow(i, depth int) (end int) {
+	if d.leadsOn(&d.root, i) {
+		end = d.enter(&d.root, i, depth)
+	} else {
+		end = d.value(i, depth)
+		for _, f := range d.root.children {
+			f.match = absent
 		}
-		i, more = d.separator(end, '}')
 	}
-	return i
+	if d.whole != nil && d.whole.match == absent {
+		d.whole.claim(exact, i, end)
+	}
+	return end
 }
 
-// member passes any name and its value, and returns the child that has that very name.
-func (d *jsonFormat) member(parent *field, i, depth int) (*field, int) {
-	name, i := d.key(i)
-	if i == broken {
-		return nil, broken
-	}
-	i = d.blanks(i)
-	end := d.value(i, depth+1)
-	name = d.unquote(name)
-	d.lower = appendLower(d.lower[:0], name)
-	return parent.claimChild(name, d.lower, i, end), end
-}
-
-// unquote returns the text of a string that the scanner has passed. It lasts until the next call.
-func (d *jsonFormat) unquote(quoted []byte) []byte {
-	if !hasEscape(quoted) {
-		return quoted[1 : len(quoted)-1]
-	}
-	d.unescaper.ResetBytes(quoted)
-	d.unescaped, _ = d.unescaper.StrAppend(d.unescaped[:0]) // its syntax has been checked
-	return d.unescaped
-}
-
-func givenTwice(f *field) error {
-	if f.match == otherCaseTwice {
-		return fmt.Errorf("%s: only letter case tells which field is meant; spell the path as the message does", f.path)
-	}
-	return fmt.Errorf("%s: the message gives it twice", f.path)
-}
-
-// fill appends to every column below the parent, whose object has been passed.
-func (d *jsonFormat) fill(parent *field, depth int) error {
-	for _, f := range parent.children {
-		switch {
-		case f.match == exactTwice || f.match == otherCaseTwice:
-			return givenTwice(f)
-		case f.match == absent || d.text[f.from] == 'n':
-			d.found = d.found || (f.match != absent && f.columns != nil)
-			d.fillNulls(f)
-			continue
+func (d *jsonFormat) fillRow(i, depth int) error {
+	if d.root.signs != nil {
+		if d.root.applies && d.change(&d.root) == opDelete {
+			return d.fillDeleted(i, depth)
 		}
-		value := d.text[f.from:f.to]
-		for _, i := range f.columns {
-			text, def := value, &d.defs[i]
-			if d.found = true; value[0] == '"' {
-				text = d.unquote(value)
-			} else if def.Base64 {
-				// Kafka Connect can be switched to plain numbers, and 1234 is base64 too.
-				def = &config.Column{Name: def.Name, Type: def.Type}
-			}
-			if err := AppendText(&d.columns[i], def, text); err != nil {
-				return err
-			}
-		}
-		if f.children == nil {
-			continue
-		}
-		if value[0] != '{' {
-			return fmt.Errorf("%s: %.80q is not an object, and a column's path leads through it", f.path, value)
-		}
-		d.object(f, f.from, depth+1)
-		if err := d.fill(f, depth+1); err != nil {
+		if err := d.refuseChange(&d.root); err != nil {
 			return err
 		}
 	}
-	return nil
-}
-
-func (d *jsonFormat) fillNulls(f *field) {
-	for _, i := range f.columns {
-		d.columns[i].AppendNull()
+	d.found = d.others == nil && d.identity.children == nil
+	if err := d.fill(&d.root, depth); err != nil || d.found {
+		return err
 	}
-	for _, child := range f.children {
-		d.fillNulls(child)
-	}
+	return ErrNoColumns
 }

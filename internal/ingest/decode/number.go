@@ -1,7 +1,6 @@
 package decode
 
 import (
-	"encoding/base64"
 	"errors"
 	"fmt"
 	"math/big"
@@ -57,7 +56,7 @@ func appendExact(c *row.Column, def *config.Column, text []byte) error {
 	switch digits, places, ok := parseShort(text); {
 	case def.Base64:
 		var err error
-		if text, err = fromBase64(text, int(t.Scale)); err != nil {
+		if text, err = appendBase64Decimal(nil, text, int(t.Scale)); err != nil {
 			return err
 		}
 	case !ok:
@@ -81,12 +80,9 @@ func appendExact(c *row.Column, def *config.Column, text []byte) error {
 // maxDecimalBytes leaves room for more digits than any column has.
 const maxDecimalBytes = 32
 
-func fromBase64(text []byte, scale int) ([]byte, error) {
-	unscaled, err := base64.StdEncoding.AppendDecode(nil, text)
-	if err != nil || len(unscaled) > maxDecimalBytes {
-		return nil, errors.New("is not a decimal's bytes in base64")
-	}
-	return appendUnscaled(nil, unscaled, scale), nil
+// isDecimal reports whether a number's bytes and scale are few enough to be spelt.
+func isDecimal(unscaled []byte, scale int) bool {
+	return len(unscaled) <= maxDecimalBytes && max(scale, -scale) <= 3*maxDecimalBytes
 }
 
 // appendUnscaled spells a decimal that is given as a big-endian two's-complement integer and its scale.
@@ -95,11 +91,19 @@ func appendUnscaled(to, unscaled []byte, scale int) []byte {
 	if len(unscaled) > 0 && unscaled[0] >= 0x80 {
 		v.Sub(v, new(big.Int).Lsh(big.NewInt(1), uint(8*len(unscaled))))
 	}
+	return appendScaled(to, v, scale)
+}
+
+// appendScaled spells v over 10^scale, and changes v.
+func appendScaled(to []byte, v *big.Int, scale int) []byte {
 	if v.Sign() < 0 {
 		to = append(to, '-')
 	}
 	digits := v.Abs(v).String()
-	if scale == 0 {
+	switch {
+	case scale < 0 && v.Sign() != 0:
+		return append(to, digits+strings.Repeat("0", -scale)...)
+	case scale <= 0:
 		return append(to, digits...)
 	}
 	digits = strings.Repeat("0", max(0, scale+1-len(digits))) + digits

@@ -30,7 +30,7 @@ func (r *Registry) failsAlone(ctx context.Context, id schemaID, outage *Outage) 
 			since = time.Now()
 			r.suspects.Add(id, since)
 		}
-		return time.Since(since) >= r.Patience
+		return time.Since(since) >= r.patience
 	}
 	r.suspects.Purge()
 	return false

@@ -13,20 +13,22 @@ import (
 	"time"
 
 	"github.com/google/uuid"
-	"github.com/hamba/avro/v2"
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/stratad/stratad/config"
+	"google.golang.org/protobuf/reflect/protoreflect"
 )
 
 // Registry gets one topic's schemas from a Schema Registry, and keeps them. It is safe for concurrent use.
 type Registry struct {
-	// Patience is how long the registry may fail on one schema, while it serves others, before that is the message's fault.
-	Patience time.Duration
-
-	config config.Registry
+	patience time.Duration
+	config   config.Registry
 	// subject is the topic's, by the serializers' default rule.
 	subject string
 	schemas *lru.Cache[schemaID, answer]
+	// files has the subject's Protobuf versions, by their paths.
+	files *lru.Cache[string, []protoreflect.FileDescriptor]
+	// keys has the schemas of the messages' keys, which have a subject of their own.
+	keys *Registry
 
 	// asking makes partitions that meet a new schema at once ask for it once. It guards the next two fields.
 	asking sync.Mutex
@@ -38,7 +40,7 @@ type Registry struct {
 
 // answer is a schema, or why the messages that name it are rejected.
 type answer struct {
-	schema avro.Schema
+	schema *schema
 	err    error
 	at     time.Time
 }
@@ -51,9 +53,20 @@ const (
 
 // NewRegistry returns a client, which connects when it first needs a schema.
 func NewRegistry(c config.Registry, topic string) *Registry {
-	r := &Registry{Patience: 30 * time.Second, config: c, subject: qualified(c.Context, topic+"-value")}
+	r := newRegistry(c, topic+"-value")
+	r.keys = newRegistry(c, topic+"-key")
+	return r
+}
+
+// SetPatience sets how long the registry may fail on one schema, while it serves others, before that is
+// the message's fault. It must come before any use.
+func (r *Registry) SetPatience(d time.Duration) { r.patience, r.keys.patience = d, d }
+
+func newRegistry(c config.Registry, subject string) *Registry {
+	r := &Registry{patience: 30 * time.Second, config: c, subject: qualified(c.Context, subject)}
 	// These fail only for a size below 1.
 	r.schemas, _ = lru.New[schemaID, answer](1000)
+	r.files, _ = lru.New[string, []protoreflect.FileDescriptor](2 * maxVersions)
 	r.suspects, _ = lru.New[schemaID, time.Time](1000)
 	return r
 }
@@ -80,7 +93,7 @@ func (r *Registry) known(id schemaID) (answer, bool) {
 	return a, ok && (a.err == nil || time.Since(a.at) < refusalLife)
 }
 
-func (r *Registry) schema(ctx context.Context, id schemaID) (avro.Schema, error) {
+func (r *Registry) schema(ctx context.Context, id schemaID) (*schema, error) {
 	if a, ok := r.known(id); ok {
 		return a.schema, a.err
 	}
@@ -118,25 +131,6 @@ type reference struct {
 	Name    string `json:"name"`
 	Subject string `json:"subject"`
 	Version int    `json:"version"`
-}
-
-func (r *Registry) load(ctx context.Context, id schemaID) (avro.Schema, error) {
-	root, err := r.find(ctx, id)
-	if err != nil {
-		return nil, err
-	}
-	if kind := cmp.Or(root.SchemaType, "AVRO"); kind != "AVRO" {
-		return nil, fmt.Errorf("it is %.20s, not Avro", kind)
-	}
-	home, err := r.home(ctx, id, root)
-	if err != nil {
-		return nil, err
-	}
-	sources, err := r.gather(ctx, source{text: root.Schema}, root.References, home, map[reference]bool{})
-	if err != nil {
-		return nil, err
-	}
-	return parseAvro(sources)
 }
 
 // find names the topic's subject, as Confluent's deserializers do. Each context has its own numbers, and

@@ -138,10 +138,10 @@ func TestOnlyAnOutageHoldsUpAMessage(t *testing.T) {
 	} {
 		registry := test.replies.serve(t, "")
 		for _, held := range []bool{test.held, test.heldForGood} {
-			_, err := NewAvro(registry).JSON(t.Context(), &kafka.Message{Value: []byte(framed(test.id, []byte{0}))})
+			_, err := NewBinary(registry, nil).JSON(t.Context(), &kafka.Message{Value: []byte(framed(test.id, []byte{0}))})
 			require.Error(t, err, name)
 			assert.Equal(t, held, errors.As(err, new(*Outage)), "%s: %v", name, err)
-			registry.Patience = 0
+			registry.SetPatience(0)
 		}
 	}
 }
@@ -151,13 +151,13 @@ func FuzzFrame(f *testing.F) {
 	f.Add([]byte(framed(1, nil)), []byte("value"), []byte{2, 2, 'h', 0})
 	f.Add(append([]byte{1}, make([]byte, 18)...), []byte{}, []byte{})
 	f.Fuzz(func(t *testing.T, frame, value, headers []byte) {
-		_, rest, _ := unframe(&kafka.Message{Value: value, Headers: headers})
+		_, rest, _ := unframe(kafka.Headers(headers).Last(schemaHeader), value)
 		require.LessOrEqual(t, len(rest), len(value)+len(headers))
-		id, rest, err := unframe(&kafka.Message{Value: value, Headers: kafka.HeadersOf([]byte(schemaHeader), frame)})
+		id, rest, err := unframe(frame, value)
 		if err != nil || frame == nil {
 			return
 		}
-		sameID, sameRest, err := unframe(&kafka.Message{Value: append(frame[:len(frame):len(frame)], value...)})
+		sameID, sameRest, err := unframe(nil, append(frame[:len(frame):len(frame)], value...))
 		require.NoError(t, err)
 		require.Equal(t, id, sameID)
 		require.Equal(t, string(rest), string(sameRest))
@@ -174,7 +174,7 @@ func FuzzAvroSchema(f *testing.F) {
 		if err != nil {
 			return
 		}
-		if text, err := new(transcoder).transcode(schema, value); err == nil {
+		if text, err := NewBinary(nil, nil).avro.transcode(schema, value); err == nil {
 			require.True(t, json.Valid(text), "%s", text)
 		}
 	})

@@ -13,7 +13,11 @@ import (
 type scanner struct {
 	text []byte
 	err  error
+	// passed is an object that is known to be sound, if any.
+	passed span
 }
+
+type span struct{ from, to int }
 
 const broken = -1
 
@@ -167,6 +171,9 @@ func (s *scanner) key(i int) (name []byte, next int) {
 }
 
 func (s *scanner) container(i, depth int) int {
+	if i == s.passed.from && s.passed.to > i {
+		return s.passed.to
+	}
 	closer := s.text[i] + 2
 	i, more := s.open(i, depth)
 	for more {

@@ -39,11 +39,13 @@ type profile struct {
 
 // choose reads the trial as the daemon would, and fills in the time column, the QCS and the measures.
 func (d *draft) choose(ctx context.Context, table config.Table, p *page) error {
-	rows, decoder := row.NewBatch(table.Schema()), decode.New(table, nil)
+	// Every version of a row stands in for the last.
+	table.Key, table.KeyNone = nil, true
+	rows, decoder := row.NewBatch(table.Schema()), decode.New(table, d.registry)
 	var firstFault error
-	for _, message := range d.trial {
+	for i := range d.trial {
 		before := rows.Len()
-		if _, err := decoder.Decode(ctx, message, rows.Columns); err != nil {
+		if _, err := decoder.Message(ctx, &d.trial[i], rows.Columns); err != nil {
 			rows.Truncate(before)
 			firstFault = cmp.Or(firstFault, err)
 		}
@@ -85,7 +87,9 @@ func (d *draft) choose(ctx context.Context, table config.Table, p *page) error {
 	p.Strata, p.Sampled = census.Strata, true
 	slices.SortStableFunc(profiles, func(a, b profile) int { return cmp.Compare(b.skew, a.skew) })
 	for _, c := range profiles {
-		if c.skew > 0 && c.distinct > 1 && !labelName.MatchString(c.Name) && !slices.Contains(p.QCS, sqlName(c.Name)) && len(p.Measures) < reservoir.MaxMeasures {
+		label := labelName.MatchString(c.Name) || slices.Contains(p.QCS, sqlName(c.Name)) || slices.Contains(p.Key, c.Name)
+		repeated := p.column(c.Name).From == config.FromMessage
+		if c.skew > 0 && c.distinct > 1 && !label && !repeated && len(p.Measures) < reservoir.MaxMeasures {
 			p.Measures = append(p.Measures, c.Name)
 		}
 	}

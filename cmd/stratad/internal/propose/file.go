@@ -8,6 +8,7 @@ import (
 
 	"github.com/stratad/stratad/cmd/stratad/internal/produce"
 	"github.com/stratad/stratad/internal/datafile"
+	"github.com/stratad/stratad/internal/ingest/kafka"
 	"github.com/stratad/stratad/internal/row"
 )
 
@@ -25,7 +26,7 @@ func FromFile(ctx context.Context, path string, o Options) (Proposal, error) {
 	d := &draft{Options: o, source: filepath.Base(path), warnings: file.Warnings}
 	d.format = datafile.FormatOf(path)
 	if d.format == datafile.Parquet {
-		d.declared = func(paths [][]string) (types []row.Type, err error) {
+		d.fileTypes = func(paths [][]string) (types []row.Type, err error) {
 			err = produce.WithFile(path, o.File, func(f *datafile.File) error {
 				types, err = f.Types(ctx, paths)
 				return err
@@ -35,7 +36,7 @@ func FromFile(ctx context.Context, path string, o Options) (Proposal, error) {
 	}
 	err = file.Each(ctx, func(message []byte) error {
 		if d.see(message) && d.messages%(file.Rows/trialMessages+1) == 0 {
-			d.keep(message)
+			d.keep(kafka.Message{Value: message})
 		}
 		d.messages++
 		return nil

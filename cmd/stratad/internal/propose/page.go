@@ -13,11 +13,10 @@ import (
 // page is the configuration to print.
 type page struct {
 	Options
-	Source, Table string
-	Avro          bool
-	RowsPath      []string
-	Columns       []column
-	TimeColumn    string
+	layout
+	// Format is empty for JSON.
+	Source, Table, Format string
+	TimeColumn            string
 	// Sampled is true once the QCS and the measures are chosen.
 	Sampled  bool
 	Strata   int64
@@ -48,10 +47,14 @@ func list(texts []string) string {
 }
 
 func path(names []string) string {
-	if dotted := strings.Join(names, "."); strings.Count(dotted, ".") == len(names)-1 && dotted[0] != '$' {
+	if dotted := strings.Join(names, "."); isPlainPath(dotted, len(names)) {
 		return scalar(dotted)
 	}
 	return list(names)
+}
+
+func isPlainPath(dotted string, names int) bool {
+	return strings.Count(dotted, ".") == names-1 && (dotted == "$" || dotted[0] != '$') && !strings.Contains(dotted, "[")
 }
 
 // mapping takes keys and values in turn, and leaves out the empty values.
@@ -82,7 +85,7 @@ func kafkaLines(k config.Kafka) []string {
 		lines = append(lines, "sasl: "+flow(mapping("mechanism", s.Mechanism, "username", s.Username, "password_file", s.Password.File, "password_env", s.Password.Env)))
 	}
 	if r := k.Registry; r.URL != "" {
-		entries := mapping("url", r.URL, "username", r.Username, "password_file", r.Password.File, "password_env", r.Password.Env, "token_file", r.Token.File, "token_env", r.Token.Env)
+		entries := mapping("url", r.URL, "context", r.Context, "username", r.Username, "password_file", r.Password.File, "password_env", r.Password.Env, "token_file", r.Token.File, "token_env", r.Token.Env)
 		if tls := tlsEntries(r.TLS); tls != nil {
 			entries = append(entries, "tls: "+flow(tls))
 		}
@@ -92,14 +95,31 @@ func kafkaLines(k config.Kafka) []string {
 }
 
 func (c column) line() string {
-	entries := mapping("type", c.Type, "unit", c.Unit, "layout", c.Layout)
-	if c.Path != nil {
+	entries := mapping("type", c.Type, "unit", c.Unit, "layout", c.Layout, "from", string(c.From))
+	if len(c.Path) > 1 || c.Path[0] != c.Name {
 		entries = append(entries, "path: "+path(c.Path))
 	}
 	if len(entries) == 1 {
 		return scalar(c.Name) + ": " + c.Type
 	}
 	return scalar(c.Name) + ": " + flow(entries)
+}
+
+func (p *page) messageLines() []string {
+	lines := mapping("format", p.Format)
+	if p.Proto != "" {
+		lines = append(lines, "protobuf: "+flow(mapping("file", p.Proto, "message", p.Message)))
+	}
+	if p.Debezium {
+		lines = append(lines, "envelope: debezium")
+	}
+	if p.RowsPath != nil {
+		lines = append(lines, "rows_path: "+path(p.RowsPath))
+	}
+	if p.Key != nil {
+		lines = append(lines, "# The last row for a key replaces the others. `key: none` keeps them all.", "key: "+list(p.Key))
+	}
+	return append(lines, mapping("key_format", p.KeyFormat)...)
 }
 
 const contract = `router:
@@ -114,11 +134,8 @@ func (p *page) text() string {
 	var b strings.Builder
 	fmt.Fprintf(&b, "# Proposed by stratad init from %s.\ndata_dir: data\nkafka:\n  %s\n%s", strings.Trim(strconv.Quote(p.Source), `"`), strings.Join(kafkaLines(p.Kafka), "\n  "), contract)
 	fmt.Fprintf(&b, "tables:\n  - name: %s\n    topic: %s\n", scalar(p.Table), scalar(p.Topic))
-	if p.Avro {
-		b.WriteString("    format: avro\n")
-	}
-	if p.RowsPath != nil {
-		fmt.Fprintf(&b, "    rows_path: %s\n", path(p.RowsPath))
+	for _, line := range p.messageLines() {
+		fmt.Fprintf(&b, "    %s\n", line)
 	}
 	b.WriteString("    columns:\n")
 	for _, c := range p.Columns {

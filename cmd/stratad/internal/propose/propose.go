@@ -5,16 +5,15 @@ import (
 	"bytes"
 	"cmp"
 	"context"
-	"errors"
 	"fmt"
 	"regexp"
 	"strings"
-	"time"
 
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/datafile"
 	"github.com/stratad/stratad/internal/ingest/decode"
 	"github.com/stratad/stratad/internal/ingest/kafka"
+	"github.com/stratad/stratad/internal/row"
 )
 
 // Options are what the user has already chosen.
@@ -23,6 +22,10 @@ type Options struct {
 	Topic string
 	// QCS is nil for a proposed one.
 	QCS []string
+	// Rows leads to the array whose items are the rows. It is "." for the message, and empty for a proposed one.
+	Rows string
+	// Proto is the file that has the messages' type, if any, and Message names that.
+	Proto, Message string
 	// File settles what a file leaves open.
 	File datafile.Options
 }
@@ -46,20 +49,35 @@ type draft struct {
 	// source says where the rows came from, and messages how many it has.
 	source   string
 	messages int64
-	avro     bool
-	// trial has some of them, as JSON.
-	trial     [][]byte
+	// trial has some of them.
+	trial     []kafka.Message
 	trialSize int
 	warnings  []string
+
+	// format is that of the file which the messages are from, if any.
+	format string
+	// fileTypes, unless nil, gives the types that the file has for some paths, or zero.
+	fileTypes func(paths [][]string) ([]row.Type, error)
+
+	// The rest is for a topic. messageFormat is empty for JSON.
+	registry      *decode.Registry
+	binary        *decode.Binary
+	messageFormat string
+	keyReader     *decode.Keys
+	keys          keyShape
+	tombstones    int64
+	// flattened is true for Debezium's rows with their envelope taken off.
+	compacted, flattened bool
 }
 
 func (d *draft) warn(format string, args ...any) {
 	d.warnings = append(d.warnings, fmt.Sprintf(format, args...))
 }
 
-func (d *draft) keep(message []byte) {
+func (d *draft) keep(m kafka.Message) {
 	if d.trialSize < trialBytes {
-		d.trial, d.trialSize = append(d.trial, bytes.Clone(message)), d.trialSize+len(message)
+		m.Key, m.Value, m.Headers = bytes.Clone(m.Key), bytes.Clone(m.Value), bytes.Clone(m.Headers)
+		d.trial, d.trialSize = append(d.trial, m), d.trialSize+len(m.Key)+len(m.Value)
 	}
 }
 
@@ -74,79 +92,21 @@ func tableName(text string) string {
 	return name[:min(len(name), 50)]
 }
 
-// FromTopic looks at the latest messages of each partition.
-func FromTopic(ctx context.Context, o Options) (Proposal, error) {
-	client := kafka.NewClient(o.Kafka, o.Topic)
-	defer client.Reset()
-	partitions, err := client.Partitions(ctx, o.Topic)
-	if err != nil {
-		return Proposal{}, err
-	}
-	d, avro := &draft{Options: o, source: "topic " + o.Topic}, decode.NewAvro(decode.NewRegistry(o.Kafka.Registry, o.Topic))
-	for _, p := range partitions {
-		first, err := client.Offset(ctx, p, kafka.Earliest)
-		if err != nil {
-			return Proposal{}, err
-		}
-		end, err := client.Offset(ctx, p, kafka.Latest)
-		if err != nil {
-			return Proposal{}, err
-		}
-		d.messages += end - first
-		next := max(first, end-int64(trialMessages/len(partitions)))
-		cursor := client.NewCursor(kafka.Position{Next: next, LeaderEpoch: kafka.NoEpoch})
-		for size := d.trialSize; next < end && d.trialSize-size < trialBytes/len(partitions); {
-			fetched, err := cursor.Fetch(ctx, p, time.Second, nil)
-			if err != nil {
-				return Proposal{}, err
-			}
-			for _, message := range fetched.Messages {
-				if err := d.take(ctx, &message, avro); err != nil {
-					return Proposal{}, err
-				}
-			}
-			if fetched.Next == next && fetched.End <= next {
-				break
-			}
-			next = fetched.Next
-		}
-	}
-	return d.finish(ctx)
-}
-
-func (d *draft) take(ctx context.Context, message *kafka.Message, avro *decode.Avro) error {
-	text := decode.JSONText(message.Value)
-	if len(text) > 0 && decode.Framed(message) && !bytes.HasPrefix(text, []byte(`{"`)) {
-		if d.Kafka.Registry.URL == "" {
-			return fmt.Errorf("%s holds a Schema Registry's messages; give --config with a file that has kafka.schema_registry", d.source)
-		}
-		converted, err := avro.JSON(ctx, message)
-		if errors.As(err, new(*decode.Outage)) {
-			return err
-		} else if err == nil {
-			text, d.avro = converted, true
-		}
-	}
-	if len(text) > 0 && d.see(text) {
-		d.keep(text)
-	}
-	return nil
-}
-
 func (d *draft) finish(ctx context.Context) (Proposal, error) {
-	rowsPath, columns, err := d.columns(d.warn)
+	l, err := d.layout()
 	switch {
 	case err != nil:
 		return Proposal{}, err
-	case columns == nil && d.unread != nil:
-		return Proposal{}, fmt.Errorf("%s holds no JSON objects, but such as %.60q; for CSV messages, write the columns by hand with `format: csv`", d.source, d.unread)
-	case columns == nil:
+	case l.Columns == nil && d.unread != nil:
+		return Proposal{}, fmt.Errorf("%s holds no JSON objects, but such as %.60q; for Protobuf, give --proto, "+
+			"and for CSV messages, write the columns by hand with `format: csv`", d.source, d.unread)
+	case l.Columns == nil:
 		return Proposal{}, fmt.Errorf("%s has no rows to learn the columns from; add some first", d.source)
 	case d.unread != nil:
 		d.warn("not every message is a JSON object, and those such as %.60q will be rejected", d.unread)
 	}
-	p := page{Options: d.Options, Source: d.source, Table: tableName(d.Topic), RowsPath: rowsPath, Columns: columns}
-	// The trial's messages are JSON, whatever the topic's are.
+	d.proposeKey(&l)
+	p := page{Options: d.Options, Source: d.source, Table: tableName(d.Topic), Format: d.messageFormat, layout: l}
 	bare, err := p.parse()
 	if err != nil {
 		return Proposal{}, err
@@ -154,7 +114,6 @@ func (d *draft) finish(ctx context.Context) (Proposal, error) {
 	if err := d.choose(ctx, bare.Tables[0], &p); err != nil {
 		return Proposal{}, err
 	}
-	p.Avro = d.avro
 	whole, err := p.parse()
 	if err != nil {
 		return Proposal{}, err

@@ -20,6 +20,7 @@ import (
 	"github.com/stratad/stratad/internal/testutil/kafkatest"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"github.com/twmb/franz-go/pkg/kgo"
 )
 
 func newRig(t *testing.T) (*kafkatest.Rig, propose.Options) {
@@ -85,16 +86,17 @@ func TestATopicWorksAsPrinted(t *testing.T) {
 	p, err := propose.FromTopic(t.Context(), options)
 	require.NoError(t, err)
 	for _, line := range []string{
-		"rows_path: payload.after", "created_at: {type: timestamp, unit: ms}", "shop_city: {type: string, path: shop.city}", "tags: string",
+		"envelope: debezium", "key: [id]", "created_at: {type: timestamp, unit: ms}", "shop_city: {type: string, path: shop.city}", "tags: string",
 		"day: string", `seen: {type: date, layout: "%d/%m/%Y"}`, "ok: boolean", "qcs: [shop_city]", "measures: [total, amount]",
 		"release: string", "amount: decimal(18,2)",
 	} {
 		assert.Contains(t, p.YAML, " "+line+"\n")
 	}
-	require.Len(t, p.Warnings, 3)
+	require.Len(t, p.Warnings, 4)
 	assert.Contains(t, p.Warnings[0], "does not tell the day from the month")
 	assert.Contains(t, p.Warnings[1], "release is a string, because it has its numbers in quotes")
 	assert.Contains(t, p.Warnings[2], `"{bad" will be rejected`)
+	assert.Contains(t, p.Warnings[3], "id is taken for the source table's primary key")
 	serve(r, p)
 	r.Expect(40, 1)
 }
@@ -122,10 +124,90 @@ func TestAnAvroTopicWorksAsPrinted(t *testing.T) {
 	p, err := propose.FromTopic(t.Context(), options)
 	require.NoError(t, err)
 	assert.Empty(t, p.Warnings)
-	for _, line := range []string{"format: avro", "at: timestamp", "price: decimal(38,2)", "qcs: [city]"} {
+	for _, line := range []string{"format: avro", "at: timestamp", "price: decimal(20,2)", "qcs: [city]"} {
 		assert.Contains(t, p.YAML, " "+line+"\n")
 	}
 	serve(r, p)
 	r.Expect(40, 0)
 	assert.Equal(t, "9007199254740993.39|2020-01-01 00:00:00", r.Values(`SELECT max(price), min("at") FROM `+r.Topic))
+}
+
+// proposed requires some lines of what init prints for the topic, and returns that.
+func proposed(r *kafkatest.Rig, o propose.Options, lines ...string) propose.Proposal {
+	r.T.Helper()
+	p, err := propose.FromTopic(r.T.Context(), o)
+	require.NoError(r.T, err)
+	for _, line := range lines {
+		assert.Contains(r.T, p.YAML, " "+line+"\n")
+	}
+	return p
+}
+
+func TestConnectsTypesWorkAsPrinted(t *testing.T) {
+	r, options := newRig(t)
+	r.Send(0, `{"schema":{"type":"struct","fields":[
+		{"type":"bytes","name":"org.apache.kafka.connect.data.Decimal","parameters":{"scale":"2"},"field":"price"},
+		{"type":"int32","name":"io.debezium.time.Date","field":"due"},{"type":"double","field":"rate"},
+		{"type":"int64","name":"io.debezium.time.MicroTimestamp","field":"seen"},{"type":"string","field":"zip"}]},
+		"payload":{"price":"B88=","due":19700,"rate":1,"seen":null,"zip":"10115","open":{"scale":1,"value":"GQ=="}}}`)
+	p := proposed(r, options, "rows_path: payload", "price: decimal(38,2)", "due: date", "rate: double", "seen: timestamp",
+		"zip: string", "open: decimal(38,9)")
+	assert.Empty(t, p.Warnings)
+	serve(r, p)
+	r.Expect(1, 0)
+	assert.Equal(t, "19.99|2023-12-09|2.500000000", r.Values("SELECT price, due, open FROM "+r.Topic))
+}
+
+func TestRowsFromAnArrayWorkAsPrinted(t *testing.T) {
+	r, options := newRig(t)
+	r.Send(0, `{"orderId":7,"items":[{"sku":"a"},{"sku":"b"}]}`, `{"orderId":8,"total":9,"sku":1,"items":[{"sku":"c","n":2}]}`,
+		`{"orderId":9,"total":5,"items":[{"sku":"c","n":3}]}`)
+	p := proposed(r, options, "rows_path: items", "orderId: {type: bigint, from: message}",
+		"items_sku: {type: string, path: sku}", "measures: [\"n\"]")
+	require.Len(t, p.Warnings, 1)
+	assert.Contains(t, p.Warnings[0], "each item of items is a row")
+	serve(r, p)
+	r.Expect(4, 0)
+	assert.Equal(t, "7|a\n7|b\n8|c\n9|c", r.Values("SELECT orderId, items_sku FROM "+r.Topic+" ORDER BY ALL"))
+
+	options.Rows = "."
+	assert.Empty(t, proposed(r, options, "items: string").Warnings)
+	r.Send(0, `{"orderId":10,"items":[],"tags":["x"]}`)
+	options.Rows = ""
+	assert.Contains(t, proposed(r, options, "items: string").Warnings[0], "give --rows-path items")
+	options.Rows = "items"
+	proposed(r, options, "rows_path: items", "tags: {type: string, from: message}")
+	options.Rows = "tags"
+	proposed(r, options, "rows_path: tags", `tags: {type: string, path: "$"}`)
+	options.Rows = "orderId"
+	_, err := propose.FromTopic(t.Context(), options)
+	assert.ErrorContains(t, err, "no message has an array")
+}
+
+func TestAProtobufTopicWorksAsPrinted(t *testing.T) {
+	const schema = `syntax = "proto3"; import "google/protobuf/timestamp.proto";
+		message Sale { double price = 1; string zip = 2; google.protobuf.Timestamp at = 3; optional int32 n = 4; }`
+	lines := []string{"format: protobuf", "price: double", "zip: string", "at: timestamp", `"n": bigint`}
+	t.Run("registry", func(t *testing.T) {
+		r, options := newRig(t)
+		registry := httptest.NewServer(http.HandlerFunc(func(w http.ResponseWriter, _ *http.Request) {
+			assert.NoError(t, json.NewEncoder(w).Encode(map[string]string{"schema": schema, "schemaType": "PROTOBUF"}))
+		}))
+		t.Cleanup(registry.Close)
+		options.Kafka.Registry.URL = registry.URL
+		r.Send(0, "\x00\x00\x00\x00\x01\x00\x12\x0212")
+		serve(r, proposed(r, options, lines...))
+		r.Expect(1, 0)
+	})
+	t.Run("file", func(t *testing.T) {
+		r, options := newRig(t)
+		r.Send(0, "\x12\x0212")
+		_, err := propose.FromTopic(t.Context(), options)
+		require.ErrorContains(t, err, "give --proto")
+		options.Proto = filepath.Join(r.Dir, "sale.proto")
+		require.NoError(t, os.WriteFile(options.Proto, []byte(schema), 0o600))
+		r.SendRecords(&kgo.Record{Value: []byte{}})
+		serve(r, proposed(r, options, lines...))
+		r.Expect(2, 0)
+	})
 }

@@ -4,30 +4,30 @@ import (
 	"bytes"
 	"slices"
 	"strings"
-	"unicode"
 	"unicode/utf8"
 
 	"github.com/go-faster/jx"
-	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/ingest/decode"
 )
 
 const (
 	maxColumns = 1000
 	// maxDepth is how deep objects are taken apart. One that lies deeper is kept as JSON text.
 	maxDepth = 6
+	// maxSchemas is how many are asked for a field's type.
+	maxSchemas = 100
 )
 
-// shape is the fields that the messages have had.
+// shape is the fields that some messages, or their keys, have had.
 type shape struct {
-	root    node
-	fields  int
-	decoder jx.Decoder
+	root node
+	// fields counts those outside arrays, and itemFields the others, which must not crowd them out.
+	fields, itemFields int
 	// unread is the first message that is not JSON objects.
 	unread []byte
-	// format is that of the file which the messages are from, if any.
-	format string
-	// declared, unless nil, gives the types that the file has for some paths, or zero.
-	declared func(paths [][]string) ([]row.Type, error)
+	// schemas are those of a registry or a file. carried are those that came beside a payload, by their text.
+	schemas []*decode.Declared
+	carried map[string]*decode.Declared
 }
 
 // node is a field, whatever its letter case.
@@ -37,16 +37,20 @@ type node struct {
 	byName   map[string]*node
 	// values is nil unless the field has held something other than an object or null.
 	values *values
+	// objects counts those that it has held, and lists the arrays that had only objects, and at least one.
+	objects, lists int64
+	// items stands for the items of its arrays, if any.
+	items  *node
+	inItem bool
 }
 
 func (s *shape) see(message []byte) (ok bool) {
-	d := &s.decoder
-	d.ResetBytes(message)
+	d := jx.DecodeBytes(message)
 	for ok = utf8.Valid(message) && d.Next() != jx.Invalid; ok && d.Next() != jx.Invalid; {
 		if d.Next() == jx.Array {
-			ok = d.Arr(func(*jx.Decoder) error { return s.object(&s.root, 0) }) == nil
+			ok = d.Arr(func(d *jx.Decoder) error { return s.object(d, &s.root, 0) }) == nil
 		} else {
-			ok = s.object(&s.root, 0) == nil
+			ok = s.object(d, &s.root, 0) == nil
 		}
 	}
 	if !ok && s.unread == nil {
@@ -55,43 +59,99 @@ func (s *shape) see(message []byte) (ok bool) {
 	return ok
 }
 
-func (s *shape) object(parent *node, depth int) error {
-	return s.decoder.ObjBytes(func(d *jx.Decoder, key []byte) error {
+func (s *shape) declare(schema *decode.Declared) {
+	if schema != nil && len(s.schemas) < maxSchemas && !slices.Contains(s.schemas, schema) {
+		s.schemas = append(s.schemas, schema)
+	}
+}
+
+func (s *shape) object(d *jx.Decoder, parent *node, depth int) error {
+	parent.objects++
+	return d.ObjBytes(func(d *jx.Decoder, key []byte) error {
 		n := s.child(parent, key)
-		var text []byte
-		var err error
-		kind := d.Next()
 		switch {
-		case n == nil || kind == jx.Null:
+		case n == nil:
 			return d.Skip()
-		case kind == jx.Object && depth < maxDepth:
-			return s.object(n, depth+1)
-		case kind == jx.String:
-			text, err = d.StrBytes()
-		default:
-			text, err = d.Raw()
+		case depth == 0 && n.name == "schema" && d.Next() == jx.Object:
+			return s.schema(d, n)
 		}
-		if err == nil {
-			if n.values == nil {
-				n.values = newValues(n.name)
-			}
-			n.values.see(bytes.TrimSpace(text), kind == jx.String)
-		}
-		return err
+		return s.value(d, n, depth)
 	})
+}
+
+// schema notes what may be Kafka Connect's, which comes again in every message.
+func (s *shape) schema(d *jx.Decoder, n *node) error {
+	text, err := d.Raw()
+	if _, known := s.carried[string(text)]; known || err != nil {
+		n.objects++
+		return err
+	}
+	if s.carried == nil {
+		s.carried = map[string]*decode.Declared{}
+	}
+	if len(s.carried) < maxSchemas {
+		s.carried[string(text)] = decode.ConnectSchema(text)
+	}
+	return s.value(jx.DecodeBytes(text), n, 0)
+}
+
+func (s *shape) value(d *jx.Decoder, n *node, depth int) (err error) {
+	var text []byte
+	kind := d.Next()
+	switch {
+	case kind == jx.Null:
+		return d.Skip()
+	case kind == jx.Object && depth < maxDepth:
+		return s.object(d, n, depth+1)
+	default:
+		text, err = d.Raw()
+	}
+	if text = bytes.TrimSpace(text); err != nil || decode.IsUnavailable(text) {
+		return err
+	}
+	switch {
+	case kind == jx.String:
+		text, err = jx.DecodeBytes(text).StrBytes()
+	case kind == jx.Array && depth < maxDepth:
+		err = s.array(jx.DecodeBytes(text), n, depth+1)
+	}
+	if n.values == nil {
+		n.values = newValues(n.name)
+	}
+	n.values.see(text, kind == jx.String)
+	return err
+}
+
+func (s *shape) array(d *jx.Decoder, n *node, depth int) error {
+	if n.items == nil {
+		n.items = &node{name: n.name, inItem: true}
+	}
+	items, before := int64(0), n.items.objects
+	err := d.Arr(func(d *jx.Decoder) error {
+		items++
+		return s.value(d, n.items, depth)
+	})
+	if items > 0 && n.items.objects-before == items {
+		n.lists++
+	}
+	return err
 }
 
 func (s *shape) child(parent *node, key []byte) *node {
 	if n := parent.byName[string(key)]; n != nil || len(key) == 0 {
 		return n
 	}
-	if n := parent.byName[strings.ToLower(string(key))]; n != nil {
+	if n := parent.child(string(key)); n != nil {
 		return n
 	}
-	if s.fields++; s.fields > maxColumns {
+	count := &s.fields
+	if parent.inItem {
+		count = &s.itemFields
+	}
+	if *count++; *count > maxColumns {
 		return nil
 	}
-	n := &node{name: string(key)}
+	n := &node{name: string(key), inItem: parent.inItem}
 	if parent.byName == nil {
 		parent.byName = map[string]*node{}
 	}
@@ -99,50 +159,24 @@ func (s *shape) child(parent *node, key []byte) *node {
 	return n
 }
 
-// column is a line under `columns`.
-type column struct {
-	Name string
-	// Path is nil where it is just the name.
-	Path []string
-	reading
+func (n *node) child(name string) *node { return n.byName[strings.ToLower(name)] }
+
+// isWrapped reports whether the messages are Kafka Connect's, with a schema and a payload.
+func (s *shape) isWrapped() bool {
+	return s.root.child("schema") != nil && s.root.child("payload") != nil
 }
 
-// columns leaves out the envelopes of Kafka Connect and Debezium, and gives the way through them.
-func (s *shape) columns(warn func(string, ...any)) (rowsPath []string, columns []column, err error) {
-	rows := &s.root
-	for _, envelope := range [][2]string{{"payload", "schema"}, {"after", "op"}} {
-		if inner := rows.byName[envelope[0]]; inner != nil && inner.children != nil && inner.values == nil && rows.byName[envelope[1]] != nil {
-			rows, rowsPath = inner, append(rowsPath, inner.name)
+// declaredAt returns what each schema says of a path from the root.
+func (s *shape) declaredAt(path []string) (all []*decode.Declared) {
+	for _, schema := range s.schemas {
+		all = append(all, schema.At(path))
+	}
+	if s.isWrapped() && len(path) > 0 && strings.EqualFold(path[0], "payload") {
+		for _, schema := range s.carried {
+			all = append(all, schema.At(path[1:]))
 		}
 	}
-	if s.fields > maxColumns {
-		warn("the messages have over %d fields, and the rest are left out", maxColumns)
-	}
-	leaves := rows.leaves(nil)
-	types := make([]row.Type, len(leaves))
-	if s.declared != nil {
-		paths := make([][]string, len(leaves))
-		for i, l := range leaves {
-			paths[i] = slices.Concat(rowsPath, l.path)
-		}
-		if types, err = s.declared(paths); err != nil {
-			return nil, nil, err
-		}
-	}
-	for i, l := range leaves {
-		c := column{Name: freeName(strings.Join(l.path, "_"), columns), reading: reading{Type: "string"}}
-		if len(l.path) > 1 || c.Name != l.path[0] {
-			c.Path = l.path
-		}
-		switch {
-		case types[i].Kind != row.Invalid:
-			c.Type = typeName(types[i])
-		case l.values != nil && l.children == nil:
-			c.reading = l.values.best(c.Name, s.format, warn)
-		}
-		columns = append(columns, c)
-	}
-	return rowsPath, columns, nil
+	return slices.DeleteFunc(all, func(d *decode.Declared) bool { return d == nil })
 }
 
 // leaf is a field that makes a column.
@@ -152,7 +186,7 @@ type leaf struct {
 }
 
 func (n *node) leaves(path []string) (leaves []leaf) {
-	if path != nil && (n.children == nil || n.values != nil) {
+	if path != nil && (n.children == nil || n.values != nil || n.isVariableScale()) {
 		return []leaf{{n, path}}
 	}
 	for _, child := range n.children {
@@ -161,25 +195,9 @@ func (n *node) leaves(path []string) (leaves []leaf) {
 	return leaves
 }
 
-// typeName spells a type as the YAML does.
-func typeName(t row.Type) string {
-	switch t.Kind {
-	case row.String:
-		return "string"
-	case row.Int32:
-		return "int"
-	}
-	return strings.ToLower(t.String())
-}
-
-// freeName returns a name that a table may declare, and that none of the columns has.
-func freeName(name string, columns []column) string {
-	name = strings.Join(strings.FieldsFunc(name, unicode.IsControl), " ")
-	if name == "" || name[0] == '#' || row.Hidden.Index(name) >= 0 {
-		name = "field" + strings.TrimLeft(name, "#")
-	}
-	for slices.ContainsFunc(columns, func(c column) bool { return strings.EqualFold(c.Name, name) }) {
-		name += "_"
-	}
-	return name
+// isVariableScale reports whether the field has held Debezium's decimals of no fixed scale.
+func (n *node) isVariableScale() bool {
+	scale, value := n.byName["scale"], n.byName["value"]
+	return len(n.children) == 2 && n.values == nil && scale != nil && value != nil &&
+		scale.values != nil && scale.values.numbers == scale.values.count && value.values != nil && value.values.isBase64()
 }

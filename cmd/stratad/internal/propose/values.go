@@ -5,6 +5,7 @@ import (
 	"fmt"
 	"regexp"
 	"slices"
+	"strconv"
 
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/datafile"
@@ -35,6 +36,10 @@ type values struct {
 	unquoted, padded bool
 	// places is what every value has after its point, or -1.
 	places, longest int
+	// mostPlaces is the most that any has, and greatest is of those that are whole numbers.
+	mostPlaces, greatest int
+	// notBase64 is true once a value is no string of that, and base64Padded once one ends as it does.
+	notBase64, base64Padded bool
 	// first is the first value, and odd the first that is not a number.
 	first, odd string
 }
@@ -47,6 +52,10 @@ var (
 )
 
 var plainNumber = regexp.MustCompile(`^-?\d*\.?\d+$`)
+
+var base64Text = regexp.MustCompile(`^[A-Za-z\d+/]+={0,2}$`)
+
+func (v *values) isBase64() bool { return v.count > 0 && !v.notBase64 }
 
 // notCode keeps the leading zero or plus sign of a postcode or a telephone number.
 func notCode(text []byte) bool {
@@ -93,6 +102,13 @@ func (v *values) see(text []byte, quoted bool) {
 	_, fraction, _ := bytes.Cut(text, []byte("."))
 	v.unquoted = v.unquoted || !quoted
 	v.padded = v.padded || (len(fraction) > 1 && fraction[len(fraction)-1] == '0')
+	v.mostPlaces = max(v.mostPlaces, len(fraction))
+	v.notBase64 = v.notBase64 || !quoted || len(text)%4 != 0 || !base64Text.Match(text)
+	v.base64Padded = v.base64Padded || text[len(text)-1] == '='
+	if !quoted && len(text) <= 9 && whole(text) && text[0] <= '9' {
+		n, _ := strconv.Atoi(string(text)) // what is no number counts as 0
+		v.greatest = max(v.greatest, n)
+	}
 	if v.count++; v.count == 1 {
 		v.places, v.first = len(fraction), string(text)
 	}
