@@ -56,7 +56,7 @@ func (r *run) checkOvertaken(ctx context.Context, a *answer.Answer) error {
 		return nil // it was checked before its first row left
 	}
 	for t, snapshot := range r.snapshots {
-		if (a.Route.Kind == answer.Base || a.Route.Kind == answer.Mixed) && t.Keeper.Overtaken(ctx, snapshot) {
+		if (a.Route.ReadsBase() || r.joinsTables) && t.Keeper.Overtaken(ctx, snapshot) {
 			return errOvertaken
 		}
 	}

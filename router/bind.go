@@ -10,6 +10,7 @@ import (
 	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/sql/compound"
 	"github.com/stratad/stratad/internal/sql/parse"
 	"github.com/stratad/stratad/internal/sql/plan"
 )
@@ -26,6 +27,8 @@ type boundQuery struct {
 	planned  *plan.Query
 	marked   *parse.Marked
 	literals map[int]string
+	// compound is nil unless the query is no single aggregation, and has blocks in it.
+	compound *compound.Statement
 }
 
 type boundKey struct {
@@ -34,8 +37,12 @@ type boundKey struct {
 	listing   *catalog.Listing
 }
 
-// maxCachedLength keeps the cache of bound queries small.
-const maxCachedLength = 8 << 10
+// These keep the cache of bound queries small.
+const maxCachedLength, maxCachedExpressions = 8 << 10, 600
+
+func (q *boundQuery) cacheable() bool {
+	return len(q.Source) <= maxCachedLength && (q.compound == nil || q.compound.Size <= maxCachedExpressions)
+}
 
 func (r *Router) bind(ctx context.Context, statement *parse.Statement, listing *catalog.Listing) (*boundQuery, error) {
 	key := boundKey{statement.Source, engine.Zone(ctx), listing}
@@ -55,7 +62,7 @@ func (r *Router) bind(ctx context.Context, statement *parse.Statement, listing *
 	if err := q.prepare(ctx, r.options.Compute); err != nil {
 		return nil, withoutText(err)
 	}
-	if len(key.sql) <= maxCachedLength {
+	if q.cacheable() {
 		r.bound.Add(key, q)
 	}
 	return q, nil

@@ -20,6 +20,19 @@ func (r *run) expectGroups(ctx context.Context) string {
 }
 
 func (r *run) explain(chosen answer.Route) *answer.Answer {
+	if r.blocks == nil {
+		return r.explanation(chosen).Answer()
+	}
+	p := explain.Plan{Chosen: chosen, Analyzed: r.Analyze, Work: r.work}
+	for _, b := range r.blocks {
+		own := b.explanation(b.answer.Route)
+		own.Subject = b.aggregation.Summary()
+		p.Blocks = append(p.Blocks, own)
+	}
+	return p.Answer()
+}
+
+func (r *run) explanation(chosen answer.Route) explain.Plan {
 	p := explain.Plan{Chosen: chosen, Passed: r.passed[:len(r.passed):len(r.passed)], Forecast: r.forecast, Analyzed: r.Analyze, Work: r.work}
 	for _, e := range r.entries {
 		if r.aggregation != nil || e.Table == nil || e.Synopsis {
@@ -35,7 +48,7 @@ func (r *run) explain(chosen answer.Route) *answer.Answer {
 	if chosen.Kind == answer.Mixed && slices.ContainsFunc(r.work, func(w explain.Work) bool { return w.Kind == answer.Base }) {
 		p.Passed = append(p.Passed, answer.Route{Kind: answer.Base, Name: r.target.Table.Config.Name, Reason: "it gave the groups that missed"})
 	}
-	return p.Answer()
+	return p
 }
 
 // noteWork records, for EXPLAIN ANALYZE, a use of a source that began at a time.

@@ -35,7 +35,7 @@ func (r *run) finish(ctx context.Context, db *engine.DB, sql string, route answe
 	if err != nil {
 		return nil, err
 	}
-	if out := streamOf(ctx); out != nil && route.Kind == answer.Base && !r.Explain && !r.Analyze {
+	if out := streamOf(ctx); out != nil && (route.Kind == answer.Base || r.streams) && !r.Explain && !r.Analyze {
 		head := answer.Answer{Columns: r.outputs, Route: route, Exact: !r.Draws, AllGroups: !r.Draws}
 		ready := func() error { return r.checkOvertaken(ctx, &head) }
 		return out.read(ctx, db, engine.Readable(sql, r.outputs), head, ready)

@@ -27,3 +27,13 @@ func TestGeneratedMixedAnswersHaveEachGroupOnce(t *testing.T) {
 	t.Parallel()
 	trials.MixedAnswersAgree(t, testbed.New, *querySeed, *queries)
 }
+
+func TestGeneratedOuterFormsAgreeOnEveryExactRoute(t *testing.T) {
+	t.Parallel()
+	trials.OuterFormsAgree(t, testbed.New, *querySeed, max(*queries/100, 1))
+}
+
+func TestGeneratedOuterFormsKeepThePromise(t *testing.T) {
+	t.Parallel()
+	trials.OuterFormsKeepThePromise(t, testbed.New, *querySeed, max(*queries/100, 1))
+}

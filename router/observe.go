@@ -26,8 +26,26 @@ func (s *Session) notePlan(r *run) {
 	if s.event != nil && !r.Explain {
 		s.event.ReadsTable, s.event.Missed = len(r.snapshots) > 0, r.missed
 	}
-	if s.event != nil && r.aggregation != nil && !r.Analyze && (!r.Explain || s.rehearsing) {
-		s.event.Aggregation, s.event.Table, s.event.Contract = r.aggregation, r.target.Table.Config.Name, r.contract
-		s.event.Named, s.event.LookedUp = r.target.Synopsis, r.lookedUp
+	if s.event == nil || r.Analyze || (r.Explain && !s.rehearsing) {
+		return
+	}
+	r.noteAggregation(s.event)
+	s.event.Blocks = nil
+	for _, b := range r.blocks {
+		e := *s.event
+		e.Spareable = b.spareable
+		e.Blocks, e.Answer, e.Elapsed = nil, b.answer, b.elapsed
+		b.noteAggregation(&e)
+		s.event.Blocks = append(s.event.Blocks, &e)
+	}
+	if r.blocks != nil {
+		s.event.Table, s.event.Contract = s.event.Blocks[0].Table, r.contract
+	}
+}
+
+func (r *run) noteAggregation(e *answer.Event) {
+	if r.aggregation != nil {
+		e.Aggregation, e.Table, e.Contract = r.aggregation, r.target.Table.Config.Name, r.contract
+		e.Named, e.LookedUp = r.target.Synopsis, r.lookedUp
 	}
 }

@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"slices"
-	"time"
 
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/query/catalog"
@@ -36,6 +35,8 @@ func (q *boundQuery) prepare(ctx context.Context, db *engine.DB) error {
 		q.planned.Why = plan.Unplannable("it has " + volatile + "(), which does not depend on the row alone")
 	case q.marked.Doubtful != "":
 		q.planned.Why = plan.Unplannable("it has " + q.marked.Doubtful + " as the name of both a column and the clock")
+	case q.planned.Why != "":
+		q.planBlocks(root, engine.Zoned(ctx))
 	}
 	return nil
 }
@@ -58,7 +59,7 @@ func (q *boundQuery) readStoredTimesInUTC(ctx context.Context, db *engine.DB, ro
 	return q.bindTree(ctx, db)
 }
 
-func (q *boundQuery) values() plan.Values { return plan.Values{Now: time.Now(), Literals: q.literals} }
+func (r *run) values() plan.Values { return plan.Values{Now: r.now, Literals: r.literals} }
 
 // plan returns the query as one aggregation, and the table that it reads. A plan.Unplannable says why there is none.
 func (r *run) plan(_ context.Context, listing *catalog.Listing) (*plan.Aggregation, *catalog.Entry, error) {

@@ -3,7 +3,9 @@ package router
 import (
 	"context"
 	"errors"
+	"time"
 
+	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/query/contract"
@@ -20,6 +22,8 @@ type run struct {
 	router   *Router
 	contract contract.Contract
 	zoned    bool
+	// now is the clock, for every block.
+	now time.Time
 	// snapshots holds each table as of one batch, for every route.
 	snapshots map[*catalog.Table]*synopsis.Snapshot
 
@@ -34,6 +38,11 @@ type run struct {
 	missed bool
 	// lookedUp is true once some groups have come from the base table.
 	lookedUp bool
+	// blocks has those of a compound statement. joinsTables is true if their results met rows of base tables.
+	blocks      []*block
+	joinsTables bool
+	// streams is true of the last statement over exact blocks, which may give as many rows as a scan.
+	streams bool
 	// leave ends its turn to run. forecast is what EXPLAIN adds of the base table.
 	leave    func()
 	forecast string
@@ -51,6 +60,7 @@ func (s *Session) queryOnce(ctx context.Context, statement *parse.Statement) (*a
 		return nil, err
 	}
 	r := &run{boundQuery: q, session: s, router: s.router, contract: q.Clause.Over(s.contract), zoned: s.zone != "", snapshots: map[*catalog.Table]*synopsis.Snapshot{}}
+	r.now = time.Now()
 	for _, e := range q.entries {
 		if e.Table != nil && r.snapshots[e.Table] == nil {
 			r.snapshots[e.Table] = e.Table.Keeper.Snapshot()
@@ -98,6 +108,14 @@ func (r *run) route(ctx context.Context, listing *catalog.Listing) (*answer.Answ
 			return a, err
 		}
 		why = err
+	}
+	if r.compound != nil {
+		a, err := r.fromBlocks(ctx, listing)
+		if a != nil || ctx.Err() != nil || errors.As(err, new(*answer.Failure)) || basetable.Changed(err) {
+			return a, err
+		}
+		why = err
+		defer r.chargeScan(time.Now())
 	}
 	if err := r.bindFully(ctx, listing); err != nil {
 		return nil, err

@@ -58,11 +58,14 @@ func (r *run) bindFully(ctx context.Context, listing *catalog.Listing) (err erro
 
 // learnShape keeps the template of a query that has not needed the base table.
 func (r *run) learnShape(route answer.Route, listing *catalog.Listing) {
-	if route.Kind == answer.Base || r.Text == "" || r.Explain || (r.planned.Why != "" && !r.planned.Tops) ||
-		len(r.Source) > maxCachedLength {
+	if route.Kind == answer.Base || r.Text == "" || r.Explain || !r.cacheable() {
 		return
 	}
-	if t, written := r.marked.Template(r.planned.Liftable()); t != nil {
+	liftable := r.planned.Liftable
+	if r.compound != nil {
+		liftable = r.compound.Liftable
+	}
+	if t, written := r.marked.Template(liftable()); t != nil {
 		r.router.shapes.lifted.Add(written.Shape(written.Literals()), t.Lifted)
 		key := boundKey{written.Shape(t.Lifted), r.session.zone, listing}
 		r.router.shapes.templates.Add(key, template{t, r.boundQuery})

@@ -68,12 +68,14 @@ func observedOf(e *answer.Event) observed {
 }
 
 func (t *tuner) observe(e *answer.Event) {
-	if e.Aggregation == nil || e.Answer == nil || e.Named {
-		return
-	}
-	select {
-	case t.events <- observedOf(e):
-	default:
+	for _, block := range e.Aggregations() {
+		if block.Named || block.Spareable {
+			continue
+		}
+		select {
+		case t.events <- observedOf(block):
+		default:
+		}
 	}
 }
 
@@ -287,13 +289,17 @@ func (d *Daemon) recall(ctx context.Context) (recalled []observed) {
 			break
 		}
 		now, err := d.router.Rehearse(ctx, answer.Question{SQL: e.SQL, Zone: e.Zone, Postgres: e.Postgres, Contract: e.Contract})
-		if err != nil || now.Aggregation == nil || now.Named {
+		if err != nil {
 			continue
 		}
-		if route := now.Answer.Route; route.Kind == answer.Base || slices.ContainsFunc(d.tuner.list(), func(b selfBuilt) bool { return b.name == route.Name }) {
-			o := observedOf(now)
-			o.At, o.Scan = e.Started, max(e.Elapsed, 1)
-			recalled = append(recalled, o)
+		for _, block := range now.Aggregations() {
+			route := block.Answer.Route
+			selfBuilt := slices.ContainsFunc(d.tuner.list(), func(b selfBuilt) bool { return b.name == route.Name })
+			if !block.Named && (route.Kind == answer.Base || selfBuilt) {
+				o := observedOf(block)
+				o.At, o.Scan = e.Started, max(e.Elapsed/time.Duration(len(now.Aggregations())), 1)
+				recalled = append(recalled, o)
+			}
 		}
 	}
 	slices.Reverse(recalled)

@@ -59,6 +59,7 @@ type answerKey struct {
 	// The definition is the keeper's own, so it is cheap to compare.
 	sample     synopsis.Definition
 	sql        uint32
+	block      int
 	zone       string
 	batch      int64
 	confidence float64
@@ -84,9 +85,16 @@ func Open(store *state.Store) (*Auditor, error) {
 	return a, nil
 }
 
-// Offer keeps, by chance, an estimated answer. id is the statement's in the query log.
-func (a *Auditor) Offer(e *answer.Event, id int64, listing *catalog.Listing) {
-	if e.Aggregation == nil || e.Answer == nil || e.Answer.Exact || e.Answer.Keys == nil {
+// Offer keeps, by chance, an estimated answer, or those of a statement's blocks. id is its own in the query log.
+func (a *Auditor) Offer(statement *answer.Event, id int64, listing *catalog.Listing) {
+	for block := range statement.Aggregations() {
+		a.offer(statement, block, id, listing)
+	}
+}
+
+func (a *Auditor) offer(statement *answer.Event, block int, id int64, listing *catalog.Listing) {
+	e := statement.Aggregations()[block]
+	if e.Answer.Exact || e.Answer.Keys == nil {
 		return
 	}
 	entry := listing.Find([]string{e.Table})
@@ -98,11 +106,12 @@ func (a *Auditor) Offer(e *answer.Event, id int64, listing *catalog.Listing) {
 		return
 	}
 	sql := crc32.ChecksumIEEE([]byte(e.SQL))
-	key := answerKey{m.Definition, sql, e.Zone, int64(e.Answer.AsOf.Batch), e.Answer.Confidence}
+	key := answerKey{m.Definition, sql, block, e.Zone, int64(e.Answer.AsOf.Batch), e.Answer.Confidence}
 	if again, _ := a.seen.ContainsOrAdd(key, struct{}{}); again {
 		return
 	}
 	if c := newClaim(e, id); c != nil {
+		c.asked = statement.Contract
 		a.enqueue(keyOf(m.Definition), c)
 	}
 }

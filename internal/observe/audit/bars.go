@@ -99,16 +99,20 @@ func (r *Run) unmended(ctx context.Context, t *catalog.Table, bars []Bar) (left 
 
 func (r *Run) answersRightly(ctx context.Context, t *catalog.Table, q answer.Question) (bool, error) {
 	e, err := r.Retry(ctx, q)
-	if err != nil || e.Aggregation == nil {
+	if err != nil || e.Aggregations() == nil {
 		return false, nil //nolint:nilerr // a query that no longer runs shows nothing, and its bar stays
 	}
-	if e.Answer.Exact || e.Answer.Keys == nil {
-		return true, nil
+	for _, block := range e.Aggregations() {
+		if block.Answer.Exact || block.Answer.Keys == nil || block.Table != t.Config.Name {
+			continue
+		}
+		c := newClaim(block, 0)
+		if c == nil {
+			return false, nil
+		}
+		if v, err := c.check(ctx, t, r.Base); err != nil || !v.checked || v.broken {
+			return false, err
+		}
 	}
-	c := newClaim(e, 0)
-	if c == nil {
-		return false, nil
-	}
-	v, err := c.check(ctx, t, r.Base)
-	return v.checked && !v.broken, err
+	return true, nil
 }

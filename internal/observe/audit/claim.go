@@ -18,8 +18,10 @@ const (
 
 // claim is what one answer said.
 type claim struct {
-	id          int64
-	question    answer.Question
+	id       int64
+	question answer.Question
+	// asked is the statement's contract. The question has the one that its block was held to.
+	asked       contract.Contract
 	aggregation *plan.Aggregation
 	asOf        basetable.Position
 	// whole is true if the claim has all the rows of an answer that was given under the promise.

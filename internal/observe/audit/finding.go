@@ -48,7 +48,8 @@ func (f *Finding) add(c *claim, v verdict) {
 	}
 	f.Broken++
 	bar := barOf(&c.aggregation.Block)
-	bar.Query, bar.question = c.id, &c.question
+	bar.Query, bar.question = c.id, new(c.question)
+	bar.question.Contract = c.asked
 	f.Bars = append(f.Bars, bar)
 }
 

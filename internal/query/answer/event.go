@@ -29,6 +29,22 @@ type Event struct {
 	Aggregation *plan.Aggregation
 	Table       string
 	Contract    contract.Contract
+	// Blocks has an event for each block of a statement that is no single aggregation. Table is then the first's.
+	// Each has the block's own answer, contract and time. One that the base table computed has no rows.
+	Blocks []*Event
+	// Spareable is true of a block that a synopsis could give, and that the base table computed along with others.
+	Spareable bool
+}
+
+// Aggregations returns the events of the aggregations that a statement has had answered: itself, or its blocks.
+func (e *Event) Aggregations() []*Event {
+	switch {
+	case e.Answer == nil:
+		return nil
+	case e.Aggregation != nil:
+		return []*Event{e}
+	}
+	return e.Blocks
 }
 
 // Observer is told of each statement before its client is, so it must be quick.

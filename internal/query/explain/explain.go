@@ -2,6 +2,8 @@
 package explain
 
 import (
+	"fmt"
+	"slices"
 	"time"
 
 	"github.com/stratad/stratad/internal/query/answer"
@@ -17,6 +19,9 @@ type Plan struct {
 	// Analyzed is true if the query was run. Work then has each use of a source.
 	Analyzed bool
 	Work     []Work
+	// Blocks has the plans of a compound statement's blocks. Subject says what one of those computes.
+	Blocks  []Plan
+	Subject string
 }
 
 // Work is one use of a source.
@@ -27,7 +32,7 @@ type Work struct {
 	Elapsed time.Duration
 }
 
-// Answer returns a row for each route, the chosen one first.
+// Answer returns a row for each route, the chosen one first. Those of any blocks follow in the same way.
 func (p Plan) Answer() *answer.Answer {
 	text := row.String.Type()
 	rows := row.NewBatch(row.Schema{
@@ -38,6 +43,19 @@ func (p Plan) Answer() *answer.Answer {
 		rows.Add("rows", row.Column{Type: row.Int64.Type()})
 		rows.Add("elapsed_ms", row.Column{Type: row.Float64.Type()})
 	}
+	p.addRoutes(rows)
+	for i, block := range p.Blocks {
+		block.Chosen.Reason = fmt.Sprintf("block %d, %s: %s", i+1, block.Subject, block.Chosen.Reason)
+		block.Passed = slices.Clone(block.Passed)
+		for j := range block.Passed {
+			block.Passed[j].Reason = fmt.Sprintf("block %d: %s", i+1, block.Passed[j].Reason)
+		}
+		block.addRoutes(rows)
+	}
+	return answer.Of(rows, p.Chosen)
+}
+
+func (p Plan) addRoutes(rows *row.Batch) {
 	for i, route := range append([]answer.Route{p.Chosen}, p.Passed...) {
 		if route.ReadsBase() {
 			route.Reason += p.Forecast
@@ -50,7 +68,6 @@ func (p Plan) Answer() *answer.Answer {
 			p.addWork(rows, route)
 		}
 	}
-	return answer.Of(rows, p.Chosen)
 }
 
 // addWork leaves NULL for a route that was not tried. A mixed route has the work of its sample or rollup.

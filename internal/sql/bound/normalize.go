@@ -17,6 +17,8 @@ type numbering struct {
 	WindowIndex    uint64 `json:"window_index"`
 	UnnestIndex    uint64 `json:"unnest_index"`
 	MarkIndex      uint64 `json:"mark_index"`
+	// Bindings are those of an operator that the binder has found to be empty.
+	Bindings []binding
 }
 
 // normalize gives each expression of a tree the one form that readers know. It returns the operator's bindings.
@@ -69,6 +71,8 @@ func (op *Operator) bindings(inputs [][]binding) []binding {
 			return own
 		}
 		return append(own, Kept(all, op.ProjectedInput)...)
+	case "LOGICAL_EMPTY_RESULT":
+		return op.Bindings
 	case "LOGICAL_DUMMY_SCAN":
 		return numbered(op.TableIndex, 1)
 	case "LOGICAL_EXPRESSION_GET":

@@ -56,6 +56,9 @@ func (r *Reader) Read(e *Expression, columns []Value) Value {
 	}
 	switch e.Class {
 	case "BOUND_REF":
+		if e.Index >= len(columns) {
+			return unknown("a column that the planner has lost track of")
+		}
 		return r.column(columns[e.Index])
 	case "BOUND_CONSTANT":
 		return placed(literal(e.Value), e.Location)
@@ -118,14 +121,15 @@ func castTo(v Value, to Type) Value {
 	}
 }
 
-var comparisons = map[string]string{
+// Comparisons gives the operator of each type of comparison.
+var Comparisons = map[string]string{
 	"COMPARE_EQUAL": "=", "COMPARE_NOTEQUAL": "<>", "COMPARE_LESSTHAN": "<", "COMPARE_GREATERTHAN": ">",
 	"COMPARE_LESSTHANOREQUALTO": "<=", "COMPARE_GREATERTHANOREQUALTO": ">=",
 	"COMPARE_DISTINCT_FROM": "IS DISTINCT FROM", "COMPARE_NOT_DISTINCT_FROM": "IS NOT DISTINCT FROM",
 }
 
 func (r *Reader) operation(e *Expression, args []Value) *ast.Expr {
-	if operator, ok := comparisons[e.Type]; ok {
+	if operator, ok := Comparisons[e.Type]; ok {
 		return ast.Op(operator, r.compared(args)...)
 	}
 	switch e.Type {

@@ -39,6 +39,7 @@ func (q *Query) check(n *node, ctes []string) error {
 	case kind == "BASE_TABLE":
 		err = q.addTable(n, ctes)
 	case kind == "TABLE_FUNCTION":
+		q.tableFunctions = append(q.tableFunctions, n.offset())
 		if name := strings.ToLower(n.get("function").str("function_name")); !slices.Contains(allowedTableFunctions, name) {
 			err = q.Mistake(NotAllowed, n.offset(), fmt.Sprintf("%s is not available: queries see only the daemon's tables, and the table functions %s",
 				name, strings.Join(allowedTableFunctions, ", ")))

@@ -1,6 +1,8 @@
 package parse
 
 import (
+	"slices"
+
 	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/sql/bound"
 )
@@ -34,13 +36,25 @@ type Marked struct {
 // Mark is Rewrite for the planner. isColumn reports whether any of the tables has a column of a name.
 func (q *Query) Mark(relations []Relation, isColumn func(name string) bool) *Marked {
 	m := &Marked{query: q, edits: q.tableEdits(relations)}
+	// folded says, for each open bracket, whether it is among a table function's arguments. Those are
+	// folded to constants unless they hold a subquery.
+	folded := []bool{false}
 	readClock := func(from, to Token, typ string) {
-		m.edits = append(m.edits, Edit{Span{from.From, to.To}, " CAST(CAST($" + bound.Clock + " AS TIMESTAMPTZ) AS " + typ + ") "})
+		clock := " CAST(CAST($" + bound.Clock + " AS TIMESTAMPTZ) AS " + typ + ") "
+		if folded[len(folded)-1] {
+			clock = " (SELECT" + clock + ") "
+		}
+		m.edits = append(m.edits, Edit{Span{from.From, to.To}, clock})
 	}
 	tokens := &translation{Statement: q.Statement}
 	for i, t := range q.Tokens {
 		name, called := ast.FoldName(t.Value), tokens.token(i+1).Is("(")
 		switch {
+		case t.Is("("):
+			inside := folded[len(folded)-1] || slices.Contains(q.tableFunctions, tokens.token(i-1).From)
+			folded = append(folded, inside && !tokens.token(i+1).Is("select") && !tokens.token(i+1).Is("from"))
+		case t.Is(")"):
+			folded = folded[:max(len(folded)-1, 1)]
 		case !t.IsName() || t.To > len(q.Text) || q.Text[t.From] == ' ': // the last two are in a clause that was cut out
 		case called && bound.Marked[name] != "":
 			m.edits = append(m.edits, Edit{Span{t.From, q.Tokens[i+1].To}, bound.Marked[name]})

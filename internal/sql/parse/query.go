@@ -28,6 +28,8 @@ type Query struct {
 	columns   map[string]bool // in lower case
 	functions []string
 	stars     []star
+	// tableFunctions has the offsets of their calls.
+	tableFunctions []int
 	// selects counts its SELECTs, and compared lists the literals that their WHERE clauses compare with.
 	selects  int
 	compared []comparedLiteral
