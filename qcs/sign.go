@@ -20,7 +20,7 @@ var (
 func signShows(e *ast.Expr, i int, shows bool) bool {
 	switch {
 	case e.Kind == ast.Infix && mirrors[e.Name] != "", e.Is(ast.Infix, "IS DISTINCT FROM", "IS NOT DISTINCT FROM"),
-		e.Kind == ast.In, e.Kind == ast.Postfix, e.Is(ast.Call, signHiding...):
+		e.Kind == ast.In, e.Kind == ast.Postfix, e.Kind == ast.Joined, e.Is(ast.Call, signHiding...):
 		return false
 	case e.Is(ast.Infix, "+", "-", "*", "%"), e.Is(ast.Infix, "/", "//") && i == 0,
 		e.Kind == ast.Prefix, e.Kind == ast.Case, e.Is(ast.Call, signCarrying...):

@@ -14,6 +14,7 @@ import (
 	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/query/outer"
 	"github.com/stratad/stratad/internal/sql/compound"
+	"github.com/stratad/stratad/internal/sql/plan"
 )
 
 // block is one part of a compound statement, which is routed as a query of its own on the statement's snapshots.
@@ -99,7 +100,7 @@ func (s *assembly) Parts(parts ...*compound.Part) (rows []*compound.Rows) {
 	for _, p := range parts {
 		blocks = append(blocks, s.block(p, len(parts) > 1))
 	}
-	if s.failure != nil {
+	if s.failure != nil || slices.Contains(blocks, nil) {
 		return nil
 	}
 	if slices.ContainsFunc(blocks, func(b *block) bool { return b.why != nil }) {
@@ -142,6 +143,9 @@ func (s *assembly) block(p *compound.Part, sharesScan bool) *block {
 	s.failure = b.route(s.ctx, s.listing)
 	b.elapsed, s.leave, s.missed = time.Since(started), b.leave, s.missed || b.missed
 	switch {
+	case errors.As(s.failure, new(plan.Unplannable)):
+		s.failure = nil // it joins a larger subquery, whose own blocks may have answers
+		return nil
 	case s.failure != nil:
 		return nil
 	case at >= 0:

@@ -18,7 +18,7 @@ func (r *run) blockQuery() *source.Query {
 	o, table := r.router.options, r.target.Table
 	q := &source.Query{
 		Block: &r.aggregation.Block, Contract: r.contract, Zoned: r.zoned, Selective: outer.Selective(r.aggregation),
-		Fact: table, Snapshot: r.snapshots[table], Compute: o.Compute, BaseEngine: o.Base, Scans: scans{r},
+		Fact: table, Snapshot: r.snapshots[table], Compute: o.Compute, BaseEngine: o.Base, Scans: scans{r}, Joined: r.joined,
 	}
 	if o.Barred != nil && !r.session.auditing {
 		q.Barred = func(def synopsis.Definition) error { return o.Barred(def, q.Block) }
@@ -43,6 +43,13 @@ func (m *miss) Error() string { return fmt.Sprintf("on %s, %v", m.route.Name, m.
 
 // fromSynopses returns the first answer that a synopsis gives, or else the reason that says most about why there is none.
 func (r *run) fromSynopses(ctx context.Context) (a *answer.Answer, why error) {
+	if r.aggregation.Joins != nil {
+		return r.fromJoined(ctx)
+	}
+	return r.fromBlock(ctx)
+}
+
+func (r *run) fromBlock(ctx context.Context) (a *answer.Answer, why error) {
 	q := r.blockQuery()
 	defer q.Release()
 	why = fmt.Errorf("%s has no sample", r.target.Table.Config.Name)

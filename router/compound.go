@@ -27,7 +27,7 @@ func (q *boundQuery) planBlocks(root *bound.Operator, zoned bool) {
 		return
 	}
 	var why plan.Unplannable
-	if q.compound, why = compound.Build(root, zoned); why != "" {
+	if q.compound, why = compound.Build(root, zoned); why != "" && q.planned.Why != "" {
 		q.planned.Why = why
 	}
 }

@@ -13,7 +13,7 @@ import (
 
 // expectGroups returns what EXPLAIN adds of the base table.
 func (r *run) expectGroups(ctx context.Context) string {
-	if r.aggregation == nil || r.target.Synopsis {
+	if r.aggregation == nil || r.target.Synopsis || r.aggregation.Joins != nil {
 		return ""
 	}
 	return explain.Forecast(ctx, r.blockQuery(), remedies)

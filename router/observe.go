@@ -41,11 +41,16 @@ func (s *Session) notePlan(r *run) {
 	if r.blocks != nil {
 		s.event.Table, s.event.Contract = s.event.Blocks[0].Table, r.contract
 	}
+	r.noteSubqueries(s.event)
+	for _, b := range r.blocks {
+		b.noteSubqueries(s.event)
+	}
 }
 
 func (r *run) noteAggregation(e *answer.Event) {
 	if r.aggregation != nil {
 		e.Aggregation, e.Table, e.Contract = r.aggregation, r.target.Table.Config.Name, r.contract
 		e.Named, e.LookedUp = r.target.Synopsis, r.lookedUp
+		e.Positions, e.Spareable = r.joinedPositions(), e.Spareable || r.unjoinable
 	}
 }

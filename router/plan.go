@@ -35,7 +35,7 @@ func (q *boundQuery) prepare(ctx context.Context, db *engine.DB) error {
 		q.planned.Why = plan.Unplannable("it has " + volatile + "(), which does not depend on the row alone")
 	case q.marked.Doubtful != "":
 		q.planned.Why = plan.Unplannable("it has " + q.marked.Doubtful + " as the name of both a column and the clock")
-	case q.planned.Why != "":
+	case q.planned.Why != "" || q.planned.Nested:
 		q.planBlocks(root, engine.Zoned(ctx))
 	}
 	return nil
@@ -59,7 +59,9 @@ func (q *boundQuery) readStoredTimesInUTC(ctx context.Context, db *engine.DB, ro
 	return q.bindTree(ctx, db)
 }
 
-func (r *run) values() plan.Values { return plan.Values{Now: r.now, Literals: r.literals} }
+func (r *run) values() plan.Values {
+	return plan.Values{Now: r.now, Literals: r.literals, Rows: r.rowsIn}
+}
 
 // plan returns the query as one aggregation, and the table that it reads. A plan.Unplannable says why there is none.
 func (r *run) plan(_ context.Context, listing *catalog.Listing) (*plan.Aggregation, *catalog.Entry, error) {
@@ -73,6 +75,9 @@ func (r *run) plan(_ context.Context, listing *catalog.Listing) (*plan.Aggregati
 	target := listing.Find(a.Table)
 	if target.Schema != catalog.MainSchema {
 		return nil, target, notSampled(target)
+	}
+	if err := r.checkJoined(a); err != nil {
+		return nil, target, err
 	}
 	return a, target, nil
 }

@@ -10,6 +10,7 @@ import (
 	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/query/explain"
+	"github.com/stratad/stratad/internal/query/join"
 	"github.com/stratad/stratad/internal/sql/parse"
 	"github.com/stratad/stratad/internal/sql/plan"
 	"github.com/stratad/stratad/internal/synopsis"
@@ -30,6 +31,10 @@ type run struct {
 	// aggregation is nil where the query is none that we know. target is what it reads.
 	aggregation *plan.Aggregation
 	target      *catalog.Entry
+	// joined has what is joined to target, once that is open. unjoinable is true if it never could be.
+	joined     *join.Tables
+	unjoinable bool
+	subqueries []subquery
 	// passed lists the routes that were not taken, each with why.
 	passed []answer.Route
 	// work is kept for EXPLAIN ANALYZE.
@@ -109,12 +114,14 @@ func (r *run) route(ctx context.Context, listing *catalog.Listing) (*answer.Answ
 		}
 		why = err
 	}
-	if r.compound != nil {
+	if r.compound != nil && r.aggregation == nil {
 		a, err := r.fromBlocks(ctx, listing)
 		if a != nil || ctx.Err() != nil || errors.As(err, new(*answer.Failure)) || basetable.Changed(err) {
 			return a, err
 		}
-		why = err
+		if !errors.Is(err, plan.Unplannable("")) { // no block had a reason of its own
+			why = err
+		}
 		defer r.chargeScan(time.Now())
 	}
 	if err := r.bindFully(ctx, listing); err != nil {

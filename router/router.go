@@ -14,6 +14,7 @@ import (
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/query/contract"
+	"github.com/stratad/stratad/internal/query/join"
 	"github.com/stratad/stratad/internal/query/toprows"
 	"github.com/stratad/stratad/internal/sql/ddl"
 	"github.com/stratad/stratad/internal/sql/parse"
@@ -56,6 +57,7 @@ type Router struct {
 	bound   *lru.Cache[boundKey, *boundQuery]
 	shapes  shapes
 	spreads keySpreads
+	joined  *join.Cache
 	types   *dialect.Types
 }
 
@@ -66,6 +68,7 @@ func New(options Options) *Router {
 	return &Router{
 		types:   dialect.NewTypes(options.Compute),
 		limiter: newLimiter(options.Limits, options.MinFree),
+		joined:  join.NewCache(options.Limits.MemoryLimit / 4),
 		options: options, bound: bound, shapes: newShapes(),
 	}
 }

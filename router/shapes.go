@@ -2,11 +2,13 @@ package router
 
 import (
 	"context"
+	"maps"
 
 	lru "github.com/hashicorp/golang-lru/v2"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/query/catalog"
+	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/sql/parse"
 )
 
@@ -61,13 +63,22 @@ func (r *run) learnShape(route answer.Route, listing *catalog.Listing) {
 	if route.Kind == answer.Base || r.Text == "" || r.Explain || !r.cacheable() {
 		return
 	}
-	liftable := r.planned.Liftable
-	if r.compound != nil {
-		liftable = r.compound.Liftable
-	}
-	if t, written := r.marked.Template(liftable()); t != nil {
+	if t, written := r.marked.Template(r.liftable()); t != nil {
 		r.router.shapes.lifted.Add(written.Shape(written.Literals()), t.Lifted)
 		key := boundKey{written.Shape(t.Lifted), r.session.zone, listing}
 		r.router.shapes.templates.Add(key, template{t, r.boundQuery})
 	}
+}
+
+// liftable returns the literals that every plan of the query can do without. The tables' sizes may choose another.
+func (q *boundQuery) liftable() map[int]*ast.Expr {
+	if q.compound == nil {
+		return q.planned.Liftable()
+	}
+	liftable := q.compound.Liftable()
+	if q.planned.Why == "" {
+		own := q.planned.Liftable()
+		maps.DeleteFunc(liftable, func(place int, _ *ast.Expr) bool { return own[place] == nil })
+	}
+	return liftable
 }

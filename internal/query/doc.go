@@ -2,6 +2,7 @@
 //
 //	catalog   what a query can name, and each table's synopses
 //	admit     when a query may run
+//	join      the tables that are joined to a block's, in memory
 //	source    totals, rollups, samples and the base table, behind one interface
 //	estimate  a sample's estimates, and how wrong they may be
 //	contract  whether those are right enough; start here, for the promise

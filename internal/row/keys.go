@@ -48,6 +48,14 @@ func Types(columns []Column) []Type {
 // Len returns the number of keys.
 func (x *KeyIndex) Len() int { return len(x.words) / (len(x.keys) + 1) }
 
+// Close makes it take no new key. Assign then changes nothing, and is safe for concurrent use.
+func (x *KeyIndex) Close() { x.limit = x.Len() }
+
+// Size returns about how many bytes it takes.
+func (x *KeyIndex) Size() int {
+	return 8*cap(x.words) + 4*len(x.slots) + (&Batch{Columns: x.keys}).Size()
+}
+
 // Keys returns the keys by number. Later keys do not change the result.
 func (x *KeyIndex) Keys() []Column { return slices.Clone(x.keys) }
 

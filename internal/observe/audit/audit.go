@@ -157,7 +157,7 @@ func (a *Auditor) Run(ctx context.Context, r *Run) (failures error) {
 			f.Bars, err = r.unmended(ctx, t, before)
 			failures = errors.Join(failures, err)
 			for _, c := range waiting[sample].choose(r.Limits, t.Keeper.Snapshot().Generation) {
-				found, err := c.check(ctx, t, r.Base)
+				found, err := c.check(ctx, r)
 				if err != nil {
 					failures = errors.Join(failures, fmt.Errorf("query %d: %w", c.id, err))
 				}

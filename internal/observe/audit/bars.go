@@ -110,7 +110,7 @@ func (r *Run) answersRightly(ctx context.Context, t *catalog.Table, q answer.Que
 		if c == nil {
 			return false, nil
 		}
-		if v, err := c.check(ctx, t, r.Base); err != nil || !v.checked || v.broken {
+		if v, err := c.check(ctx, r); err != nil || !v.checked || v.broken {
 			return false, err
 		}
 	}

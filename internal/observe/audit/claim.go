@@ -24,6 +24,8 @@ type claim struct {
 	asked       contract.Contract
 	aggregation *plan.Aggregation
 	asOf        basetable.Position
+	// positions has that of each table that was read, by name.
+	positions map[string]basetable.Position
 	// whole is true if the claim has all the rows of an answer that was given under the promise.
 	whole bool
 	rows  int
@@ -35,7 +37,12 @@ type claim struct {
 // newClaim returns nil for an answer whose keys are too long to keep.
 func newClaim(e *answer.Event, id int64) *claim {
 	a := e.Answer
-	c := &claim{id: id, aggregation: e.Aggregation, asOf: a.AsOf}
+	c := &claim{id: id, aggregation: e.Aggregation, asOf: a.AsOf, positions: e.Positions}
+	if name := e.Aggregation.Table[1]; c.positions == nil {
+		c.positions = map[string]basetable.Position{name: c.asOf}
+	} else {
+		c.asOf = c.positions[name]
+	}
 	c.question = answer.Question{SQL: e.SQL, Zone: e.Zone, Postgres: e.Postgres, Contract: e.Contract}
 	c.rows = min(a.Len(), max(1, maxValues/len(a.Columns)))
 	c.whole = a.Promised && c.rows == a.Len()

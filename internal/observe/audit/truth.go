@@ -8,7 +8,6 @@ import (
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/engine"
-	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
@@ -29,13 +28,26 @@ type truth struct {
 const numberColumn = "#number"
 
 // check finds nothing where rows have been deleted since, as the table is then no longer as it was.
-func (c *claim) check(ctx context.Context, t *catalog.Table, base *engine.DB) (v verdict, err error) {
-	ctx, a := engine.WithZone(ctx, c.question.Zone), c.aggregation
-	groupSQL := plan.GroupSQL(t.Base.Relation(c.asOf.Batch, nil), a.Filter, a.Groups, a.Aggregates)
+func (c *claim) check(ctx context.Context, r *Run) (v verdict, err error) {
+	ctx, a, base := engine.WithZone(ctx, c.question.Zone), c.aggregation, r.Base
+	tables := map[string]basetable.Reader{}
+	for name := range c.positions {
+		entry := r.Listing.Find([]string{name})
+		if entry == nil {
+			return v, nil
+		}
+		tables[name] = entry.Table.Base
+	}
+	rows := a.RowsSQL(plan.OverTables(func(path []string) string {
+		return tables[path[1]].Relation(c.positions[path[1]].Batch, nil)
+	}))
+	groupSQL := plan.GroupSQL(rows, a.Filter, a.Groups, a.Aggregates)
 	groups, err := base.Query(engine.WithResultLimit(ctx, mostGroups), "FROM "+groupSQL)
-	now, failure := t.Base.Position(ctx)
-	if failure != nil || now.ID != c.asOf.ID || now.Generation != c.asOf.Generation {
-		return v, failure
+	for name, then := range c.positions {
+		now, failure := tables[name].Position(ctx)
+		if failure != nil || now.ID != then.ID || now.Generation != then.Generation {
+			return v, failure
+		}
 	}
 	if basetable.Changed(err) || errors.Is(err, engine.ErrTooLarge) {
 		return v, nil

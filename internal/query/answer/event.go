@@ -3,6 +3,7 @@ package answer
 import (
 	"time"
 
+	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/sql/plan"
 )
@@ -22,6 +23,9 @@ type Event struct {
 	// ReadsTable is true of a query on a table, sample or rollup. Missed is true if an estimate was set aside for missing the contract.
 	ReadsTable, Missed bool
 
+	// Positions has the state of each table that a join has read, by name.
+	Positions map[string]basetable.Position
+
 	// Named is true if the query names a synopsis. LookedUp is true if some groups came from the base table.
 	Named, LookedUp bool
 
@@ -31,18 +35,20 @@ type Event struct {
 	Contract    contract.Contract
 	// Blocks has an event for each block of a statement that is no single aggregation. Table is then the first's.
 	// Each has the block's own answer, contract and time. One that the base table computed has no rows.
+	// The subqueries of a block's filter come last, and have none either.
 	Blocks []*Event
 	// Spareable is true of a block that a synopsis could give, and that the base table computed along with others.
+	// So it is of one whose joins no synopsis could serve. Neither is a reason to build one.
 	Spareable bool
 }
 
-// Aggregations returns the events of the aggregations that a statement has had answered: itself, or its blocks.
+// Aggregations returns the events of the aggregations that a statement has had answered: itself, and its blocks.
 func (e *Event) Aggregations() []*Event {
 	switch {
 	case e.Answer == nil:
 		return nil
 	case e.Aggregation != nil:
-		return []*Event{e}
+		return append([]*Event{e}, e.Blocks...)
 	}
 	return e.Blocks
 }

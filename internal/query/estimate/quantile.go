@@ -112,7 +112,11 @@ func appendBetween(out, column *row.Column, low, high rankedValue, part float64)
 	default:
 		// The engine interpolates a decimal's unscaled digits, and drops the fraction.
 		from, to := column.Int(int(low.row)), column.Int(int(high.row))
-		if from != to && part > 0 {
+		switch {
+		case from == to || part == 0:
+		case out.Type.Precision <= 18:
+			from = row.WideFloat(from.Float() + to.Add(from.Neg()).Float()*part)
+		default:
 			from = row.WideFloat(from.Float()*(1-part) + to.Float()*part)
 		}
 		out.AppendInt(from)

@@ -29,6 +29,8 @@ type Options struct {
 	// List returns all the values that an expression takes in the table, or nil if no synopsis knows them.
 	// It may be nil.
 	List func(ctx context.Context, e *ast.Expr) *row.Column
+	// Joined is nil where the block has no joins.
+	Joined Joined
 }
 
 // Query is a block set against a sample's cells. One goroutine uses it, and releases it.
@@ -99,6 +101,7 @@ func Prepare(ctx context.Context, view *sample.View, block *plan.Block, o Option
 		byColumn: map[string]span.Spans{}, lists: map[bool]*list{},
 	}
 	q.level, q.evaluator.Scratch = q.ladder[0], q.scratch
+	q.findJoinedSpans(ctx)
 	var ofCells selection
 	var settledAt, verdictAt []int
 	matchesAt := ofCells.addVerdict(o.QCS, block.Filter)

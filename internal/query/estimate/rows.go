@@ -41,30 +41,41 @@ func (g *grouping) readRows(reading *sample.Reading) (*matching, error) {
 	for k, s := range reading.Segments {
 		stored.Batches, passed[k] = append(stored.Batches, s.Batch), s.Places(g.scratch)
 	}
-	if g.evaluator.Narrow(stored, passed, g.block.Filter) {
-		if m := g.evaluate(stored, passed); m != nil {
-			m.stretches = stretchesAmong(reading.Segments, passed)
-			return m, nil
+	if !g.evaluator.Narrow(stored, passed, g.block.Filter) {
+		return g.askEngine(stored, passed, g.narrowPartly(reading, stored, passed))
+	}
+	m := g.evaluate(stored, passed)
+	if m == nil {
+		return g.askEngine(stored, passed, nil)
+	}
+	m.stretches = stretchesAmong(reading.Segments, passed)
+	return m, nil
+}
+
+// narrowPartly sets the rows that pass what the evaluator can test of the filter, and returns the rest of that.
+func (g *grouping) narrowPartly(reading *sample.Reading, stored eval.Rows, passed [][]int32) (rest *ast.Expr) {
+	for k, s := range reading.Segments {
+		passed[k] = s.Places(g.scratch)
+	}
+	for _, part := range g.block.Filter.Conjuncts() {
+		left := make([][]int32, len(passed))
+		for k, rows := range passed {
+			left[k] = slices.Clone(rows)
+		}
+		if !part.HasJoined() && g.evaluator.Narrow(stored, left, part) {
+			copy(passed, left)
+		} else {
+			rest = ast.And(rest, part)
 		}
 	}
-	return g.askEngine(reading)
+	return rest
 }
 
 // askEngine is readRows for expressions that the evaluator declines.
-func (g *grouping) askEngine(reading *sample.Reading) (*matching, error) {
+func (g *grouping) askEngine(stored eval.Rows, passed [][]int32, filter *ast.Expr) (*matching, error) {
 	items := slices.Concat(g.arguments, g.keys, []*ast.Expr{ast.Col(basetable.CellColumn)})
-	names := ast.Fn("", slices.Concat(items, g.block.Filter.Conjuncts())...).Columns()
-	read := &row.Batch{}
-	for _, name := range names {
-		read.Add(name, row.Column{Type: reading.Schema[reading.Schema.Index(name)].Type})
-	}
-	for _, s := range reading.Segments {
-		places := s.Places(g.scratch)
-		for i, name := range names {
-			read.Columns[i].AppendRows(s.Batch.Column(name), places)
-		}
-	}
-	rows, err := g.evaluator.Ask(eval.Of(read), g.block.Filter, items)
+	read := stored.Gather(passed, slices.Concat(items, filter.Conjuncts())...)
+	rows, err := g.evaluator.Ask(eval.Of(read), filter, items)
 	if err != nil {
 		return nil, err
 	}

@@ -17,6 +17,9 @@ func (q *Query) spansOf(e *ast.Expr) span.Spans {
 		if part.Kind == ast.Column {
 			return q.columnSpans(part.Name), true
 		}
+		if part.Kind == ast.Joined {
+			return q.joinedSpans(part), true
+		}
 		// A measure was computed in UTC.
 		bandOf, banded := q.view.BandOf(part)
 		if !banded || q.Zoned {

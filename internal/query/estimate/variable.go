@@ -35,6 +35,9 @@ func (l *lister) variableFor(e *ast.Expr) *variable {
 	if v := l.named(e, typ); v != nil {
 		return v
 	}
+	if v := l.joined(e); v != nil {
+		return v
+	}
 	s := l.extent(e)
 	rounded := typ.Numeric() && e.Is(ast.Call, "floor", "ceil", "round", "trunc") && len(e.Args) == 1
 	var v *variable

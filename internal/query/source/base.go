@@ -24,7 +24,12 @@ type base struct {
 	within *ast.Expr
 }
 
-func (q *Query) relation() string { return q.Fact.Base.Relation(q.Snapshot.Batch, nil) }
+func (q *Query) relation() string {
+	if q.Joined != nil {
+		return q.Joined.Relation()
+	}
+	return q.Fact.Base.Relation(q.Snapshot.Batch, nil)
+}
 
 func (b *base) Route() answer.Route {
 	return answer.Route{Kind: answer.Base, Name: b.query.Fact.Config.Name}

@@ -23,6 +23,8 @@ const (
 	groupRow     = 2.5
 	aggregateRow = 1.2
 	holisticRow  = 30.0
+	// A joined table's rows are hashed, and each of the fact's is sought among them.
+	joinedRow, joinRow = 10.0, 5.0
 	// A list of keys costs so much for each, until it is long enough to be hashed.
 	listedKeyRow, listRow = 1.5, 6.5
 	statement             = 400 * time.Microsecond
@@ -39,7 +41,8 @@ type scan struct {
 	// rows are read, at perRow each. The matching ones among them are grouped, at perMatch, of which aggregating is a part.
 	rows, matching                float64
 	perRow, perMatch, aggregating float64
-	threads                       float64
+	// joining is for the joined tables' rows.
+	joining, threads float64
 }
 
 func (q *Query) scanOf(matching float64) scan {
@@ -60,12 +63,15 @@ func (q *Query) scanOf(matching float64) scan {
 			s.aggregating += holisticRow
 		}
 	}
-	s.perMatch = s.aggregating + keyRow*float64(len(q.Groups))
+	s.perMatch = s.aggregating + keyRow*float64(len(q.Groups)) + joinRow*float64(len(q.Joins))
+	if q.Joined != nil {
+		s.joining = joinedRow * float64(q.Joined.Rows())
+	}
 	return s
 }
 
 func (s scan) whole() time.Duration {
-	return statement + time.Duration((s.rows*s.perRow+s.matching*s.perMatch)/s.threads)
+	return statement + time.Duration((s.joining+s.rows*s.perRow+s.matching*s.perMatch)/s.threads)
 }
 
 // lookUp returns the time to aggregate only a box's rows, which number inside.
@@ -85,7 +91,7 @@ func (s scan) lookUp(keys []*ast.Expr, box contract.Box, inside float64, narrowi
 	if narrowing.Tight {
 		tested, reaching = inside, inside
 	}
-	return statement + time.Duration((rows*s.perRow+tested*testing+reaching*(s.perMatch-s.aggregating)+inside*s.aggregating)/s.threads)
+	return statement + time.Duration((s.joining+rows*s.perRow+tested*testing+reaching*(s.perMatch-s.aggregating)+inside*s.aggregating)/s.threads)
 }
 
 // worthLookingUp reports whether a look-up leaves any group to the estimates, and takes no longer than a whole scan.

@@ -82,7 +82,7 @@ func (s *sampled) prepare(ctx context.Context) error {
 		return why
 	}
 	prepared, err := estimate.Prepare(ctx, s.View, q.Block, estimate.Options{
-		Engine: q.Compute, QCS: s.set, Zoned: q.Zoned, Contract: q.Contract,
+		Engine: q.Compute, QCS: s.set, Zoned: q.Zoned, Contract: q.Contract, Joined: q.Joined,
 		List: func(ctx context.Context, e *ast.Expr) *row.Column {
 			if groups, _ := q.List(ctx, []*ast.Expr{e}, nil); groups != nil {
 				return &groups.Columns[0]

@@ -28,6 +28,7 @@ import (
 	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/query/estimate"
+	"github.com/stratad/stratad/internal/query/join"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/sql/plan"
@@ -72,6 +73,8 @@ type Query struct {
 
 	Fact     *catalog.Table
 	Snapshot *synopsis.Snapshot
+	// Joined is nil where the block has no joins.
+	Joined *join.Tables
 	// Compute and BaseEngine are the engines for synopses and for base tables.
 	Compute, BaseEngine *engine.DB
 	Scans               Scans
@@ -176,8 +179,14 @@ func (r refusal) Read(context.Context, *contract.Want) (*contract.Partial, error
 func (q *Query) List(ctx context.Context, keys []*ast.Expr, filter *ast.Expr) (*row.Batch, answer.Route) {
 	block := &plan.Block{Table: q.Table, Filter: filter, Groups: keys, Aggregates: []*ast.Expr{ast.Fn("count_star")}}
 	listing := &Query{Block: block, Zoned: q.Zoned, Fact: q.Fact, Snapshot: q.Snapshot, Compute: q.Compute}
-	for _, c := range listing.Candidates() {
-		if _, err := c.Offer(ctx, nil); err != nil || c.Route().Kind == answer.Mixed {
+	return listing.Exactly(ctx)
+}
+
+// Exactly returns the block's groups from totals or a rollup, and which gave them; or nil. The contract must allow
+// no error. A rollup's edges are read only if Scans is set.
+func (q *Query) Exactly(ctx context.Context) (*row.Batch, answer.Route) {
+	for _, c := range q.Candidates() {
+		if _, err := c.Offer(ctx, nil); err != nil || (c.Route().Kind == answer.Mixed && q.Scans == nil) {
 			continue
 		}
 		if p, err := c.Read(ctx, nil); err == nil {

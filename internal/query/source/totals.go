@@ -87,6 +87,10 @@ func (t *totals) Read(ctx context.Context, _ *contract.Want) (*contract.Partial,
 	if groups := v.Group(eval.Of(cells), b.Filter, b.Groups, b.Aggregates); groups != nil {
 		return contract.ExactPartial(groups.Take(row.Sequence(groups.Len())), len(b.Groups)), nil // a copy outlives the scratch
 	}
+	cells, _, err := v.Attach(cells, slices.Concat(b.Groups, b.Aggregates, b.Filter.Conjuncts())...)
+	if err != nil {
+		return nil, err
+	}
 	in := engine.InputOf(cells)
 	defer in.Release()
 	groups, err := t.db.Query(ctx, "FROM "+plan.GroupSQL(in.SQL(), b.Filter, b.Groups, b.Aggregates))
@@ -171,13 +175,12 @@ func (t *totals) stats(call *ast.Expr) (count, stat *ast.Expr, err error) {
 
 // timesRows returns a cell's sum of a value that all its rows share.
 func (t *totals) timesRows(ctx context.Context, value, call *ast.Expr) (*ast.Expr, error) {
-	in := engine.NewInput(t.CellRelation(value.Columns()).Schema)
-	defer in.Release()
-	described, err := t.db.Describe(ctx, "SELECT "+value.SQL()+" FROM "+in.SQL())
+	none := eval.Of(row.NewBatch(t.CellRelation(value.Columns()).Schema))
+	described, err := eval.New(ctx, t.db).Select(none, nil, []*ast.Expr{value})
 	if err != nil {
 		return nil, err
 	}
-	typ := described[0].Type
+	typ := described.Columns[0].Type
 	if !typ.Numeric() && typ.Kind != row.Bool {
 		return nil, notKept(call)
 	}

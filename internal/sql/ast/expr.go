@@ -26,6 +26,7 @@ const (
 	Cast                  // the type, in upper case
 	TryCast               // the type, in upper case
 	Parameter             // what it stands for, which is filled in before it runs
+	Joined                // a column of the table that Qualifier names, in its row whose keys are the arguments
 )
 
 // Expr is an expression. It does not change once built.
@@ -140,6 +141,14 @@ func (e *Expr) Columns() []string {
 	return names
 }
 
+// JoinedName returns the name that a joined column has beside the columns of the table that it is joined to.
+func (e *Expr) JoinedName() string { return e.Qualifier + "." + e.Name }
+
+// HasJoined reports whether e reads a joined table.
+func (e *Expr) HasJoined() bool {
+	return e.Find(func(part *Expr) bool { return part.Kind == Joined }) != nil
+}
+
 // Replace copies e, outermost first. Where swap returns a part, that stands in and is not entered.
 func (e *Expr) Replace(swap func(*Expr) *Expr) *Expr {
 	if e == nil {
@@ -190,6 +199,8 @@ func (e *Expr) write(b *strings.Builder, quote func(string) string) {
 	switch e.Kind {
 	case Column:
 		b.WriteString(quote(e.Name))
+	case Joined:
+		b.WriteString(quote(e.JoinedName()))
 	case String:
 		b.WriteString(Text(e.Name))
 	case Call:

@@ -128,6 +128,11 @@ var Comparisons = map[string]string{
 	"COMPARE_DISTINCT_FROM": "IS DISTINCT FROM", "COMPARE_NOT_DISTINCT_FROM": "IS NOT DISTINCT FROM",
 }
 
+// Compare returns a comparison of the given type, as a join's condition has it.
+func (r *Reader) Compare(comparison string, left, right Value) *ast.Expr {
+	return r.operation(&Expression{Type: comparison}, []Value{left, right})
+}
+
 func (r *Reader) operation(e *Expression, args []Value) *ast.Expr {
 	if operator, ok := Comparisons[e.Type]; ok {
 		return ast.Op(operator, r.compared(args)...)

@@ -123,6 +123,7 @@ type Operator struct {
 	numbering
 	TableIndex uint64 `json:"table_index"`
 	CTEIndex   uint64 `json:"cte_index"`
+	CTEName    string `json:"ctename"`
 }
 
 // Expressions are an operator's own. Those of VALUES come row after row.

@@ -10,6 +10,7 @@ package eval
 
 import (
 	"context"
+	"slices"
 	"strconv"
 
 	"github.com/stratad/stratad/internal/engine"
@@ -53,6 +54,13 @@ func (v *Evaluator) Select(from Rows, filter *ast.Expr, items []*ast.Expr) (*row
 
 // Ask is Select by the engine alone.
 func (v *Evaluator) Ask(from Rows, filter *ast.Expr, items []*ast.Expr) (*row.Batch, error) {
+	if all := append(slices.Clip(items), filter); anyJoined(all...) {
+		wide, plain, err := v.Attach(from.Gather(from.all(), all...), all...)
+		if err != nil {
+			return nil, err
+		}
+		from, items, filter = Of(wide), plain[:len(items)], plain[len(items)]
+	}
 	in := engine.NewInput(from.Schema, from.Batches...)
 	defer in.Release()
 	return v.db.Query(v.ctx, "SELECT "+ast.List(items)+" FROM "+in.SQL()+" WHERE "+filter.SQL())
@@ -71,6 +79,13 @@ func (v *Evaluator) Project(from Rows, filter *ast.Expr, items []*ast.Expr) *row
 
 // Values returns the expressions' values for the given rows of each batch, or nil if it declines.
 func (v *Evaluator) Values(from Rows, passed [][]int32, items []*ast.Expr) *row.Batch {
+	if anyJoined(items...) {
+		wide, plain, err := v.Attach(from.Gather(passed, items...), items...)
+		if err != nil {
+			return nil
+		}
+		from, passed, items = Of(wide), Of(wide).all(), plain
+	}
 	c := &compiler{Evaluator: v, schema: from.Schema}
 	nodes, out := make([]*node, len(items)), &row.Batch{}
 	for i, e := range items {

@@ -13,15 +13,16 @@ type sieve func(*chunk) ([]int32, bool)
 
 // Filter returns each batch's rows that pass, unless it declines.
 func (v *Evaluator) Filter(from Rows, filter *ast.Expr) (passed [][]int32, ok bool) {
-	for _, b := range from.Batches {
-		passed = append(passed, row.Sequence(b.Len()))
-	}
+	passed = from.all()
 	return passed, v.Narrow(from, passed, filter)
 }
 
 // Narrow keeps, of the given rows of each batch, those that pass. If it declines, they are left in disorder.
 // A later conjunct sees only the rows that the earlier ones left.
 func (v *Evaluator) Narrow(from Rows, rows [][]int32, filter *ast.Expr) (ok bool) {
+	if filter.HasJoined() {
+		return v.narrowJoined(from, rows, filter)
+	}
 	conditions := (&compiler{Evaluator: v, schema: from.Schema}).compileAll(filter.Conjuncts())
 	if conditions == nil || !allOf(conditions, row.Bool) {
 		return false

@@ -16,6 +16,8 @@ type Block struct {
 	Filter     *ast.Expr
 	Groups     []*ast.Expr
 	Aggregates []*ast.Expr
+	// Joins has what its ast.Joined columns are read from. A join's keys depend only on those before it.
+	Joins []*Join
 }
 
 // Aggregation is a block and the outer query over its groups.

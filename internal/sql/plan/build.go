@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/sql/bound"
 )
@@ -13,10 +14,13 @@ import (
 // Build plans a bound query. zoned is true where its time zone is not UTC.
 func Build(root *bound.Operator, zoned bool) *Query {
 	if top := topRows(root, zoned); top != nil {
-		return &Query{Why: "it is a look-up: it picks rows with LIMIT or OFFSET", Tops: true, aggregation: *top}
+		return &Query{Why: "it is a look-up: it picks rows with LIMIT or OFFSET", Tops: true, draft: *top}
 	}
-	b := &builder{Reader: bound.Reader{Zoned: zoned}, ctes: map[uint64]*bound.Operator{}}
+	b := newBuilder(zoned)
 	r := b.operator(root)
+	if !slices.ContainsFunc(r.inputs, (*input).mayBeFact) {
+		b.fail("it has a join or a subquery above its aggregates")
+	}
 	if !r.grouped() {
 		b.fail("it is a look-up: it returns rows and not aggregates")
 	}
@@ -24,23 +28,39 @@ func Build(root *bound.Operator, zoned bool) *Query {
 		r.Outputs = append(r.Outputs, column.Expr)
 	}
 	r.mapped(b.check)
-	return &Query{Why: b.failure, Peeks: peeks(root), aggregation: r.Aggregation}
+	nested := slices.ContainsFunc(r.inputs, func(in *input) bool { return in.subquery != nil })
+	return &Query{Why: b.failure, Peeks: peeks(root), Nested: nested, draft: r.draft}
 }
 
 type builder struct {
 	bound.Reader
 	ctes map[uint64]*bound.Operator
+	// inputs counts those that were made, and joining the joins around the operator that is being read.
+	inputs, joining int
+	// correlations has the CTEs by which the binder has rewritten correlated subqueries.
+	correlations map[uint64]*relation
+	// matched has, for the value of an IN, the condition that it is true.
+	matched map[*ast.Expr]*ast.Expr
 	// failure is the first reason to give up. The operators above it are then passed over.
 	failure Unplannable
+}
+
+func newBuilder(zoned bool) *builder {
+	return &builder{
+		Reader: bound.Reader{Zoned: zoned}, ctes: map[uint64]*bound.Operator{},
+		correlations: map[uint64]*relation{}, matched: map[*ast.Expr]*ast.Expr{},
+	}
 }
 
 func (b *builder) fail(reason string) { b.failure = cmp.Or(b.failure, Unplannable(reason)) }
 
 // relation is an operator's result.
 type relation struct {
-	Aggregation
+	draft
 	// columns are expressions of the groups once there are steps, and until then of the table's rows.
 	columns []bound.Value
+	// order is the last that was asked of its rows, while it has no groups.
+	order []ast.Order
 }
 
 func (r *relation) grouped() bool { return r.Steps != nil }
@@ -49,28 +69,32 @@ var unknownOperators = map[string]string{
 	"LOGICAL_WINDOW": "a window function", "LOGICAL_SAMPLE": "USING SAMPLE", "LOGICAL_UNNEST": "unnest",
 	"LOGICAL_UNION": "UNION, EXCEPT or INTERSECT", "LOGICAL_EXCEPT": "UNION, EXCEPT or INTERSECT",
 	"LOGICAL_INTERSECT": "UNION, EXCEPT or INTERSECT", "LOGICAL_RECURSIVE_CTE": "WITH RECURSIVE",
-	"LOGICAL_CROSS_PRODUCT": "a join or a subquery in an expression",
 }
 
 func describe(op *bound.Operator) string {
-	switch {
-	case op.JoinType == "MARK" || op.JoinType == "SINGLE":
-		return "a subquery in an expression"
-	case strings.HasSuffix(op.Type, "_JOIN"):
-		return "a join"
+	if strings.HasSuffix(op.Type, "_JOIN") {
+		return "a join that is not on equal keys"
 	}
 	return cmp.Or(unknownOperators[op.Type], "a FROM that is not one table")
 }
 
 func (b *builder) operator(op *bound.Operator) *relation {
 	switch {
+	case b.failure != "":
+		return &relation{}
+	case op.Type == "LOGICAL_MATERIALIZED_CTE" && strings.HasPrefix(op.CTEName, correlationPrefix):
+		return b.correlate(op)
+	case op.Type == "LOGICAL_CTE_REF" && b.ctes[op.CTEIndex] == nil:
+		return b.correlated(op.CTEIndex)
 	case op.Type == "LOGICAL_MATERIALIZED_CTE":
 		b.ctes[op.TableIndex] = op.Children[0]
 		return b.operator(op.Children[1])
 	case op.Type == "LOGICAL_CTE_REF":
 		return b.operator(b.ctes[op.CTEIndex])
 	case op.Type == "LOGICAL_GET" && op.FunctionData.Table != "":
-		return table(op)
+		return b.table(op)
+	case slices.Contains(joinOperators, op.Type):
+		return b.join(op)
 	case len(op.Children) != 1:
 		b.fail("it has " + describe(op))
 		return &relation{}
@@ -102,13 +126,17 @@ func (b *builder) operator(op *bound.Operator) *relation {
 	return r
 }
 
-func table(op *bound.Operator) *relation {
-	r := &relation{}
-	r.Table = []string{op.FunctionData.Schema, op.FunctionData.Table}
+func (b *builder) table(op *bound.Operator) *relation {
+	in := b.newInput()
+	in.table = []string{op.FunctionData.Schema, op.FunctionData.Table}
+	for i, name := range op.Names {
+		in.columns = append(in.columns, row.Field{Name: name, Type: op.ReturnedTypes[i].Row()})
+	}
+	r := &relation{draft: draft{inputs: []*input{in}}}
 	for _, c := range op.ColumnIndexes {
 		column := bound.Value{Expr: &ast.Expr{Kind: ast.Parameter, Name: "rowid"}}
-		if c.Index < uint64(len(op.Names)) {
-			column = bound.Value{Expr: ast.Col(op.Names[c.Index]), Type: op.ReturnedTypes[c.Index].Row()}
+		if c.Index < uint64(len(in.columns)) {
+			column = in.value(int(c.Index))
 		}
 		r.columns = append(r.columns, column)
 	}
@@ -152,11 +180,16 @@ func (b *builder) filter(op *bound.Operator, r *relation) {
 		filter = &r.openStep().Filter
 	}
 	all := []*ast.Expr{*filter}
-	for _, condition := range b.values(conditions, r) {
-		if why := unusable(condition.Expr); why != "" {
+	for _, e := range conditions {
+		condition := b.Read(e, r.columns).Expr
+		condition = cmp.Or(b.matched[condition], condition)
+		if why := unusable(condition); why != "" {
 			b.fail(why)
-		} else {
-			all = append(all, condition.Expr)
+			continue
+		}
+		all = append(all, condition)
+		if !r.grouped() {
+			r.equalities = append(r.equalities, b.equalities(e, r.columns)...)
 		}
 	}
 	*filter = ast.And(all...)

@@ -33,6 +33,12 @@
 // else, since the base table then runs the query as it was written. To teach it an operator, say in builder.operator
 // which columns that yields.
 //
+// # Joins
+//
+// Which table is the fact depends on their sizes, so Build only pools the tables, subqueries and conditions in a
+// draft. Query.At takes the largest table, and joins each other by the equalities that tie it to those before.
+// Their columns become ast.Joined expressions of the keys, which leaves a block of one table: see package join.
+//
 // # Plans are kept
 //
 // Binding takes longer than a quick answer does, so a Query is built once and used for many runs. It leaves open

@@ -11,19 +11,30 @@ import (
 // The operators that make groups, and those that work on them.
 
 func (b *builder) aggregate(op *bound.Operator, r *relation) {
+	if r.grouped() && b.joining > 0 {
+		*r = *b.subquery(r)
+	}
 	switch sets := op.GroupingSets; {
 	case r.grouped():
 		b.fail("it has an aggregate of aggregates")
 	case len(sets) > 1 || len(op.GroupingFunctions) > 0:
 		b.fail("it has ROLLUP, CUBE or GROUPING SETS")
 	}
-	columns := r.groupBy(b.values(op.Groups, r))
+	if _, correlated := reads(r.Filter, r.inputs...); correlated && !r.grouped() {
+		b.aggregateCorrelated(op, r)
+		return
+	}
+	r.columns = b.aggregates(op, r, r.groupBy(b.values(op.Groups, r)))
+}
+
+// aggregates appends an operator's to the columns of its groups.
+func (b *builder) aggregates(op *bound.Operator, r *relation, columns []bound.Value) []bound.Value {
 	for _, e := range op.Expressions {
 		columns = append(columns, b.Aggregate(e, r.columns, func(call *ast.Expr) *ast.Expr {
 			return ast.Col(AggregateColumn(intern(&r.Aggregates, call)))
 		}))
 	}
-	r.columns = columns
+	return columns
 }
 
 func (b *builder) distinct(op *bound.Operator, r *relation) {
@@ -73,19 +84,24 @@ func (r *relation) openStep() *Step {
 }
 
 func (b *builder) order(op *bound.Operator, r *relation) {
-	if !r.grouped() {
-		return // no source answers an aggregate that depends on the order of rows
+	if r.grouped() {
+		r.openStep().OrderBy = b.orders(op, r)
+	} else {
+		r.order = b.orders(op, r) // no source answers an aggregate that depends on it, but a LIMIT does
 	}
-	r.openStep().OrderBy = b.orders(op, r)
 }
 
 func (b *builder) limit(op *bound.Operator, r *relation) {
-	if !r.grouped() {
+	switch {
+	case r.grouped():
+		step := r.openStep()
+		step.Limit, step.Offset = b.count(op.Limit), b.count(op.Offset)
+	case b.joining > 0:
+		r.Steps, r.ungrouped = []Step{{OrderBy: r.order, Limit: b.count(op.Limit), Offset: b.count(op.Offset)}}, true
+		*r = *b.subquery(r)
+	default:
 		b.fail("it is a look-up: it picks rows with LIMIT or OFFSET")
-		return
 	}
-	step := r.openStep()
-	step.Limit, step.Offset = b.count(op.Limit), b.count(op.Offset)
 }
 
 func (b *builder) count(limit bound.Limit) *ast.Expr {

@@ -16,7 +16,7 @@ func Unusable(e *ast.Expr) Unplannable { return Unplannable(unusable(e)) }
 
 // LiftableIn is Query.Liftable for a list of expressions.
 func LiftableIn(list []*ast.Expr) map[int]*ast.Expr {
-	return (&Query{aggregation: Aggregation{Outputs: list}}).Liftable()
+	return (&Query{draft: draft{Aggregation: Aggregation{Outputs: list}}}).Liftable()
 }
 
 // Summary tells a block from the others of its statement, as in "count(*) by origin".

@@ -16,9 +16,11 @@ type Query struct {
 	Peeks bool
 	// Tops is true where it asks for the first rows in some order. See TopRows.
 	Tops bool
+	// Nested is true where it joins a subquery. At may then refuse it, by the sizes of the tables.
+	Nested bool
 
-	// aggregation has only its table and filter where Why is set.
-	aggregation Aggregation
+	// draft has only its inputs and filter where Why is set.
+	draft draft
 }
 
 // Values are what a Query leaves open.
@@ -27,6 +29,8 @@ type Values struct {
 	Now time.Time
 	// Literals replaces the literals at places that Liftable accepts.
 	Literals map[int]string
+	// Rows returns a table's size, by which the fact table of a join is known. Where it is nil, the first table is that.
+	Rows func(table []string) int64
 }
 
 // At returns the aggregation for one run. Its error is an Unplannable.
@@ -34,11 +38,23 @@ func (q *Query) At(values Values) (*Aggregation, error) {
 	if q.Why != "" {
 		return nil, q.Why
 	}
-	return q.aggregation.mapped(values.fill), nil
+	return q.draft.mapped(values.fill).block(values.rows)
 }
 
 // RowFilter returns a condition that all the rows which the query takes in must pass, or nil if none is known.
-func (q *Query) RowFilter(values Values) *ast.Expr { return values.fill(q.aggregation.Filter) }
+func (q *Query) RowFilter(values Values) *ast.Expr {
+	if len(q.draft.inputs) != 1 || q.draft.inputs[0].subquery != nil {
+		return nil
+	}
+	return values.fill(q.draft.Filter)
+}
+
+func (v Values) rows(table []string) int64 {
+	if v.Rows == nil {
+		return 0
+	}
+	return v.Rows(table)
+}
 
 func (v Values) fill(e *ast.Expr) *ast.Expr {
 	return e.Replace(func(part *ast.Expr) *ast.Expr {
@@ -52,8 +68,8 @@ func (v Values) fill(e *ast.Expr) *ast.Expr {
 	})
 }
 
-// mapped returns a copy with each expression rewritten.
-func (a Aggregation) mapped(rewrite func(*ast.Expr) *ast.Expr) *Aggregation {
+// Mapped returns a copy with each expression rewritten, but for those of its joins.
+func (a Aggregation) Mapped(rewrite func(*ast.Expr) *ast.Expr) *Aggregation {
 	a.Filter = rewrite(a.Filter)
 	for _, list := range []*[]*ast.Expr{&a.Groups, &a.Aggregates, &a.Outputs} {
 		*list = slices.Clone(*list)
@@ -72,7 +88,7 @@ func (a Aggregation) mapped(rewrite func(*ast.Expr) *ast.Expr) *Aggregation {
 // something whose form does not depend on it. The caller must know that the binder has made no other use of it.
 func (q *Query) Liftable() map[int]*ast.Expr {
 	liftable, uses := map[int]*ast.Expr{}, map[int]int{}
-	q.aggregation.mapped(func(e *ast.Expr) *ast.Expr {
+	q.draft.mapped(func(e *ast.Expr) *ast.Expr {
 		e.Find(func(part *ast.Expr) bool {
 			uses[part.Place]++
 			if part.Kind == ast.In || part.Is(ast.Infix, "=", "<>", "<", "<=", ">", ">=") {

@@ -9,7 +9,7 @@ import (
 
 // topRows plans a query of one table's first rows in some order, or returns nil. The plan has no groups:
 // its one step and its outputs are of the table's own columns.
-func topRows(root *bound.Operator, zoned bool) *Aggregation {
+func topRows(root *bound.Operator, zoned bool) *draft {
 	var above []*bound.Operator
 	op := root
 	for ; slices.Contains([]string{"LOGICAL_PROJECTION", "LOGICAL_LIMIT", "LOGICAL_ORDER_BY"}, op.Type); op = op.Children[0] {
@@ -20,7 +20,7 @@ func topRows(root *bound.Operator, zoned bool) *Aggregation {
 			return nil
 		}
 	}
-	b := &builder{Reader: bound.Reader{Zoned: zoned}}
+	b := newBuilder(zoned)
 	r := b.operator(op)
 	var step Step
 	for _, op := range slices.Backward(above) {
@@ -45,7 +45,7 @@ func topRows(root *bound.Operator, zoned bool) *Aggregation {
 	if b.failure != "" || b.TooLarge() || step.Limit == nil || step.OrderBy == nil {
 		return nil
 	}
-	return &r.Aggregation
+	return &r.draft
 }
 
 // TopRows returns a query of a table's first rows in some order, for one run. It returns nil for any other query.
@@ -53,7 +53,7 @@ func (q *Query) TopRows(values Values) *Aggregation {
 	if !q.Tops {
 		return nil
 	}
-	return q.aggregation.mapped(values.fill)
+	return q.draft.mapped(values.fill).arrange(values.rows)
 }
 
 // orders reads the keys of an ORDER BY.
@@ -64,7 +64,7 @@ func (b *builder) orders(op *bound.Operator, r *relation) (orders []ast.Order) {
 			order.Nulls = o.NullOrder
 		}
 		// A constant sorts nothing, and a whole one would be read as an ordinal.
-		if b.check(order.Expr).Columns() != nil {
+		if order.Expr.Columns() != nil || unusable(order.Expr) != "" {
 			orders = append(orders, order)
 		}
 	}

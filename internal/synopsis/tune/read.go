@@ -153,8 +153,9 @@ var formats = []string{"date_trunc", "date_part", "date_diff", "time_bucket", "t
 
 // private reports whether an expression has a literal that may be someone's data. A definition is stored, and shown to
 // all users, so it never takes one from a query. Nor is a literal that a query tests for likely to stay the same.
+// A joined column is as unfit for a definition, since its table may change.
 func private(e *ast.Expr) bool {
-	if e.Kind == ast.String || e.Kind == ast.Unknown {
+	if e.Kind == ast.String || e.Kind == ast.Unknown || e.Kind == ast.Joined {
 		return true
 	}
 	tests := e.Kind == ast.In || e.Is(ast.Infix, "=", "<>")

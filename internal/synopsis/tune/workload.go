@@ -9,6 +9,7 @@ import (
 
 	"github.com/stratad/stratad/internal/query/estimate"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/sql/plan"
 )
 
@@ -82,7 +83,9 @@ func (w *Workload) Add(q Query, ready []Spec) time.Duration {
 	}
 	seen := &demand{lifted: needsOf(q.Block, w.schema, false), fixed: needsOf(q.Block, w.schema, true), last: q.At, misses: map[string]int{}}
 	if q.Tolerant && estimate.Check(q.Block) == nil {
-		seen.strata = needsOf(&plan.Block{Groups: q.Block.Groups}, w.schema, false)
+		// A join's keys that are few enough for strata are few enough for a rollup.
+		own := slices.DeleteFunc(slices.Clone(q.Block.Groups), (*ast.Expr).HasJoined)
+		seen.strata = needsOf(&plan.Block{Groups: own}, w.schema, false)
 	}
 	if !q.Tolerant && seen.lifted != nil && (seen.lifted.sketches() > 0 || slices.ContainsFunc(q.Block.Aggregates, isQuantile)) {
 		seen.lifted, seen.fixed = nil, nil // a sketch is not exact

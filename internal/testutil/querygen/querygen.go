@@ -24,6 +24,8 @@ type Vocabulary struct {
 	Aggregates []string
 	// Others are only ever shown as they are, such as max(placed).
 	Others []string
+	// Joins has ways to give the table more columns. Where there are any, each query takes one.
+	Joins []Join
 }
 
 // Query is one SELECT, with none of stratad's own clauses. Its rows do not depend on how ties are broken.
@@ -131,6 +133,9 @@ func (g *Generator) items(expressions []string, nameAll bool) (items, names []st
 }
 
 func (g *Generator) source() string {
+	if g.words.Joins != nil {
+		return g.joinedSource()
+	}
 	from := " FROM " + tableMark + g.pick("", "", " t", ` AS "The Table"`)
 	switch g.random.IntN(8) {
 	case 0, 1:
