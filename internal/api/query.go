@@ -39,6 +39,8 @@ type Facts struct {
 	ElapsedMS    float64      `json:"elapsed_ms"`
 	// Summary says all this in a line, for people.
 	Summary string `json:"summary"`
+	// Command names a statement that gives no rows, such as SET.
+	Command string `json:"command,omitempty"`
 }
 
 // Failure is the body of any reply that is not a success.
@@ -50,6 +52,8 @@ type Failure struct {
 type Problem struct {
 	Code    string `json:"code"`
 	Message string `json:"message"`
+	// Position counts the statement's characters from 1. It is absent where the failure has no one place.
+	Position int `json:"position,omitempty"`
 }
 
 func (p *Problem) Error() string { return p.Message }

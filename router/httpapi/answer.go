@@ -50,6 +50,7 @@ func writeAnswer(w http.ResponseWriter, a *answer.Answer) error {
 	facts, err := json.Marshal(api.Facts{
 		Route: a.Route, Exact: a.Exact, AllGroups: a.AllGroups, Confidence: a.Confidence, MissedGroups: a.MissedGroups,
 		AsOfBatch: int64(a.AsOf.Batch), AsOfTime: a.AsOf.Time, ElapsedMS: float64(a.Elapsed.Microseconds()) / 1000, Summary: a.Summary(),
+		Command: a.Command,
 	})
 	if err != nil {
 		return err

@@ -146,6 +146,10 @@ func TestLoginsAndRoles(t *testing.T) {
 	assert.Equal(t, as("ada", "rex-secret").expect(http.StatusUnauthorized, "POST /v1/query", count), as("nobody", "x").expect(http.StatusUnauthorized, "POST /v1/query", count))
 	assert.Contains(t, reader.expect(http.StatusOK, "POST /v1/query", count), "[[20000]]")
 	reader.expect(http.StatusForbidden, "POST /v1/query", `{"sql": "FROM stratad.rejects"}`)
+	reader.expect(http.StatusForbidden, "GET /console/rejects", "")
+	admin.expect(http.StatusOK, "POST /v1/query", `{"sql": "SELECT count(*) FROM flights WHERE origin = 'private'"}`)
+	assert.Contains(t, admin.expect(http.StatusOK, "GET /console/workload", ""), "private")
+	assert.NotContains(t, reader.expect(http.StatusOK, "GET /console/workload", ""), "private")
 	for _, path := range []string{"jobs/resample", "verify", "advise", "tables/flights/pause", "tables/flights/resume", "tables/flights/replay", "tables/flights/delete", "backup"} {
 		reader.expect(http.StatusForbidden, "POST /v1/"+path, "{}")
 	}

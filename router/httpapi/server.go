@@ -57,6 +57,7 @@ func Handler(r *router.Router, d Daemon) *http.ServeMux {
 	})))
 	handleOperations(mux, d)
 	handleMonitoring(mux, d)
+	handleConsole(mux, consoleRoutes{r, d})
 	mux.Handle("POST /v1/verify", action(func(request *http.Request, _ struct{}) (api.Verification, error) { return d.Verify(request.Context()) }))
 	mux.Handle("POST /v1/advise", action(func(request *http.Request, _ struct{}) (api.Advice, error) { return d.Advise(request.Context()) }))
 	mux.Handle("POST /v1/jobs/{name}", action(func(request *http.Request, _ struct{}) (api.JobStatus, error) {
@@ -75,7 +76,8 @@ type handler func(http.ResponseWriter, *http.Request) error
 func (h handler) ServeHTTP(w http.ResponseWriter, request *http.Request) {
 	if err := h(w, request); err != nil {
 		f := answer.Classify(err)
-		_ = writeJSON(w, f.Status, api.Failure{Error: api.Problem{Code: f.Name, Message: f.Message}}) // the client has gone
+		problem := api.Problem{Code: f.Name, Message: f.Message, Position: f.Position}
+		_ = writeJSON(w, f.Status, api.Failure{Error: problem}) // the client has gone
 	}
 }
 

@@ -72,7 +72,9 @@ func TestAUserHasTheirOwnContractAndTables(t *testing.T) {
 		assert.Equal(t, "t", rex.text("SELECT count(*) > 0 FROM "+from), from)
 		assert.Equal(t, "f", none.text("SELECT count(*) > 0 FROM "+from), from)
 	}
-	for _, path := range []string{"/v1/status", "/console/overview", "/console/strata/by_origin"} {
+	for _, path := range []string{
+		"/v1/status", "/console/overview", "/console/workload", "/console/strata/by_origin", "/console/strata/by_origin/list",
+	} {
 		assert.Regexp(t, "flights|ORD", overHTTP(t, s, "rex", path, ""), path)
 		assert.NotRegexp(t, "flights|ORD", overHTTP(t, s, "nil", path, ""), path)
 	}

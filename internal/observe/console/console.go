@@ -1,6 +1,10 @@
 // Package console is the web page that the daemon serves about itself. It loads nothing from anywhere else.
 //
-// The routes under /console/ are the page's own, and may change with it.
+// The page is plain JavaScript modules in assets/, with no build step. main.js polls the [Overview] and hands it to
+// the view that is open. The routes under /console/ are the page's own, and may change with it.
+//
+// Charts are drawn by uPlot. Its files come from Vegeta's plot package, which embeds and exports them, so that
+// go.sum pins them and Go alone builds the daemon. assets/licences.txt has its notice.
 package console
 
 import (
@@ -8,11 +12,13 @@ import (
 	"embed"
 	"net/http"
 	"path"
-	"slices"
+	"time"
 
 	"github.com/stratad/stratad/internal/api"
 	"github.com/stratad/stratad/internal/observe/metrics"
-	"github.com/stratad/stratad/internal/synopsis/sample"
+	"github.com/stratad/stratad/internal/query/catalog"
+	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/tsenart/vegeta/v12/lib/plot"
 )
 
 //go:embed assets
@@ -22,42 +28,61 @@ var assets embed.FS
 const policy = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'; " +
 	"require-trusted-types-for 'script'; trusted-types 'none'"
 
+// pageRows is how many strata or rejects the page shows at once.
+const pageRows = 25
+
 // ServeFile serves the file that the path value "file" names, or else the page.
 func ServeFile(w http.ResponseWriter, request *http.Request) {
 	w.Header().Set("Content-Security-Policy", policy)
 	w.Header().Set("Cache-Control", "no-cache")
-	http.ServeFileFS(w, request, assets, path.Join("assets", cmp.Or(request.PathValue("file"), "page.html")))
+	name := cmp.Or(request.PathValue("file"), "page.html")
+	if name == "uPlot.min.js" || name == "uPlot.min.css" {
+		serveLibrary(w, request, name)
+		return
+	}
+	http.ServeFileFS(w, request, assets, path.Join("assets", name))
+}
+
+func serveLibrary(w http.ResponseWriter, request *http.Request, name string) {
+	file, err := plot.Assets.Open(name)
+	if err != nil {
+		http.Error(w, err.Error(), http.StatusInternalServerError)
+		return
+	}
+	defer file.Close()
+	http.ServeContent(w, request, name, time.Time{}, file)
 }
 
 // Overview is what the page asks for again and again.
 type Overview struct {
 	api.Status
-	Version string          `json:"version"`
-	Disk    metrics.Disk    `json:"disk"`
-	Traffic metrics.Traffic `json:"traffic"`
+	Version   string          `json:"version"`
+	Admin     bool            `json:"admin"`
+	Disk      metrics.Disk    `json:"disk"`
+	Traffic   metrics.Traffic `json:"traffic"`
+	Relations []Relation      `json:"relations"`
 }
 
-// Bar is one stratum in a chart. Rank counts from 1, the largest.
-type Bar struct {
-	Rank  int    `json:"rank"`
-	Label string `json:"label"`
-	Rows  int64  `json:"rows"`
-	Kept  int64  `json:"kept"`
+// Relation is a table or a view. Its name and its columns' are as a query writes them.
+type Relation struct {
+	Name    string       `json:"name"`
+	Columns []api.Column `json:"columns"`
+	// System is true of the daemon's own views.
+	System bool `json:"system"`
 }
 
-const (
-	maxBars  = 240
-	maxLabel = 80
-)
-
-// Chart sorts strata by size. Of more than fit, it takes some at even steps, from the largest to the smallest.
-func Chart(strata []sample.Stratum) []Bar {
-	slices.SortStableFunc(strata, func(a, b sample.Stratum) int { return cmp.Compare(b.Rows, a.Rows) })
-	bars := make([]Bar, min(len(strata), maxBars))
-	for i := range bars {
-		at := i * (len(strata) - 1) / max(1, len(bars)-1)
-		label := []rune(strata[at].Label)
-		bars[i] = Bar{Rank: at + 1, Label: string(label[:min(len(label), maxLabel)]), Rows: strata[at].Rows, Kept: strata[at].Kept}
+// Relations describes the catalog's entries.
+func Relations(entries []*catalog.Entry) []Relation {
+	relations := make([]Relation, len(entries))
+	for i, e := range entries {
+		r := Relation{Name: ast.Name(e.Name), System: e.Schema != catalog.MainSchema}
+		if r.System {
+			r.Name = e.Path()
+		}
+		for _, f := range e.Columns {
+			r.Columns = append(r.Columns, api.Column{Name: ast.Name(f.Name), Type: f.Type.String()})
+		}
+		relations[i] = r
 	}
-	return bars
+	return relations
 }

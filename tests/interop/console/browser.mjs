@@ -31,9 +31,14 @@ export async function withBrowser(options, use) {
   }
 }
 
-// run puts a query in the box, and waits for what comes of it.
+export const devices = {
+  desktop: { viewport: { width: 1280, height: 800 }, colorScheme: "light" },
+  phone: { viewport: { width: 390, height: 800 }, colorScheme: "dark", hasTouch: true, isMobile: true },
+};
+
+// run puts a query in the editor, and waits for what comes of it.
 export async function run(page, sql) {
   await page.fill("#sql", sql);
-  await Promise.all([page.waitForResponse((r) => r.request().postData() === JSON.stringify({ sql })), page.press("#sql", "Control+Enter")]);
-  await page.locator("#answer:not(.waiting)").waitFor();
+  await page.press("#sql", "Control+Enter");
+  await page.locator("#answer[aria-busy=false]").waitFor();
 }

@@ -1,16 +1,16 @@
-// Takes docs/console.png from a daemon that holds the flights: node screenshot.mjs URL FILE [light|dark] [WIDTH]
+// Takes docs/console.png from a daemon that holds the flights: node screenshot.mjs URL FILE
 import { run, withBrowser } from "./browser.mjs";
 
-const [url, path, colorScheme = "light", width = 1360] = process.argv.slice(2);
+const [url, path] = process.argv.slice(2);
 
-await withBrowser({ colorScheme, viewport: { width: +width, height: 1600 }, deviceScaleFactor: 1.5 }, async (page) => {
+await withBrowser({ viewport: { width: 1200, height: 800 }, deviceScaleFactor: 1.5 }, async (page) => {
   await page.goto(url);
-  await page.locator(".stratum").first().waitFor();
-  // Long enough for the rate to draw a line.
-  await page.waitForTimeout(12_000);
-  await run(page, "SELECT origin, count(*) AS flights, avg(delay) AS mean_delay\nFROM flights WHERE distance > 500\nGROUP BY origin ORDER BY flights DESC LIMIT 10\nWITH ERROR");
-  await page.locator("#sql").blur();
-  const { y, height } = await page.locator("main").boundingBox();
-  await page.setViewportSize({ width: +width, height: Math.ceil(y + height) });
+  await page.locator("#schema button").first().waitFor();
+  await run(page, `SELECT date_trunc('month', date) AS month, origin, avg(distance) AS miles
+FROM flights WHERE origin IN ('ORD', 'ATL', 'LAX') AND hour(date) > 6 AND date < '2001-07-01'
+GROUP BY ALL ORDER BY ALL`);
+  await page.press(".chart .frame", "Home");
+  await page.press(".chart .frame", "ArrowRight");
+  await page.locator(".chart .frame").blur();
   await page.screenshot({ path });
 });

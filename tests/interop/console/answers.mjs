@@ -1,0 +1,147 @@
+// Charts, numbers, rows and exports.
+import assert from "node:assert/strict";
+import { readFileSync } from "node:fs";
+
+// inks counts the chart's pixels by colour, leaving out the few at the edges of its lines.
+const inks = (page) => page.locator(".chart canvas").evaluate((canvas) => {
+  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height), found = {};
+  for (let i = 0; i < data.length; i += 4) {
+    const ink = data.slice(i, i + 4).join();
+    found[ink] = (found[ink] ?? 0) + 1;
+  }
+  return Object.fromEntries(Object.entries(found).filter(([, pixels]) => pixels > 25));
+});
+
+// A band is the only thing that is drawn at an opacity of 0.18.
+const bandPixels = async (page) =>
+  Object.entries(await inks(page)).filter(([ink]) => ink.endsWith(",46")).reduce((sum, [, pixels]) => sum + pixels, 0);
+
+// misread lists the numbers of which only a part can be read.
+const misread = (page) => page.evaluate(async () => {
+  await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+  const frame = document.querySelector("#answer .scroll").getBoundingClientRect();
+  return [...document.querySelectorAll("#answer td.number")].filter((cell) => {
+    const { left, right } = cell.firstChild.getBoundingClientRect();
+    const crosses = (edge) => left < edge - 1 && right > edge + 1;
+    const cut = cell.scrollWidth > cell.clientWidth || crosses(frame.left) || crosses(frame.right);
+    return cut && getComputedStyle(cell).filter === "none";
+  }).map((cell) => cell.textContent);
+});
+
+async function saved({ page, press }, format) {
+  const [download] = await Promise.all([page.waitForEvent("download"), press("#answer button", format)]);
+  return readFileSync(await download.path(), "utf8");
+}
+
+const trend = `SELECT date_trunc('day', seen) AS day, kind, avg(size) AS mean FROM events
+  WHERE kind IN ('k00', 'k01', 'k02') AND id % 5 > 0 GROUP BY ALL ORDER BY ALL WITH ERROR`;
+
+export default {
+  async "a trend is a line for each group, with bands"({ page, run, see, texts, press, point }) {
+    await run(trend);
+    await see("#answer .route", "sample by_kind");
+    await see(".chart[data-kind=lines] .legend button");
+    assert.deepEqual((await texts(".legend button")).sort(), ["k00", "k01", "k02"]);
+    assert.ok(await bandPixels(page) > 500);
+
+    await page.press(".chart .frame", "Home");
+    await see(".legend .at", /^2026-01-01$/);
+    const [first] = await texts("#answer td.number");
+    assert.match(first, /^[\d.]+ ± [\d.]+$/);
+    await see(".legend button", `k00${first}`);
+    await page.press(".chart .frame", "ArrowRight");
+    await see(".legend .at", /^2026-01-02$/);
+    const { width } = await page.locator(".u-over").boundingBox();
+    await point(".u-over", { x: width - 2, y: 50 });
+    await see(".legend .at", /^2026-01-30$/);
+
+    for (const kind of ["k00", "k01", "k02"]) await press(".legend button", kind);
+    assert.equal(await bandPixels(page), 0);
+  },
+
+  async "an exact trend has no bands, and follows the theme"({ page, phone, run, see }) {
+    await run("SELECT kind, strftime(seen, '%Y-%m-%d') AS day, count(*) AS n FROM events GROUP BY ALL WITH ERROR 0");
+    await see(".chart[data-kind=lines]", "The 10 largest of 61 series are drawn.");
+    await see(".legend button");
+    assert.equal(await bandPixels(page), 0);
+    const before = await inks(page);
+    await page.emulateMedia({ colorScheme: phone ? "light" : "dark" });
+    await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
+    assert.notDeepEqual(Object.keys(await inks(page)), Object.keys(before));
+  },
+
+  async "groups are bars, with whiskers where they are estimated"({ page, run, see, press, count }) {
+    const sql = "SELECT shop, count(*) AS n, avg(size) AS mean FROM events WHERE id % 5 > 1 GROUP BY 1 ORDER BY 1 WITH ERROR";
+    const drawn = async () => {
+      await see(".chart[data-kind=bars] .legend .at");
+      return Object.keys(await inks(page)).length;
+    };
+    await run(`${sql} 0`);
+    const plain = await drawn();
+    await run(sql);
+    assert.ok(await drawn() > plain, "no whiskers");
+    await press(".choices button", "mean");
+    await page.press(".chart .frame", "End");
+    await see(".legend", /^10mean[\d.]+ ± [\d.]+$/);
+    await run("SELECT count(*) FROM events");
+    assert.equal(await count(".chart"), 0);
+  },
+
+  async "no number is cut, and none has noise"({ page, run, texts, see, count, phone, markup }) {
+    const sums = (n) => Array.from({ length: n }, (_, i) => `sum(size * ${i + 1}000) AS s${i}`).join(", ");
+    await run(`SELECT kind, ${sums(3)} FROM events WHERE id % 5 > 0 GROUP BY 1 ORDER BY 2 DESC LIMIT 3 WITH ERROR`);
+    assert.deepEqual(await misread(page), []);
+    if (!phone) assert.equal(await count("#answer [data-cut]"), 0);
+    await run(`SELECT kind, ${sums(9)} FROM events WHERE id % 5 > 0 GROUP BY 1 ORDER BY 2 DESC LIMIT 3 WITH ERROR`);
+    for (const left of [0, 90, 170, 5000]) {
+      await page.locator("#answer .scroll").evaluate((frame, to) => frame.scrollTo(to, 0), left);
+      assert.deepEqual(await misread(page), []);
+    }
+    assert.equal(await count("#answer td:last-child[data-cut]"), 0);
+
+    await run(`SELECT 19795734.42000013::DOUBLE, 0.1::DOUBLE + 0.2, 1234567890123456::DOUBLE, 1.5e-30,
+      9007199254740993 AS "${markup}", 0.1234567890123456789, max(year(seen)) FROM events WITH ERROR 0`);
+    await see("#answer th", markup);
+    assert.deepEqual(await texts("#answer td"),
+      ["19,795,734.42", "0.3", "1,234,567,890,123,456", "1.5e-30", "9,007,199,254,740,993", "0.1234567890123456789", "2026"]);
+  },
+
+  async "every row is within reach, and a long cell opens"({ page, run, see, press }) {
+    await run("SELECT id, repeat('word ', 200) || 'the end' AS long FROM events ORDER BY id LIMIT 1010");
+    await press("#answer [aria-label='Last page']");
+    await see("#answer tbody tr:last-child td", /^1009$/);
+    await page.press("#answer [aria-label='Previous page']", "Enter");
+    await page.keyboard.press("Enter");
+    await see("#answer .pager", "951 to 975 of 1,010");
+    await page.fill("#answer [aria-label=Page]", "2");
+    await page.keyboard.press("Enter");
+    await see("#answer tbody td", /^25$/);
+    await press("#answer .long");
+    await see("dialog", "word the end");
+    await page.keyboard.press("Escape");
+    await page.keyboard.press("Enter");
+    await press("dialog button", "Close");
+  },
+
+  async "an export has every row and digit, and its text stays text"(user) {
+    const risky = ["=1+1", "+1", "-2+3", "@A1", "\t=1", " =1", "007", "1E5", "1-2", "MAR1", "true", "'x"];
+    const texts = [...risky, "é, \"b\"\nc", "market 1", ""];
+    const rows = texts.map((text) => `('${text.replaceAll("'", "''")}', -9007199254740993)`);
+    await user.run(`FROM (VALUES ${rows}, (NULL, 1)) AS t("=name", n)`);
+    assert.equal(await saved(user, "CSV"), [
+      `\ufeff"'=name","n"`, ...risky.map((text) => `"'${text}",-9007199254740993`),
+      `"é, ""b""\nc",-9007199254740993`, `"market 1",-9007199254740993`, `"",-9007199254740993`, ",1", "",
+    ].join("\r\n"));
+    const json = await saved(user, "JSON");
+    assert.deepEqual(JSON.parse(json).rows.map(([text]) => text), [...texts, null]);
+    assert.match(json, /-9007199254740993/);
+
+    await user.run(trend);
+    const [head, ...lines] = (await saved(user, "CSV")).trim().split("\r\n");
+    assert.equal(head, `"day","kind","mean","mean_low","mean_high"`);
+    assert.equal(lines.length, 90);
+    const [day, , mean, low, high] = lines[0].split(",");
+    assert.equal(day, "2026-01-01T00:00:00Z");
+    assert.ok(+low < +mean && +mean < +high, lines[0]);
+  },
+};
