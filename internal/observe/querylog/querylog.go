@@ -4,14 +4,12 @@ package querylog
 import (
 	"context"
 	"math"
-	"slices"
 	"strings"
 	"time"
 
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/query/contract"
-	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/state"
 	"go.uber.org/zap"
 )
@@ -49,13 +47,10 @@ type Entry struct {
 	// Table is empty, and Contract zero, unless the statement was an aggregation of one table.
 	Table    string            `json:"table,omitempty"`
 	Contract contract.Contract `json:"contract,omitzero"`
-	// Keys has the columns by which that aggregation groups or filters.
-	Keys []string `json:"keys,omitempty"`
 
-	// ReadsTable, Missed and LookedUp are as in an answer.Event.
+	// ReadsTable is true of a query on a table, sample or rollup.
 	ReadsTable bool `json:"reads_table,omitempty"`
-	Missed     bool `json:"missed,omitempty"`
-	LookedUp   bool `json:"looked_up,omitempty"`
+	Scan       Scan `json:"scan,omitzero"`
 }
 
 // Log is safe for concurrent use.
@@ -72,10 +67,7 @@ func (l *Log) Add(e *answer.Event) int64 {
 	entry := Entry{
 		Started: e.Started, Elapsed: e.Elapsed, User: e.User, Zone: e.Zone, Postgres: e.Postgres,
 		SQL: cut(e.SQL, maxSQLBytes), Cut: len(e.SQL) > maxSQLBytes, Table: e.Table, Contract: e.Contract,
-		ReadsTable: e.ReadsTable, Missed: e.Missed, LookedUp: e.LookedUp,
-	}
-	if e.Aggregation != nil && e.Answer != nil && e.Answer.Route.ReadsBase() {
-		entry.Keys = ast.Fn("", slices.Concat(e.Aggregation.Groups, e.Aggregation.Filter.Conjuncts())...).Columns()
+		ReadsTable: e.ReadsTable, Scan: scanOf(e),
 	}
 	// JSON has no infinity. Only a clause can allow any error, and the SQL still has that.
 	entry.Contract.Error = min(entry.Contract.Error, math.MaxFloat64)

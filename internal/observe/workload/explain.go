@@ -10,7 +10,6 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/stratad/stratad/internal/api"
 	"github.com/stratad/stratad/internal/observe/querylog"
-	"github.com/stratad/stratad/internal/query/answer"
 )
 
 // Tuning is what decides whether the daemon builds a synopsis for a query.
@@ -42,43 +41,41 @@ func explain(latest *querylog.Entry, cost Cost, tuning Tuning) Explanation {
 }
 
 func whyItScanned(e *querylog.Entry) string {
-	switch {
-	case e.Table == "":
-		return "Samples and rollups cannot answer this form of query, so it reads the table: " +
-			cmp.Or(e.Route.Reason, "the reason was erased after a delete") + "."
-	case cutsBuckets(e):
+	switch s := e.Scan; s.Cause {
+	case querylog.Edges:
 		return "A rollup gave most of it. The filter cuts through some of its buckets, whose rows were read from the table."
-	case e.Route.Kind == answer.Mixed:
+	case querylog.Thin:
 		return "A sample gave some of its groups. It has too few rows of the others, which were read from the table."
-	case e.Contract.Exact():
-		return "It asks for an exact answer, and no rollup of " + e.Table + " holds one." + needs(e)
-	case e.Missed:
-		return "A sample could not give every value within the error allowed, so the table was read instead." + needs(e)
+	case querylog.Exact:
+		return "It asks for an exact answer, and no rollup of " + s.Table + " holds one." + needs(s)
+	case querylog.Missed:
+		return "A sample could not give every value within the error allowed, so the table was read instead." + needs(s)
+	case querylog.Uncovered:
+		return "No sample or rollup of " + s.Table + " holds what it needs." + needs(s)
 	}
-	return "No sample or rollup of " + e.Table + " holds what it needs." + needs(e)
+	return "Samples and rollups cannot answer this form of query, so it reads the table: " +
+		cmp.Or(e.Route.Reason, "the reason was erased after a delete") + "."
 }
 
-func cutsBuckets(e *querylog.Entry) bool { return e.Route.Kind == answer.Mixed && !e.LookedUp }
-
-func needs(e *querylog.Entry) string {
-	if len(e.Keys) == 0 {
+func needs(s querylog.Scan) string {
+	if len(s.Keys) == 0 {
 		return ""
 	}
-	return " It groups or filters by " + english.WordSeries(e.Keys, "and") + "."
+	return " It groups or filters by " + english.WordSeries(s.Keys, "and") + "."
 }
 
 func remedy(e *querylog.Entry, cost Cost, tuning Tuning) string {
-	small := func(t api.TableStatus) bool { return t.Name == e.Table && t.Rows < tuning.LeastRows }
+	small := func(t api.TableStatus) bool { return t.Name == e.Scan.Table && t.Rows < tuning.LeastRows }
 	switch {
-	case e.Table == "":
+	case e.Scan.Cause == "":
 		return "A filter on a range of time usually makes it read less."
-	case cutsBuckets(e):
+	case e.Scan.Cause == querylog.Edges:
 		return "A range that starts and ends where the buckets do, such as at midnight, reads no rows."
 	case slices.ContainsFunc(tuning.Tables, small):
 		return fmt.Sprintf("The daemon builds nothing for a table of under %s rows, which is quick to scan.",
 			humanize.Comma(tuning.LeastRows))
-	case tuning.Newer(e.Table, e.Started):
-		return "The daemon has a new rollup or sample of " + e.Table + ", which may answer it the next time."
+	case tuning.Newer(e.Scan.Table, e.Started):
+		return "The daemon has a new rollup or sample of " + e.Scan.Table + ", which may answer it the next time."
 	case tuning.Off:
 		return "Self-building is off. Turn `auto` on, or declare what `stratad advise` prints."
 	case cost.Scans < 2:

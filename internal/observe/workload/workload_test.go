@@ -9,15 +9,15 @@ import (
 	"github.com/stratad/stratad/internal/observe/querylog"
 	"github.com/stratad/stratad/internal/observe/workload"
 	"github.com/stratad/stratad/internal/query/answer"
-	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
 )
 
 func scan(sql string, seconds time.Duration) querylog.Entry {
 	return querylog.Entry{
-		SQL: sql, Elapsed: seconds * time.Second, ReadsTable: true, Table: "t", Keys: []string{"a", "b"},
-		Route: answer.Route{Kind: answer.Base, Reason: "it has a window"}, Contract: contract.Contract{Error: 0.1},
+		SQL: sql, Elapsed: seconds * time.Second, ReadsTable: true,
+		Scan:  querylog.Scan{Cause: querylog.Uncovered, Table: "t", Keys: []string{"a", "b"}},
+		Route: answer.Route{Kind: answer.Base, Reason: "it has a window"},
 	}
 }
 
@@ -61,11 +61,11 @@ func TestEachCauseOfAScanIsExplained(t *testing.T) {
 	)
 	for want, change := range map[string]func(entry, settings){
 		"holds what it needs. It groups or filters by a and b. Nothing": func(entry, settings) {},
-		"form of query.*it has a window. A filter":                      func(e entry, _ settings) { e.Table = "" },
-		"exact answer":            func(e entry, _ settings) { e.Contract.Error = 0 },
-		"within the error":        func(e entry, _ settings) { e.Missed = true },
-		"its buckets.*midnight":   func(e entry, _ settings) { e.Route.Kind = answer.Mixed },
-		"too few rows":            func(e entry, _ settings) { e.Route.Kind, e.LookedUp = answer.Mixed, true },
+		"form of query.*it has a window. A filter":                      func(e entry, _ settings) { e.Scan = querylog.Scan{} },
+		"exact answer":            func(e entry, _ settings) { e.Scan.Cause = querylog.Exact },
+		"within the error":        func(e entry, _ settings) { e.Scan.Cause = querylog.Missed },
+		"its buckets.*midnight":   func(e entry, _ settings) { e.Scan.Cause = querylog.Edges },
+		"too few rows":            func(e entry, _ settings) { e.Scan.Cause = querylog.Thin },
 		"no longer scans: daily":  func(e entry, _ settings) { e.Route = answer.Route{Kind: answer.Rollup, Name: "daily"} },
 		"It failed: it timed out": func(e entry, _ settings) { e.Code, e.Message = "timed_out", "it timed out" },
 		"If it comes again":       func(e entry, _ settings) { e.SQL, e.Elapsed = "SELECT max(x) FROM t", time.Hour },
