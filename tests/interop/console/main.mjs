@@ -5,6 +5,7 @@ import answers from "./answers.mjs";
 import { devices, run, withBrowser } from "./browser.mjs";
 import editor from "./editor.mjs";
 import views from "./views.mjs";
+import workload from "./workload.mjs";
 
 const setting = JSON.parse(process.argv[2]), url = `http://${setting.address}/`, phone = setting.device === "phone";
 
@@ -38,7 +39,7 @@ await withBrowser({ ...devices[setting.device], timezoneId: "America/Los_Angeles
   };
 
   await page.goto(url);
-  for (const [name, step] of Object.entries({ ...answers, ...editor, ...views })) {
+  for (const [name, step] of Object.entries({ ...workload, ...answers, ...editor, ...views })) {
     console.log(name);
     await step(user);
     const { width } = devices[setting.device].viewport;

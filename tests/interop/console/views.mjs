@@ -1,27 +1,8 @@
-// The workload, the status, the rejects and the header. The last step stops the daemon.
+// The status, the rejects and the header. The last step stops the daemon.
 import assert from "node:assert/strict";
 import { readFileSync, writeFileSync } from "node:fs";
 
 export default {
-  async "the workload says why a query scans, and what would spare that"({ page, open, see, stratad, address, press }) {
-    const sql = (shop) => `SELECT hour(seen) AS h, max(id) FROM events WHERE shop = ${shop} GROUP BY 1 WITH ERROR 0`;
-    const ask = (shop) => stratad("query", "--addr", address, sql(shop));
-    ask(1);
-    await open("Workload");
-    await see("#routes .badge", "sample");
-    await see("#shapes li:has-text('max(id)')", /1 run, 1 scan.*no rollup of events holds one.*by seen and shop/);
-    await see("#shapes li:has-text('SELECT * FROM events')", "cannot answer this form of query");
-    await see("#advice li", /of events by.*About .* for \d+ quer/);
-
-    // The daemon builds once the scans have cost enough.
-    for (let shop = 2; !ask(shop % 11).includes("auto_"); shop++) assert.ok(shop < 2000, "nothing was built");
-    await see("#shapes li:has-text('max(id)')", "It no longer scans");
-    await see("#built li", /rollup.*shop.*saved [\d.]+ m?s.*groups in [\d.]+ [kM]?B/);
-    await press("#shapes li:has-text('max(id)') a", "Edit");
-    await see("#mirror", "max(id)");
-    assert.match(await page.inputValue("#sql"), /^SELECT hour\(seen\)/);
-  },
-
   async "the status has the tables, the samples and all the strata"({ page, open, see, press, markup, point }) {
     await open("Status");
     await see("#health", "all is running");
