@@ -2,19 +2,23 @@
 import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 
-// inks counts the chart's pixels by colour, leaving out the few at the edges of its lines.
-const inks = (page) => page.locator(".chart canvas").evaluate((canvas) => {
-  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height), found = {};
-  for (let i = 0; i < data.length; i += 4) {
-    const ink = data.slice(i, i + 4).join();
-    found[ink] = (found[ink] ?? 0) + 1;
-  }
-  return Object.fromEntries(Object.entries(found).filter(([, pixels]) => pixels > 25));
+// pixels gives the chart's as red, green, blue and opacity, each once with how many there are.
+const pixels = (page) => page.locator(".chart canvas").evaluate((canvas) => {
+  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height), found = new Map();
+  for (const pixel of new Uint32Array(data.buffer)) found.set(pixel, (found.get(pixel) ?? 0) + 1);
+  return [...found].map(([pixel, n]) => [[...new Uint8Array(Uint32Array.of(pixel).buffer)], n]);
 });
 
-// A band is the only thing that is drawn at an opacity of 0.18.
-const bandPixels = async (page) =>
-  Object.entries(await inks(page)).filter(([ink]) => ink.endsWith(",46")).reduce((sum, [, pixels]) => sum + pixels, 0);
+const countPixels = async (page, like) => (await pixels(page)).reduce((sum, [rgba, n]) => sum + (like(rgba) ? n : 0), 0);
+
+// A band has an opacity of 0.18. So have a few pixels at the edges of lines and letters.
+const hasBands = async (page) => (await pixels(page)).some(([rgba, n]) => rgba[3] === 46 && n > 200);
+
+// A whisker is all that has the colour of the page's text.
+async function whiskerPixels(page) {
+  const ink = (await page.evaluate(() => getComputedStyle(document.body).color)).match(/\d+/g);
+  return countPixels(page, (rgba) => rgba[3] > 100 && ink.every((part, i) => Math.abs(part - rgba[i]) < 20));
+}
 
 // misread lists the numbers of which only a part can be read.
 const misread = (page) => page.evaluate(async () => {
@@ -42,7 +46,7 @@ export default {
     await see("#answer .route", "sample by_kind");
     await see(".chart[data-kind=lines] .legend button");
     assert.deepEqual((await texts(".legend button")).sort(), ["k00", "k01", "k02"]);
-    assert.ok(await bandPixels(page) > 500);
+    assert.ok(await hasBands(page));
 
     await page.press(".chart .frame", "Home");
     await see(".legend .at", /^2026-01-01$/);
@@ -56,30 +60,30 @@ export default {
     await see(".legend .at", /^2026-01-30$/);
 
     for (const kind of ["k00", "k01", "k02"]) await press(".legend button", kind);
-    assert.equal(await bandPixels(page), 0);
+    assert.ok(!await hasBands(page));
   },
 
   async "an exact trend has no bands, and follows the theme"({ page, phone, run, see }) {
     await run("SELECT kind, strftime(seen, '%Y-%m-%d') AS day, count(*) AS n FROM events GROUP BY ALL WITH ERROR 0");
     await see(".chart[data-kind=lines]", "The 10 largest of 61 series are drawn.");
     await see(".legend button");
-    assert.equal(await bandPixels(page), 0);
-    const before = await inks(page);
+    assert.ok(!await hasBands(page));
+    const before = await pixels(page);
     await page.emulateMedia({ colorScheme: phone ? "light" : "dark" });
     await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
-    assert.notDeepEqual(Object.keys(await inks(page)), Object.keys(before));
+    assert.notDeepEqual(await pixels(page), before);
   },
 
   async "groups are bars, with whiskers where they are estimated"({ page, run, see, press, count }) {
     const sql = "SELECT shop, count(*) AS n, avg(size) AS mean FROM events WHERE id % 5 > 1 GROUP BY 1 ORDER BY 1 WITH ERROR";
     const drawn = async () => {
       await see(".chart[data-kind=bars] .legend .at");
-      return Object.keys(await inks(page)).length;
+      return whiskerPixels(page);
     };
     await run(`${sql} 0`);
-    const plain = await drawn();
+    assert.equal(await drawn(), 0);
     await run(sql);
-    assert.ok(await drawn() > plain, "no whiskers");
+    assert.ok(await drawn() > 20, "no whiskers");
     await press(".choices button", "mean");
     await page.press(".chart .frame", "End");
     await see(".legend", /^10mean[\d.]+ ± [\d.]+$/);
