@@ -37,8 +37,9 @@ async function saved({ page, press }, format) {
   return readFileSync(await download.path(), "utf8");
 }
 
-const trend = `SELECT date_trunc('day', seen) AS day, kind, avg(size) AS mean FROM events
-  WHERE kind IN ('k00', 'k01', 'k02') AND id % 5 > 0 GROUP BY ALL ORDER BY ALL WITH ERROR`;
+// A query that needs estimates names the sample, since the daemon may build a rollup that answers it exactly.
+const trend = `SELECT date_trunc('day', seen) AS day, kind, avg(size) AS mean FROM by_kind
+  WHERE kind IN ('k00', 'k01', 'k02') AND id % 5 > 0 GROUP BY ALL ORDER BY ALL`;
 
 export default {
   async "a trend is a line for each group, with bands"({ page, run, see, texts, press, point }) {
@@ -75,14 +76,14 @@ export default {
   },
 
   async "groups are bars, with whiskers where they are estimated"({ page, run, see, press, count }) {
-    const sql = "SELECT shop, count(*) AS n, avg(size) AS mean FROM events WHERE id % 5 > 1 GROUP BY 1 ORDER BY 1 WITH ERROR";
+    const sql = (from) => `SELECT shop, count(*) AS n, avg(size) AS mean FROM ${from} GROUP BY 1 ORDER BY 1`;
     const drawn = async () => {
       await see(".chart[data-kind=bars] .legend .at");
       return whiskerPixels(page);
     };
-    await run(`${sql} 0`);
+    await run(`${sql("events")} WITH ERROR 0`);
     assert.equal(await drawn(), 0);
-    await run(sql);
+    await run(sql("by_kind"));
     assert.ok(await drawn() > 20, "no whiskers");
     await press(".choices button", "mean");
     await page.press(".chart .frame", "End");
@@ -93,10 +94,10 @@ export default {
 
   async "no number is cut, and none has noise"({ page, run, texts, see, count, phone, markup }) {
     const sums = (n) => Array.from({ length: n }, (_, i) => `sum(size * ${i + 1}000) AS s${i}`).join(", ");
-    await run(`SELECT kind, ${sums(3)} FROM events WHERE id % 5 > 0 GROUP BY 1 ORDER BY 2 DESC LIMIT 3 WITH ERROR`);
+    await run(`SELECT kind, ${sums(3)} FROM by_kind WHERE id % 5 > 0 GROUP BY 1 ORDER BY 2 DESC LIMIT 3`);
     assert.deepEqual(await misread(page), []);
     if (!phone) assert.equal(await count("#answer [data-cut]"), 0);
-    await run(`SELECT kind, ${sums(9)} FROM events WHERE id % 5 > 0 GROUP BY 1 ORDER BY 2 DESC LIMIT 3 WITH ERROR`);
+    await run(`SELECT kind, ${sums(9)} FROM by_kind WHERE id % 5 > 0 GROUP BY 1 ORDER BY 2 DESC LIMIT 3`);
     for (const left of [0, 90, 170, 5000]) {
       await page.locator("#answer .scroll").evaluate((frame, to) => frame.scrollTo(to, 0), left);
       assert.deepEqual(await misread(page), []);
