@@ -23,6 +23,7 @@ type Config struct {
 	Tables     []Table
 	Samples    []Sample
 	Rollups    []Rollup
+	Views      []View
 	// Warnings are of settings that work but are likely to disappoint.
 	Warnings []string
 

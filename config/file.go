@@ -4,6 +4,8 @@ import (
 	"context"
 	"errors"
 	"os"
+	"slices"
+	"strings"
 
 	"github.com/stratad/stratad/internal/engine"
 )
@@ -37,7 +39,7 @@ func Parse(path string, text []byte) (*Config, error) {
 type File struct {
 	Settings
 	root *section
-	// included has the files that give more tables, samples and rollups.
+	// included has the files that give more tables, samples, rollups and views.
 	included []*section
 }
 
@@ -78,7 +80,13 @@ func (f *File) Bind(ctx context.Context, db *engine.DB) (*Config, error) {
 			c.Rollups = append(c.Rollups, readRollup(item.section(), c))
 		}
 	}
+	c.Views = readViews(files, c)
 	for _, name := range l.usersTables {
+		isNamed := func(v View) bool { return strings.EqualFold(v.Name, name.text("")) }
+		if slices.ContainsFunc(c.Views, isNamed) {
+			name.fail("this is a view, which a user may read if they may read all its tables; list those")
+			continue
+		}
 		name.table(c)
 	}
 	c.Kafka = readKafka(f.root.get("kafka").section(), c.Tables)

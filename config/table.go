@@ -95,7 +95,12 @@ func (v value) table(c *Config) (Table, bool) {
 		}
 		v.fail(fmt.Sprintf("no table %q; %s", name, ast.Suggest(name, names)))
 	}
-	return t, ok && len(t.Columns) > 0 && !slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Type.Kind == row.Invalid })
+	return t, ok && t.sound()
+}
+
+// sound reports whether the table's columns have no mistake.
+func (t Table) sound() bool {
+	return len(t.Columns) > 0 && !slices.ContainsFunc(t.Columns, func(c Column) bool { return c.Type.Kind == row.Invalid })
 }
 
 // column reads a reference to a table's column.

@@ -23,11 +23,10 @@ func (r *run) fromBase(ctx context.Context, reason string) (*answer.Answer, erro
 		}
 	}
 	route := answer.Route{Kind: answer.Base, Name: strings.Join(names, ", "), Reason: reason}
-	first := r.Cursor().Peek()
 	switch {
 	case r.Explain:
 		return &answer.Answer{Route: route}, nil
-	case first.Is("describe") || first.Is("desc") || first.Is("show") || (r.Shows && r.entries == nil):
+	case r.Describes() || (r.Shows && r.entries == nil):
 		route.Reason = "it reads the catalog"
 		return r.finish(ctx, r.router.options.Compute, r.overEmptyTables(), route)
 	case r.Shows:

@@ -59,6 +59,9 @@ func (r *Router) bind(ctx context.Context, statement *parse.Statement, listing *
 	} else if err != nil {
 		return nil, err
 	}
+	if q, err = r.withViewsPasted(ctx, q, listing); err != nil {
+		return nil, err
+	}
 	if err := q.prepare(ctx, r.options.Compute); err != nil {
 		return nil, withoutText(err)
 	}
@@ -116,7 +119,7 @@ func (q *boundQuery) emptyTables(value func(column string) string) []parse.Relat
 	relations := make([]parse.Relation, len(q.entries))
 	for i, e := range q.entries {
 		switch path := q.Tables[i].Path; {
-		case e.Schema == catalog.MainSchema && q.hidden != nil:
+		case e.Schema == catalog.MainSchema && e.Declared == nil && q.hidden != nil:
 			items := "*"
 			for _, name := range q.hidden {
 				typ := row.Hidden[row.Hidden.Index(name)].Type

@@ -129,6 +129,11 @@ func (s *assembly) finishOver(written *compound.Rows, route answer.Route) (*answ
 	query.entries, query.planned = s.read, &plan.Query{}
 	last.boundQuery, last.streams = &query, !s.estimated
 	defer func() { s.leave = last.leave }()
+	if s.read != nil && !s.scans() {
+		if err := last.checkScan(s.ctx, route); err != nil {
+			return nil, err
+		}
+	}
 	var ends []engine.Output
 	for _, estimated := range written.Estimated {
 		if estimated {

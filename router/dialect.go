@@ -92,8 +92,14 @@ func (t tables) Relation(path []string) (dialect.Relation, bool) {
 		return dialect.Relation{}, false
 	}
 	var relation dialect.Relation
-	for _, f := range e.Columns {
-		relation.Columns = append(relation.Columns, dialect.Column{Name: f.Name, Type: f.Type.String()})
+	for _, c := range e.Outputs() {
+		relation.Columns = append(relation.Columns, dialect.Column{Name: c.Name, Type: c.SQLType})
+	}
+	if e.Declared != nil {
+		for _, name := range e.Declared.Tables {
+			table, _ := t.Relation([]string{name})
+			relation.Declared = append(relation.Declared, table.Declared...)
+		}
 	}
 	if e.Table == nil || e.Schema != catalog.MainSchema {
 		return relation, true

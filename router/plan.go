@@ -35,7 +35,9 @@ func (q *boundQuery) prepare(ctx context.Context, db *engine.DB) error {
 		q.planned.Why = plan.Unplannable("it has " + volatile + "(), which does not depend on the row alone")
 	case q.marked.Doubtful != "":
 		q.planned.Why = plan.Unplannable("it has " + q.marked.Doubtful + " as the name of both a column and the clock")
-	case q.planned.Why != "" || q.planned.Nested:
+	}
+	// PostgreSQL's dialect guards some arithmetic with error(), which is no harm above the blocks.
+	if (q.planned.Why != "" || q.planned.Nested) && q.Volatile("error") == "" && q.marked.Doubtful == "" {
 		q.planBlocks(root, engine.Zoned(ctx))
 	}
 	return nil

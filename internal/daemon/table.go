@@ -99,7 +99,7 @@ func (d *Daemon) definitions(def config.Table) []synopsis.Definition {
 // define gives each table its synopses, and shows queries all the names.
 func (d *Daemon) define(ctx context.Context) error {
 	d.logCreated(ctx)
-	return d.catalog.Set(ctx, func() (listed []*catalog.Table) {
+	return d.catalog.Set(ctx, d.current.Load().Views, func() (listed []*catalog.Table) {
 		for _, t := range d.allTables() {
 			t.Keeper.Define(d.definitions(t.Config))
 			listed = append(listed, t.Table)

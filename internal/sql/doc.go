@@ -10,6 +10,7 @@
 //   - bound reads DuckDB's bound tree, in which names and types are resolved, and brings expressions to one form.
 //     The planner and ClickHouse's translator both start from it, so a name means the same to both.
 //   - plan reduces a bound tree to an aggregate block and the steps that follow it.
+//   - compound cuts a larger statement into such blocks, and writes the rest over their results.
 //   - eval computes common expressions in Go, where a statement would cost more than the work.
 //   - ddl reads the statements that define samples.
 //

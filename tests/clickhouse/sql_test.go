@@ -75,6 +75,25 @@ func TestGeneratedQueriesAgreeOnEveryExactRoute(t *testing.T) {
 	trials.ExactRoutesAgree(t, open, *querySeed, *queries/4)
 }
 
+func TestBlocksJoinASmallTable(t *testing.T) {
+	t.Parallel()
+	b := open(t, "tables: ["+querygen.Table("orders")+", "+querygen.ShopsTable+`]
+rollups: [{name: r, table: orders, group_by: [shop], totals: [items]}]`)
+	b.Load("orders", querygen.Rows(500))
+	b.Load("shops", querygen.ShopsRows)
+	b.Settle()
+	const sold = "(SELECT shop, sum(items) AS n FROM orders GROUP BY 1)"
+	for sql, kind := range map[string]answer.Kind{
+		"SELECT shop, sum(n) FILTER (n > 50) OVER () FROM " + sold:                      answer.Rollup,
+		"SELECT region, n, target FROM shops LEFT JOIN " + sold + " USING (shop)":       answer.Rollup,
+		"FROM " + sold + " UNION ALL SELECT channel, sum(items) FROM orders GROUP BY 1": answer.Mixed,
+	} {
+		got := b.Ask(sql)
+		assert.Equal(t, kind, got.Route.Kind, got.Route.Reason)
+		assert.NoError(t, testbed.Same(got, b.Truth(t.Context(), sql), false), sql)
+	}
+}
+
 func TestGeneratedMixedAnswersHaveEachGroupOnce(t *testing.T) {
 	t.Parallel()
 	trials.MixedAnswersAgree(t, open, *querySeed, *queries/2)

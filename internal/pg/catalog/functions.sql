@@ -35,7 +35,8 @@ CREATE MACRO shobj_description(id, kind) AS no_text();
 CREATE MACRO pg_get_expr(tree, id) AS no_text(), (tree, id, pretty) AS no_text();
 CREATE MACRO pg_get_indexdef(id) AS no_text(), (id, n, pretty) AS no_text();
 CREATE MACRO pg_get_constraintdef(id) AS no_text(), (id, pretty) AS no_text();
-CREATE MACRO pg_get_viewdef(id) AS no_text(), (id, pretty) AS no_text();
+CREATE MACRO pg_get_viewdef(id) AS (SELECT r_definition FROM store.relations WHERE r_id = id),
+  (id, pretty) AS (SELECT r_definition FROM store.relations WHERE r_id = id);
 CREATE MACRO pg_get_serial_sequence(relation, attribute) AS no_text();
 CREATE MACRO pg_get_partkeydef(id) AS no_text();
 CREATE MACRO pg_get_triggerdef(id) AS no_text(), (id, pretty) AS no_text();

@@ -47,7 +47,8 @@ CREATE VIEW filled.pg_tables AS SELECT r_schema AS schemaname, r_name AS tablena
   false AS hasindexes, false AS hasrules, false AS hastriggers, false AS rowsecurity
 FROM store.relations WHERE r_kind = 'r';
 
-CREATE VIEW filled.pg_views AS SELECT r_schema AS schemaname, r_name AS viewname, 'stratad' AS viewowner
+CREATE VIEW filled.pg_views AS SELECT r_schema AS schemaname, r_name AS viewname, 'stratad' AS viewowner,
+  r_definition AS definition
 FROM store.relations WHERE r_kind = 'v';
 
 CREATE VIEW filled.pg_stat_user_tables AS SELECT r_id AS relid, r_schema AS schemaname, r_name AS relname
@@ -67,8 +68,9 @@ CREATE VIEW filled.tables AS SELECT 'stratad' AS table_catalog, r_schema AS tabl
   if(r_kind = 'r', 'BASE TABLE', 'VIEW') AS table_type, 'NO' AS is_insertable_into, 'NO' AS is_typed
 FROM store.relations;
 
-CREATE VIEW filled.views AS SELECT table_catalog, table_schema, table_name, 'NO' AS is_updatable
-FROM filled.tables WHERE table_type = 'VIEW';
+CREATE VIEW filled.views AS SELECT 'stratad' AS table_catalog, r_schema AS table_schema, r_name AS table_name,
+  r_definition AS view_definition, 'NO' AS is_updatable
+FROM store.relations WHERE r_kind = 'v';
 
 CREATE VIEW filled.columns AS SELECT 'stratad' AS table_catalog, r_schema AS table_schema, r_name AS table_name,
   c_name AS column_name, c_number::INT AS ordinal_position, 'YES' AS is_nullable, t_sql AS data_type,

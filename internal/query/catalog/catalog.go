@@ -53,6 +53,31 @@ type Entry struct {
 	// Synopsis is true where Name is that of one of the table's samples or rollups.
 	Synopsis bool
 	View     *View
+	// Declared is a view of the configuration's. Such an entry has no Columns: see Outputs.
+	Declared *config.View
+}
+
+// Outputs returns the entry's columns. Those of a declared view may be of any of the engine's types.
+func (e *Entry) Outputs() []engine.Output {
+	if e.Declared != nil {
+		return e.Declared.Columns
+	}
+	outputs := make([]engine.Output, len(e.Columns))
+	for i, f := range e.Columns {
+		outputs[i] = engine.Output{Name: f.Name, SQLType: f.Type.String(), Type: f.Type}
+	}
+	return outputs
+}
+
+// Reads names the tables that one must be allowed to read, to see the entry.
+func (e *Entry) Reads() []string {
+	switch {
+	case e.Declared != nil:
+		return e.Declared.Tables
+	case e.Table != nil:
+		return []string{e.Table.Config.Name}
+	}
+	return nil
 }
 
 // Path returns the name as a query writes it.
@@ -109,8 +134,8 @@ func (c *Catalog) Settled() *Listing {
 	return c.Listing()
 }
 
-// Set lists the tables that define returns, and the synopses that their keepers then have.
-func (c *Catalog) Set(ctx context.Context, define func() []*Table) error {
+// Set lists the tables that define returns, the synopses that their keepers then have, and the views over them.
+func (c *Catalog) Set(ctx context.Context, views []config.View, define func() []*Table) error {
 	c.mu.Lock()
 	defer c.mu.Unlock()
 	tables := define()
@@ -125,6 +150,9 @@ func (c *Catalog) Set(ctx context.Context, define func() []*Table) error {
 				&Entry{Schema: MainSchema, Name: m.Definition.Name(), Columns: t.Config.Schema(), Table: t, Synopsis: true},
 				&Entry{Schema: StoredSchema, Name: m.Definition.Name(), Columns: m.Definition.StoredSchema(), Table: t, Synopsis: true})
 		}
+	}
+	for _, v := range views {
+		next.Entries = append(next.Entries, &Entry{Schema: MainSchema, Name: v.Name, Declared: &v})
 	}
 	for _, v := range c.views {
 		next.Entries = append(next.Entries, &Entry{Schema: ViewSchema, Name: v.Name, Columns: v.Columns, View: v})
@@ -143,9 +171,9 @@ func changes(old, next *Listing) string {
 		script += "DROP TABLE " + e.SQL() + ";"
 	}
 	for _, e := range next.Entries {
-		columns := make([]string, len(e.Columns))
-		for i, f := range e.Columns {
-			columns[i] = ast.Ident(f.Name) + " " + f.Type.String()
+		var columns []string
+		for _, c := range e.Outputs() {
+			columns = append(columns, ast.Ident(c.Name)+" "+c.SQLType)
 		}
 		script += fmt.Sprintf("CREATE TABLE %s (%s);", e.SQL(), strings.Join(columns, ", "))
 	}

@@ -3,6 +3,9 @@
 // Over exact groups it only has to be run. Over estimates it also says what the answer would claim, for
 // the contract to judge; gives lower_bound and its kin their values; and finds each output's interval.
 // What cannot be bounded is an error, and the query then goes to the base table.
+//
+// All else that lies above blocks is a statement that package compound writes. WithEnds and TakeEnds pass intervals
+// through it.
 package outer
 
 import (

@@ -184,6 +184,10 @@ type Expression struct {
 	Identifier string
 	Qname      QualifiedName
 
+	// Body and ParameterCount are a lambda's.
+	Body           *Expression `json:"lambda_expr"`
+	ParameterCount int         `json:"parameter_count"`
+
 	NamedArguments    []string `json:"named_arguments"`
 	OriginalArguments []Type   `json:"original_arguments"`
 	FunctionData      struct {

@@ -30,6 +30,12 @@ func (op *Operator) walkOverInput(visit func(*Expression)) {
 	op.Condition.walk(visit)
 }
 
+// Has reports whether an expression or any of its parts matches. The bodies of lambdas are not among them.
+func (e *Expression) Has(match func(*Expression) bool) (found bool) {
+	e.walk(func(part *Expression) { found = found || match(part) })
+	return found
+}
+
 func (e *Expression) walk(visit func(*Expression)) {
 	if e == nil {
 		return

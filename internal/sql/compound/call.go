@@ -91,6 +91,7 @@ func (w *writer) call(r *relation, call *ast.Expr, form callForm) (string, *inte
 func (w *writer) aggregateCall(
 	e *bound.Expression, r *relation, input []bound.Value, items *[]string, form callForm,
 ) bound.Value {
+	e, input = w.readable(e, input)
 	v := w.Aggregate(e, input, func(call *ast.Expr) *ast.Expr {
 		sql, in := w.call(r, w.usable(call), form)
 		column, defined := w.column(sql, row.Type{}, in)

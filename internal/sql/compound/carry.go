@@ -103,6 +103,12 @@ func (w *writer) intervalOf(r *relation, e *ast.Expr, operands []*interval) (in 
 	case binary && e.Name == "/":
 		in = derived(w.named(r, operands), quotient)
 		in.gain = operands[0].gain + operands[1].gain
+	case binary && e.Name == "//":
+		whole := w.named(r, []*interval{w.intervalOf(r, ast.Op("/", e.Args...), operands)})
+		in = derived(whole, rounding(func(end string) string {
+			// It truncates only integers. The engine folds the test of the type.
+			return fmt.Sprintf("CASE WHEN typeof(%s) LIKE '%%INT%%' THEN trunc(%s) ELSE %[2]s END", e.SQL(), end)
+		}))
 	case e.Is(ast.Call, "abs"):
 		return derived(w.named(r, operands), magnitude)
 	case e.Is(ast.Call, "coalesce", "sqrt", "cbrt", "exp", "ln", "log2", "log10"):
@@ -111,7 +117,11 @@ func (w *writer) intervalOf(r *relation, e *ast.Expr, operands []*interval) (in 
 		in = derived(operands, rising(e.Name))
 		in.shown = in.sure
 	case rounds(e) && partsOf(operands[1:]...) == 0:
-		in = derived(w.named(r, operands[:1]), rounding(e))
+		in = derived(w.named(r, operands[:1]), rounding(func(end string) string {
+			applied := *e
+			applied.Args = append([]*ast.Expr{raw(end)}, e.Args[1:]...)
+			return ast.CastTo(&applied, "DOUBLE").SQL()
+		}))
 		in.gain *= roundingGain
 	case e.Kind == ast.Case:
 		return derived(operands, choice(e))

@@ -133,14 +133,9 @@ func rising(function string) func([]span) span {
 	}
 }
 
-// rounding is the rule of an expression that rounds its first argument. An estimate's interval only ever
+// rounding is the rule of a function that rounds. An estimate's interval only ever
 // widens, so that one which has closed to a point is that of an exact value.
-func rounding(e *ast.Expr) func([]span) span {
-	rounded := func(end string) string {
-		applied := *e
-		applied.Args = append([]*ast.Expr{raw(end)}, e.Args[1:]...)
-		return ast.CastTo(&applied, "DOUBLE").SQL()
-	}
+func rounding(rounded func(end string) string) func([]span) span {
 	return func(x []span) span {
 		const form = "CASE WHEN %s < %s THEN %s(%s, %s) ELSE %[5]s END"
 		low, high := x[0].low, x[0].high

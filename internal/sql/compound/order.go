@@ -30,7 +30,7 @@ func (w *writer) sortKeys(orders []bound.Ordering, columns []bound.Value, write 
 	var keys []string
 	for _, o := range orders {
 		key := w.value(o.Expression, columns).Expr
-		if key.Columns() == nil {
+		if key.Kind == ast.Number || key.Kind == ast.String || key.Kind == ast.Keyword {
 			continue // a constant sorts nothing, and a whole one would be read as an ordinal
 		}
 		direction := " ASC "

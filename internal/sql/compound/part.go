@@ -76,7 +76,7 @@ func (s *Statement) part(top *bound.Operator) *Part {
 		p.Columns = append(p.Columns, t.Row())
 	}
 	root := s.withCTEs(top)
-	if root == nil || p.Columns == nil || len(s.parts) == maxParts {
+	if root == nil || p.Columns == nil || raises(root) || len(s.parts) == maxParts {
 		return nil
 	}
 	p.Query = plan.Build(root, s.zoned)
@@ -101,6 +101,16 @@ func (s *Statement) part(top *bound.Operator) *Part {
 	p.notePlaces(root)
 	s.parts = append(s.parts, p)
 	return p
+}
+
+// raises reports whether a tree has a call of error() that the binder did not add. A synopsis may lack its rows.
+func raises(root *bound.Operator) (found bool) {
+	root.Walk(func(op *bound.Operator) {
+		op.WalkExpressions(func(e *bound.Expression) {
+			found = found || (e.Qname.Last() == "error" && e.Offset < math.MaxInt32)
+		})
+	})
+	return found
 }
 
 func (p *Part) notePlaces(root *bound.Operator) {

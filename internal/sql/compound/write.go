@@ -186,7 +186,7 @@ func (w *writer) over(op *bound.Operator, inputs []*relation) *relation {
 
 // value reads an expression of an operator's input.
 func (w *writer) value(e *bound.Expression, columns []bound.Value) bound.Value {
-	v := w.Read(e, columns)
+	v := w.Read(w.readable(e, columns))
 	v.Expr = w.usable(v.Expr)
 	return v
 }

@@ -30,6 +30,8 @@ func (q *Query) check(n *node, ctes []string) error {
 		for _, name := range n.strs("column_names") {
 			q.columns[strings.ToLower(name)] = true
 		}
+	case class == "PARAMETER":
+		q.Parameterized = true
 	case class == "FUNCTION" || class == "WINDOW":
 		name := strings.ToLower(n.str("function_name"))
 		q.functions = append(q.functions, name)

@@ -13,10 +13,11 @@ var clockFunctions = map[string]string{
 	"today": "DATE", "current_date": "DATE", "current_localtimestamp": "TIMESTAMP",
 }
 
-// Volatile returns a function of the query's that can give another result each time, other than the clock; or "".
-func (q *Query) Volatile() string {
+// Volatile returns a function of the query's that can give another result each time, other than the clock and
+// those that are excepted; or "".
+func (q *Query) Volatile(except ...string) string {
 	for _, name := range q.functions {
-		if ClassOf(name) == ast.Volatile && clockFunctions[name] == "" {
+		if ClassOf(name) == ast.Volatile && clockFunctions[name] == "" && !slices.Contains(except, name) {
 			return name
 		}
 	}

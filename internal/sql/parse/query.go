@@ -24,6 +24,8 @@ type Query struct {
 	Shows bool
 	// Draws is true where it has the engine's own USING SAMPLE or TABLESAMPLE.
 	Draws bool
+	// Parameterized is true where it has a parameter, such as $1.
+	Parameterized bool
 
 	columns   map[string]bool // in lower case
 	functions []string

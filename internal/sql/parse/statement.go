@@ -23,6 +23,8 @@ type Statement struct {
 	// In a translation, written is the statement that it was made from, by the edits.
 	written *Statement
 	edits   []Edit
+	// pasted is true if the edits bring in other text, as that of views.
+	pasted bool
 }
 
 // Scan splits one statement. It refuses a second.

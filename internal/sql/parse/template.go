@@ -142,10 +142,11 @@ func (m *Marked) Template(liftable map[int]*ast.Expr) (*Template, *Statement) {
 	lifted := map[int]bool{}
 	for _, literal := range m.query.compared {
 		place, offset := m.offset(literal.offset)+1, literal.offset
+		own := true
 		for s := m.query.Statement; s.written != nil; s = s.written {
-			offset = s.writtenOffset(offset)
+			own, offset = own && !s.inPasted(offset), s.writtenOffset(offset)
 		}
-		if found, ok := written.literalAt(offset, literal.value); ok && literal.value.Equal(liftable[place]) {
+		if found, ok := written.literalAt(offset, literal.value); ok && own && literal.value.Equal(liftable[place]) {
 			if lifted[found.token] {
 				return nil, nil // a translation has written it twice
 			}
