@@ -39,7 +39,7 @@ var parts = []struct {
 	{"promise", (*suite).promised}, {"overhead", (*suite).overhead},
 	{"sample", (*suite).sampleQueries}, {"accuracy", (*suite).timeToAccuracy}, {"totals", (*suite).coveredQueries},
 	{"clause", (*suite).sampleClause}, {"base", (*suite).baseQueries}, {"dashboard", (*suite).dashboard},
-	{"external", (*suite).externalScans},
+	{"external", (*suite).externalScans}, {"star", (*suite).star},
 	{"ingest", (*suite).ingestRates}, {"strata", (*suite).manyStrata}, {"growth", (*suite).growth},
 	{"latency", (*suite).latency}, {"restart", (*suite).restart}, {"memory", (*suite).memory}, {"stages", (*suite).stages},
 }
