@@ -27,7 +27,7 @@ func (c Contract) Range(value float64) (low, high float64) {
 
 // Shortfall returns how many times too wide a range is for a value to keep the promise. At most 1 is none.
 func (c Contract) Shortfall(value, low, high float64) float64 {
-	if math.IsNaN(value - low + high) {
+	if sum := value + low + high; math.IsNaN(sum) || math.IsInf(sum, 0) {
 		return math.Inf(1)
 	}
 	// The ends have been through other arithmetic than the value, and are rounded otherwise.
