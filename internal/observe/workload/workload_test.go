@@ -60,8 +60,8 @@ func TestEachCauseOfAScanIsExplained(t *testing.T) {
 		settings = *workload.Tuning
 	)
 	for want, change := range map[string]func(entry, settings){
-		"holds what it needs. It groups or filters by a and b. Nothing": func(entry, settings) {},
-		"form of query.*it has a window. A filter":                      func(e entry, _ settings) { e.Scan = querylog.Scan{} },
+		"what it needs.*by a and b. Nothing":       func(entry, settings) {},
+		"form of query.*it has a window. A filter": func(e entry, _ settings) { e.Scan = querylog.Scan{} },
 		"exact answer":            func(e entry, _ settings) { e.Scan.Cause = querylog.Exact },
 		"within the error":        func(e entry, _ settings) { e.Scan.Cause = querylog.Missed },
 		"its buckets.*midnight":   func(e entry, _ settings) { e.Scan.Cause = querylog.Edges },

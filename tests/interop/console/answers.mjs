@@ -3,13 +3,16 @@ import assert from "node:assert/strict";
 import { readFileSync } from "node:fs";
 
 // pixels gives the chart's as red, green, blue and opacity, each once with how many there are.
-const pixels = (page) => page.locator(".chart canvas").evaluate((canvas) => {
-  const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height), found = new Map();
-  for (const pixel of new Uint32Array(data.buffer)) found.set(pixel, (found.get(pixel) ?? 0) + 1);
-  return [...found].map(([pixel, n]) => [[...new Uint8Array(Uint32Array.of(pixel).buffer)], n]);
-});
+const pixels = (page) =>
+  page.locator(".chart canvas").evaluate((canvas) => {
+    const { data } = canvas.getContext("2d").getImageData(0, 0, canvas.width, canvas.height),
+      found = new Map();
+    for (const pixel of new Uint32Array(data.buffer)) found.set(pixel, (found.get(pixel) ?? 0) + 1);
+    return [...found].map(([pixel, n]) => [[...new Uint8Array(Uint32Array.of(pixel).buffer)], n]);
+  });
 
-const countPixels = async (page, like) => (await pixels(page)).reduce((sum, [rgba, n]) => sum + (like(rgba) ? n : 0), 0);
+const countPixels = async (page, like) =>
+  (await pixels(page)).reduce((sum, [rgba, n]) => sum + (like(rgba) ? n : 0), 0);
 
 // A band has an opacity of 0.18. So have a few pixels at the edges of lines and letters.
 const hasBands = async (page) => (await pixels(page)).some(([rgba, n]) => rgba[3] === 46 && n > 200);
@@ -21,16 +24,19 @@ async function whiskerPixels(page) {
 }
 
 // misread lists the numbers of which only a part can be read.
-const misread = (page) => page.evaluate(async () => {
-  await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
-  const frame = document.querySelector("#answer .scroll").getBoundingClientRect();
-  return [...document.querySelectorAll("#answer td.number")].filter((cell) => {
-    const { left, right } = cell.firstChild.getBoundingClientRect();
-    const crosses = (edge) => left < edge - 1 && right > edge + 1;
-    const cut = cell.scrollWidth > cell.clientWidth || crosses(frame.left) || crosses(frame.right);
-    return cut && getComputedStyle(cell).filter === "none";
-  }).map((cell) => cell.textContent);
-});
+const misread = (page) =>
+  page.evaluate(async () => {
+    await new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve)));
+    const frame = document.querySelector("#answer .scroll").getBoundingClientRect();
+    return [...document.querySelectorAll("#answer td.number")]
+      .filter((cell) => {
+        const { left, right } = cell.firstChild.getBoundingClientRect();
+        const crosses = (edge) => left < edge - 1 && right > edge + 1;
+        const cut = cell.scrollWidth > cell.clientWidth || crosses(frame.left) || crosses(frame.right);
+        return cut && getComputedStyle(cell).filter === "none";
+      })
+      .map((cell) => cell.textContent);
+  });
 
 async function saved({ page, press }, format) {
   const [download] = await Promise.all([page.waitForEvent("download"), press("#answer button", format)]);
@@ -61,14 +67,14 @@ export default {
     await see(".legend .at", /^2026-01-30$/);
 
     for (const kind of ["k00", "k01", "k02"]) await press(".legend button", kind);
-    assert.ok(!await hasBands(page));
+    assert.ok(!(await hasBands(page)));
   },
 
   async "an exact trend has no bands, and follows the theme"({ page, phone, run, see }) {
     await run("SELECT kind, strftime(seen, '%Y-%m-%d') AS day, count(*) AS n FROM events GROUP BY ALL WITH ERROR 0");
     await see(".chart[data-kind=lines]", "The 10 largest of 61 series are drawn.");
     await see(".legend button");
-    assert.ok(!await hasBands(page));
+    assert.ok(!(await hasBands(page)));
     const before = await pixels(page);
     await page.emulateMedia({ colorScheme: phone ? "light" : "dark" });
     await page.evaluate(() => new Promise((resolve) => requestAnimationFrame(() => requestAnimationFrame(resolve))));
@@ -84,7 +90,7 @@ export default {
     await run(`${sql("events")} WITH ERROR 0`);
     assert.equal(await drawn(), 0);
     await run(sql("by_kind"));
-    assert.ok(await drawn() > 20, "no whiskers");
+    assert.ok((await drawn()) > 20, "no whiskers");
     await press(".choices button", "mean");
     await page.press(".chart .frame", "End");
     await see(".legend", /^10mean[\d.]+ ± [\d.]+$/);
@@ -107,8 +113,15 @@ export default {
     await run(`SELECT 19795734.42000013::DOUBLE, 0.1::DOUBLE + 0.2, 1234567890123456::DOUBLE, 1.5e-30,
       9007199254740993 AS "${markup}", 0.1234567890123456789, max(year(seen)) FROM events WITH ERROR 0`);
     await see("#answer th", markup);
-    assert.deepEqual(await texts("#answer td"),
-      ["19,795,734.42", "0.3", "1,234,567,890,123,456", "1.5e-30", "9,007,199,254,740,993", "0.1234567890123456789", "2026"]);
+    assert.deepEqual(await texts("#answer td"), [
+      "19,795,734.42",
+      "0.3",
+      "1,234,567,890,123,456",
+      "1.5e-30",
+      "9,007,199,254,740,993",
+      "0.1234567890123456789",
+      "2026",
+    ]);
   },
 
   async "every row is within reach, and a long cell opens"({ page, run, see, press }) {
@@ -130,15 +143,26 @@ export default {
 
   async "an export has every row and digit, and its text stays text"(user) {
     const risky = ["=1+1", "+1", "-2+3", "@A1", "\t=1", " =1", "007", "1E5", "1-2", "MAR1", "true", "'x"];
-    const texts = [...risky, "é, \"b\"\nc", "market 1", ""];
+    const texts = [...risky, 'é, "b"\nc', "market 1", ""];
     const rows = texts.map((text) => `('${text.replaceAll("'", "''")}', -9007199254740993)`);
     await user.run(`FROM (VALUES ${rows}, (NULL, 1)) AS t("=name", n)`);
-    assert.equal(await saved(user, "CSV"), [
-      `\ufeff"'=name","n"`, ...risky.map((text) => `"'${text}",-9007199254740993`),
-      `"é, ""b""\nc",-9007199254740993`, `"market 1",-9007199254740993`, `"",-9007199254740993`, ",1", "",
-    ].join("\r\n"));
+    assert.equal(
+      await saved(user, "CSV"),
+      [
+        `\ufeff"'=name","n"`,
+        ...risky.map((text) => `"'${text}",-9007199254740993`),
+        `"é, ""b""\nc",-9007199254740993`,
+        `"market 1",-9007199254740993`,
+        `"",-9007199254740993`,
+        ",1",
+        "",
+      ].join("\r\n"),
+    );
     const json = await saved(user, "JSON");
-    assert.deepEqual(JSON.parse(json).rows.map(([text]) => text), [...texts, null]);
+    assert.deepEqual(
+      JSON.parse(json).rows.map(([text]) => text),
+      [...texts, null],
+    );
     assert.match(json, /-9007199254740993/);
 
     await user.run(trend);

@@ -48,7 +48,8 @@ export default {
       await run(before + place + after);
       await see("#answer .failure");
       const marked = await page.evaluate(() => {
-        const mark = document.querySelector("#mirror mark"), range = new Range();
+        const mark = document.querySelector("#mirror mark"),
+          range = new Range();
         range.setStart(mark.parentNode, 0);
         range.setEndBefore(mark);
         return [range.toString(), mark.textContent];
@@ -62,7 +63,11 @@ export default {
 
   async "each suggestion gives an answer"({ page, press, see, texts, count }) {
     assert.deepEqual(await texts("#suggestions button"), ["Trend", "Top groups", "Rows"]);
-    for (const [label, shown] of [["Trend", ".chart[data-kind=lines]"], ["Top groups", ".chart[data-kind=bars]"], ["Rows", "table"]]) {
+    for (const [label, shown] of [
+      ["Trend", ".chart[data-kind=lines]"],
+      ["Top groups", ".chart[data-kind=bars]"],
+      ["Rows", "table"],
+    ]) {
       await press("#suggestions button", label);
       await see(`#answer[aria-busy=false] ${shown}`);
       assert.equal(await count("#outdated p"), 0, await page.innerText("#outdated"));
@@ -109,7 +114,8 @@ export default {
     const sql = "SELECT 1 + 1 AS \"é & #\", '50%' AS b";
     await run(sql);
     await press("#link");
-    const link = page.url(), before = asked.length;
+    const link = page.url(),
+      before = asked.length;
     await page.goto("about:blank");
     for (const [address, want] of [
       [link, sql],

@@ -7,23 +7,38 @@ import editor from "./editor.mjs";
 import views from "./views.mjs";
 import workload from "./workload.mjs";
 
-const setting = JSON.parse(process.argv[2]), url = `http://${setting.address}/`, phone = setting.device === "phone";
+const setting = JSON.parse(process.argv[2]),
+  url = `http://${setting.address}/`,
+  phone = setting.device === "phone";
 
 // A time that is drawn in the browser's zone would show in this one.
 await withBrowser({ ...devices[setting.device], timezoneId: "America/Los_Angeles" }, async (page) => {
-  const faults = [], asked = [];
+  const faults = [],
+    asked = [];
   page.on("pageerror", (error) => faults.push(error.stack));
   page.on("console", (line) => {
     if (line.type() === "error" && !line.text().startsWith("Failed to load resource")) faults.push(line.text());
   });
   page.on("request", (request) => {
-    if (!request.url().replace(/^blob:/, "").startsWith(url)) faults.push(`asked for ${request.url()}`);
+    if (
+      !request
+        .url()
+        .replace(/^blob:/, "")
+        .startsWith(url)
+    )
+      faults.push(`asked for ${request.url()}`);
     if (request.url() === `${url}v1/query`) asked.push(request.postDataJSON().sql);
   });
   const find = (selector, hasText) => page.locator(selector, { hasText }).first();
   const press = (selector, text, options) => find(selector, text)[phone ? "tap" : "click"](options);
   const user = {
-    ...setting, page, url, phone, asked, find, press,
+    ...setting,
+    page,
+    url,
+    phone,
+    asked,
+    find,
+    press,
     run: (sql) => run(page, sql),
     see: (selector, text) => find(selector, text).waitFor(),
     texts: (selector) => page.locator(selector).allTextContents(),
@@ -43,7 +58,7 @@ await withBrowser({ ...devices[setting.device], timezoneId: "America/Los_Angeles
     console.log(name);
     await step(user);
     const { width } = devices[setting.device].viewport;
-    assert.ok(await page.evaluate(() => document.documentElement.scrollWidth) <= width, "the page is too wide");
+    assert.ok((await page.evaluate(() => document.documentElement.scrollWidth)) <= width, "the page is too wide");
     assert.equal(await user.count("main img, #alerts img, dialog img"), 0, "stored text became markup");
     assert.deepEqual(faults, []);
   }

@@ -17,7 +17,10 @@ export default {
     const bars = page.locator(".strata").first().locator(".stratum .pale");
     const heights = await bars.evaluateAll((all) => all.map((bar) => bar.getBBox().height));
     assert.equal(heights.length, 61);
-    assert.ok(heights.every((height, i) => height > 0 && (i === 0 || height <= heights[i - 1])), `bars of ${heights}`);
+    assert.ok(
+      heights.every((height, i) => height > 0 && (i === 0 || height <= heights[i - 1])),
+      `bars of ${heights}`,
+    );
     await point(".stratum:last-child");
     await see(".readout", `${markup}: 20 of 20 rows kept, 100%`);
     await page.locator(".strata svg").first().press("Home");
@@ -41,7 +44,18 @@ export default {
     assert.deepEqual(await jobs.evaluate((frame) => [frame.scrollLeft, frame === document.activeElement]), [30, true]);
   },
 
-  async "all rejects are within reach, and never stale"({ page, open, see, press, texts, markup, stratad, address, broker, config }) {
+  async "all rejects are within reach, and never stale"({
+    page,
+    open,
+    see,
+    press,
+    texts,
+    markup,
+    stratad,
+    address,
+    broker,
+    config,
+  }) {
     await open("Rejects");
     const seen = new Set();
     for (const range of ["1 to 25", "26 to 50", "51 to 60"]) {
@@ -83,7 +97,9 @@ export default {
 
   async "a daemon that is down is named as the cause"({ page, open, run, see, pid }) {
     await open("Query");
-    await page.route("**/*", (route) => route.fulfill({ status: 502, contentType: "text/html", body: "<h1>Bad gateway" }));
+    await page.route("**/*", (route) =>
+      route.fulfill({ status: 502, contentType: "text/html", body: "<h1>Bad gateway" }),
+    );
     await run("SELECT 1");
     await see("#answer .failure", /The daemon does not answer.*502/);
     await see("#health.bad", "the daemon does not answer");
@@ -93,6 +109,9 @@ export default {
     process.kill(pid, "SIGKILL");
     await see("#health.bad", "the daemon does not answer");
     await run("SELECT 2");
-    await see("#answer .failure", /^The daemon does not answer. Check that it is running, and that this page can reach it.$/);
+    await see(
+      "#answer .failure",
+      /^The daemon does not answer. Check that it is running, and that this page can reach it.$/,
+    );
   },
 };

@@ -17,30 +17,47 @@ export function showInstead(...nodes) {
   byId("answer").replaceChildren(...nodes.filter(Boolean));
 }
 
-const unkept = "has no effect here, since each query has a session of its own. " +
+const unkept =
+  "has no effect here, since each query has a session of its own. " +
   "End a query with `WITH ERROR` to set its error, and use `AT TIME ZONE` for local times.";
 
 export function showAnswer(a) {
   if (a.command === "SET" || a.command === "RESET") return showInstead(note("warn", prose(`${a.command} ${unkept}`)));
   if (a.command) return showInstead(note("good", `${a.command} is done.`));
-  const drawn = chartable(a) ? new Chart(a) : null, rows = html("div", {});
-  showInstead(facts(a), origin(a),
-    a.missed_groups > 0 && note("warn", `${counted(a.missed_groups, "group has", "groups have")} more error than was asked for.`),
+  const drawn = chartable(a) ? new Chart(a) : null,
+    rows = html("div", {});
+  showInstead(
+    facts(a),
+    origin(a),
+    a.missed_groups > 0 &&
+      note("warn", `${counted(a.missed_groups, "group has", "groups have")} more error than was asked for.`),
     !a.all_groups && note("warn", "The table may have groups that this answer lacks."),
-    drawn?.element, rows);
+    drawn?.element,
+    rows,
+  );
   chart = drawn;
   showRows(rows, a, 0);
 }
 
 function facts(a) {
-  return html("div", { class: "facts", role: "status" },
+  return html(
+    "div",
+    { class: "facts", role: "status" },
     badge(`route ${a.route.kind}`, `${a.route.kind} ${a.route.name}`),
     html("b", {}, a.exact ? "Exact" : `Estimated, with ${percent(a.confidence)} intervals`),
-    html("span", { class: "quiet" }, `${counted(a.rows.length, "row")} in ${duration(a.elapsed_ms / 1000)}`,
-      a.as_of_batch > 0 && `, as of ${moment(a.as_of_time)} UTC`),
-    html("span", { class: "end" },
+    html(
+      "span",
+      { class: "quiet" },
+      `${counted(a.rows.length, "row")} in ${duration(a.elapsed_ms / 1000)}`,
+      a.as_of_batch > 0 && `, as of ${moment(a.as_of_time)} UTC`,
+    ),
+    html(
+      "span",
+      { class: "end" },
       button("CSV", () => saveCSV(a), { "aria-label": "Export as CSV" }),
-      button("JSON", () => saveJSON(a), { "aria-label": "Export as JSON" })));
+      button("JSON", () => saveJSON(a), { "aria-label": "Export as JSON" }),
+    ),
+  );
 }
 
 const origins = {
@@ -54,13 +71,22 @@ const origins = {
 function origin({ route, as_of_batch: batch }) {
   if (!batch) return null;
   const scanned = route.kind === "base" || route.kind === "mixed";
-  return html("details", { class: "origin quiet" },
-    html("summary", {}, origins[route.kind], scanned && [" ", html("a", { href: "#workload" }, "See what would spare that")]),
-    quiet(`The router's reason: ${route.reason}`));
+  return html(
+    "details",
+    { class: "origin quiet" },
+    html(
+      "summary",
+      {},
+      origins[route.kind],
+      scanned && [" ", html("a", { href: "#workload" }, "See what would spare that")],
+    ),
+    quiet(`The router's reason: ${route.reason}`),
+  );
 }
 
 function cell(a, row, i, widest) {
-  const value = a.rows[row][i], [text, error] = cellText(a, row, i);
+  const value = a.rows[row][i],
+    [text, error] = cellText(a, row, i);
   if (value === null) return html("span", { class: "quiet" }, text);
   if (!(value instanceof Numeral)) return clipped(a.columns[i].name, text);
   const bound = a.bounds[row][i];
@@ -76,7 +102,9 @@ function showRows(place, a, page) {
     const widest = errors.sort((e, f) => f.length - e.length)[0];
     return [clipped("Column", name, 32), numeric ? "number" : "", (row) => cell(a, row, i, widest)];
   };
-  show(place,
+  show(
+    place,
     grid("Rows of the answer", rows, ...a.columns.map(column)),
-    pager(a.rows.length, page, (to) => showRows(place, a, to)));
+    pager(a.rows.length, page, (to) => showRows(place, a, to)),
+  );
 }

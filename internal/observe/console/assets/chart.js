@@ -13,7 +13,11 @@ export function stepFrom(at, key, length) {
 }
 
 export class Chart {
-  #answer; #value; #layout; #plot; #hidden;
+  #answer;
+  #value;
+  #layout;
+  #plot;
+  #hidden;
   // at is the index of the x that is read out, or null.
   #at = null;
   #choices = html("div", { class: "choices" });
@@ -47,7 +51,10 @@ export class Chart {
     const choice = (i) => button(columns[i].name, () => this.#choose(i), { "aria-pressed": String(i === value) });
     const by = `by ${keys.map((i) => columns[i].name).join(", ")}`;
     show(this.#choices, values.length > 1 ? values.map(choice) : html("b", {}, columns[value].name), quiet(by));
-    show(this.#remarks, this.#layout.remarks.map((text) => quiet(text)));
+    show(
+      this.#remarks,
+      this.#layout.remarks.map((text) => quiet(text)),
+    );
     this.element.dataset.kind = this.#layout.kind;
     this.#frame.ariaLabel = `Chart of ${columns[value].name} ${by}. The arrow keys read its values.`;
     this.#draw();
@@ -56,7 +63,9 @@ export class Chart {
   #draw() {
     if (!this.#frame.clientWidth) return;
     const options = optionsOf(this.#layout, this.#answer.columns[this.#value].estimated, this.#frame.clientWidth);
-    options.series.slice(1).forEach((series, i) => { series.show = !this.#hidden.has(Math.floor(i / 3)); });
+    options.series.slice(1).forEach((series, i) => {
+      series.show = !this.#hidden.has(Math.floor(i / 3));
+    });
     options.hooks = { ...options.hooks, setCursor: [({ cursor }) => this.#readOut(cursor.idx)] };
     const at = this.#at;
     options.hooks.ready = [(plot) => this.#pointAt(plot, at)];
@@ -73,7 +82,8 @@ export class Chart {
     this.#at = at;
     const { kind, series, label } = this.#layout;
     const entry = ({ name, rows }, i) => {
-      const row = rows[at], figure = row === undefined ? "" : cellText(this.#answer, row, this.#value).join(" ");
+      const row = rows[at],
+        figure = row === undefined ? "" : cellText(this.#answer, row, this.#value).join(" ");
       const parts = [html("i", { class: `series-${i}` }), html("span", {}, name), html("b", {}, figure)];
       if (series.length === 1) return figure && html("p", {}, parts);
       return button(parts, () => this.#toggle(i), { "aria-pressed": String(!this.#hidden.has(i)) });

@@ -16,7 +16,8 @@ export function completeFrom(overview) {
 
 // candidates gives what can follow some tokens, the likeliest first, each as its text and what it is.
 function candidates(before) {
-  const previous = before.at(-1)?.text.toLowerCase(), words = new Set(tokenize(box.value).map((t) => unquoted(t.text)));
+  const previous = before.at(-1)?.text.toLowerCase(),
+    words = new Set(tokenize(box.value).map((t) => unquoted(t.text)));
   const lastPart = (r) => (r.system ? r.name.split(".")[1] : r.name);
   const tables = relations.map((r) => [r.name, "table"]);
   if (previous === "from" || previous === "join") return tables;
@@ -24,36 +25,51 @@ function candidates(before) {
     return relations.filter((r) => r.system).map((r) => [lastPart(r), "table"]);
   }
   const named = relations.filter((r) => words.has(unquoted(lastPart(r))) && (!r.system || words.has("stratad")));
-  const columns = (named.length ? named : relations.filter((r) => !r.system))
-    .flatMap((r) => r.columns.map((c) => [c.name, c.type.toLowerCase()]));
+  const columns = (named.length ? named : relations.filter((r) => !r.system)).flatMap((r) =>
+    r.columns.map((c) => [c.name, c.type.toLowerCase()]),
+  );
   if (previous === ".") return columns;
   return [...columns, ...keywords.map((k) => [k, ""]), ...functions.map((f) => [`${f}(`, "function"]), ...tables];
 }
 
 // offer opens the list. Unless asked for, it waits for a letter or a dot.
 function offer(asked) {
-  const to = box.selectionStart, before = tokenize(box.value.slice(0, to)), last = before.at(-1);
+  const to = box.selectionStart,
+    before = tokenize(box.value.slice(0, to)),
+    last = before.at(-1);
   const typed = last?.kind === "word" || last?.kind === "quoted" ? before.pop() : { text: "", from: to };
   const inside = ["string", "comment", "numeral"].includes(last?.kind);
   if (inside || !(asked || typed.text || last?.text === ".")) return close();
   const start = unquoted(typed.text);
-  const found = [...new Map(candidates(before.filter((t) => t.text.trim())))]
-    .filter(([text]) => unquoted(text).startsWith(start));
-  if (!found.length || (!asked && found.some(([text]) => text.toLowerCase() === typed.text.toLowerCase()))) return close();
+  const found = [...new Map(candidates(before.filter((t) => t.text.trim())))].filter(([text]) =>
+    unquoted(text).startsWith(start),
+  );
+  if (!found.length || (!asked && found.some(([text]) => text.toLowerCase() === typed.text.toLowerCase())))
+    return close();
   menu = { from: typed.from, to, offers: found.slice(0, mostOffers), chosen: 0, moved: asked };
   draw();
 }
 
 function draw() {
   // The press must not take the focus from the editor.
-  const option = ([text, kind], i) => html("li", {
-    id: `completion-${i}`, role: "option", "aria-selected": String(i === menu.chosen),
-    onpointerdown: (event) => event.preventDefault(), onclick: () => accept(i),
-  }, html("code", {}, text), html("span", { class: "quiet" }, kind));
+  const option = ([text, kind], i) =>
+    html(
+      "li",
+      {
+        id: `completion-${i}`,
+        role: "option",
+        "aria-selected": String(i === menu.chosen),
+        onpointerdown: (event) => event.preventDefault(),
+        onclick: () => accept(i),
+      },
+      html("code", {}, text),
+      html("span", { class: "quiet" }, kind),
+    );
   show(list, menu.offers.map(option));
   list.hidden = false;
   box.setAttribute("aria-activedescendant", `completion-${menu.chosen}`);
-  const word = rectAt(menu.from), editor = byId("editor").getBoundingClientRect();
+  const word = rectAt(menu.from),
+    editor = byId("editor").getBoundingClientRect();
   list.style.top = `${word.bottom - editor.top + 4}px`;
   list.style.left = `${Math.max(0, Math.min(word.left - editor.left - 9, editor.width - list.offsetWidth))}px`;
 }

@@ -23,8 +23,12 @@ export async function askText(path, options = {}) {
 
 export const ask = async (path, options) => JSON.parse(await askText(path, options));
 
-export const post = (body, signal) =>
-  ({ method: "POST", headers: { "Content-Type": "application/json" }, body: JSON.stringify(body), signal });
+export const post = (body, signal) => ({
+  method: "POST",
+  headers: { "Content-Type": "application/json" },
+  body: JSON.stringify(body),
+  signal,
+});
 
 // latestOnly returns a function like ask, whose reply is null once a later request has been made through it.
 export function latestOnly() {

@@ -30,7 +30,8 @@ function morphChildren(old, next) {
   wanted.forEach((node, i) => {
     const present = old.childNodes[i];
     if (!present) old.append(node);
-    else if (present.nodeName !== node.nodeName || present.dataset?.key !== node.dataset?.key) present.replaceWith(node);
+    else if (present.nodeName !== node.nodeName || present.dataset?.key !== node.dataset?.key)
+      present.replaceWith(node);
     else morph(present, node);
   });
 }

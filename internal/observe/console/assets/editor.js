@@ -37,7 +37,8 @@ export function replace(from, to, text) {
 
 // rectAt gives the place on the screen of the character at an offset.
 export function rectAt(offset) {
-  const walker = document.createTreeWalker(mirror, NodeFilter.SHOW_TEXT), range = new Range();
+  const walker = document.createTreeWalker(mirror, NodeFilter.SHOW_TEXT),
+    range = new Range();
   while (walker.nextNode() && offset >= walker.currentNode.length) offset -= walker.currentNode.length;
   range.setStart(walker.currentNode, offset);
   range.setEnd(walker.currentNode, offset + 1);

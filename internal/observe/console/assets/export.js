@@ -3,7 +3,8 @@ import { html } from "./dom.js";
 import { fullText, Numeral } from "./result.js";
 
 // A spreadsheet runs text that starts like a formula, and turns 007, 1-2, 1E5, MAR1 or TRUE into something else.
-const month = "(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|(nov|dec)(ember)?)";
+const month =
+  "(jan(uary)?|feb(ruary)?|mar(ch)?|apr(il)?|may|june?|july?|aug(ust)?|sep(t|tember)?|oct(ober)?|(nov|dec)(ember)?)";
 const converted = [
   /^[\t\r\n]|^\s*[=+\-@＝＋－＠']/,
   /^(?=\D*\d)[\d\s.,:/%$€£()eE+-]+([ap]m)?$/i,
@@ -23,10 +24,11 @@ function field(value, column) {
 // csv follows an estimated column with the ends of its intervals.
 function csv({ columns, rows, bounds }) {
   const head = columns.flatMap(({ name, estimated }) => (estimated ? [name, `${name}_low`, `${name}_high`] : [name]));
-  const line = (row, r) => columns.flatMap((column, i) => {
-    const values = column.estimated ? [row[i], ...(bounds[r][i] ?? [row[i], row[i]])] : [row[i]];
-    return values.map((value) => field(value, column));
-  });
+  const line = (row, r) =>
+    columns.flatMap((column, i) => {
+      const values = column.estimated ? [row[i], ...(bounds[r][i] ?? [row[i], row[i]])] : [row[i]];
+      return values.map((value) => field(value, column));
+    });
   // Without the byte order mark, Excel does not read UTF-8.
   return `\ufeff${[head.map(asText), ...rows.map(line)].map((fields) => `${fields.join(",")}\r\n`).join("")}`;
 }

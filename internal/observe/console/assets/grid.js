@@ -7,9 +7,17 @@ export const pageRows = 25;
 // grid takes columns of [heading, class, the cell of an item].
 export function grid(label, items, ...columns) {
   const head = columns.map(([heading, kind]) => html("th", { class: kind, scope: "col" }, heading));
-  const rowOf = (item) => html("tr", {}, columns.map(([, kind, cell]) => html("td", { class: kind }, cell(item))));
-  return html("div", { class: "scroll", tabindex: 0, role: "region", "aria-label": label },
-    html("table", {}, html("thead", {}, html("tr", {}, head)), html("tbody", {}, items.map(rowOf))));
+  const rowOf = (item) =>
+    html(
+      "tr",
+      {},
+      columns.map(([, kind, cell]) => html("td", { class: kind }, cell(item))),
+    );
+  return html(
+    "div",
+    { class: "scroll", tabindex: 0, role: "region", "aria-label": label },
+    html("table", {}, html("thead", {}, html("tr", {}, head)), html("tbody", {}, items.map(rowOf))),
+  );
 }
 
 export const lastPage = (total) => Math.max(0, Math.ceil(total / pageRows) - 1);
@@ -30,12 +38,20 @@ export function pager(total, page, go) {
     go(to);
   };
   const range = `${count(page * pageRows + 1)} to ${count(Math.min(total, (page + 1) * pageRows))} of ${count(total)}`;
-  return html("div", { class: "pager" },
+  return html(
+    "div",
+    { class: "pager" },
     html("span", { class: "quiet" }, range),
-    html("span", { class: "end" },
-      step("«", "First page", 0), step("‹", "Previous page", page - 1),
+    html(
+      "span",
+      { class: "end" },
+      step("«", "First page", 0),
+      step("‹", "Previous page", page - 1),
       html("input", { type: "number", min: 1, max: last + 1, value: page + 1, "aria-label": "Page", onchange: typed }),
-      step("›", "Next page", page + 1), step("»", "Last page", last)));
+      step("›", "Next page", page + 1),
+      step("»", "Last page", last),
+    ),
+  );
 }
 
 // clipped gives a short text as it is, and a long one's start as a button that opens all of it.
@@ -56,11 +72,13 @@ byId("close").onclick = () => byId("opened").close();
 // A number that the edge of a scrolled table cuts would read as another. It is veiled until it is wholly in view.
 function veilCutNumbers() {
   for (const scroller of document.querySelectorAll("main:not([hidden]) .scroll")) {
-    const frame = scroller.getBoundingClientRect(), rows = [...scroller.querySelectorAll("tbody tr")];
+    const frame = scroller.getBoundingClientRect(),
+      rows = [...scroller.querySelectorAll("tbody tr")];
     const places = [...scroller.querySelectorAll("th")].map((heading) => heading.getBoundingClientRect());
     places.forEach(({ left, right, width }, column) => {
       const cut = width <= frame.width && (left < frame.left - 4 || right > frame.right + 4);
-      for (const row of rows) row.cells[column].toggleAttribute("data-cut", cut && row.cells[column].matches(".number"));
+      for (const row of rows)
+        row.cells[column].toggleAttribute("data-cut", cut && row.cells[column].matches(".number"));
     });
   }
 }
@@ -73,5 +91,9 @@ function veilSoon() {
 
 addEventListener("scroll", veilSoon, { capture: true, passive: true });
 addEventListener("resize", veilSoon);
-new MutationObserver(veilSoon)
-  .observe(document.body, { subtree: true, childList: true, characterData: true, attributeFilter: ["hidden", "open"] });
+new MutationObserver(veilSoon).observe(document.body, {
+  subtree: true,
+  childList: true,
+  characterData: true,
+  attributeFilter: ["hidden", "open"],
+});

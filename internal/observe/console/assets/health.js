@@ -17,18 +17,23 @@ function troubles({ disk, tables, samples, rollups, jobs, reload }) {
     ...unwell.map((part) => [toneOf(part.state), `${part.name} is ${part.state.replace("_", " ")}`]),
     ...jobs.filter((j) => j.error).map((j) => ["warn", `${j.name} failed`]),
     reload?.needs_restart && ["warn", "changes wait for a restart"],
-    ...tables.filter((t) => t.state === "running" && t.lag_messages === null).map((t) => ["warn", `the lag of ${t.name} is unknown`]),
+    ...tables
+      .filter((t) => t.state === "running" && t.lag_messages === null)
+      .map((t) => ["warn", `the lag of ${t.name} is unknown`]),
     ...parts.filter((part) => part.warnings?.length).map((part) => ["warn", `${part.name} has a warning`]),
   ].filter(Boolean);
 }
 
 export function showHealth(overview) {
-  const { reload, tables } = overview, found = troubles(overview);
+  const { reload, tables } = overview,
+    found = troubles(overview);
   const [tone, text] = found.find(([kind]) => kind === "bad") ?? found[0] ?? ["good", "all is running"];
   setHealth(tone, found.length > 1 ? `${text}, and ${found.length - 1} more` : text);
-  show(byId("alerts"),
+  show(
+    byId("alerts"),
     reload?.error && note("bad failure", `The last reload was refused: ${reload.error}`),
-    reload?.needs_restart && note("warn", `These changes wait for a restart: ${reload.needs_restart.join(", ")}`));
+    reload?.needs_restart && note("warn", `These changes wait for a restart: ${reload.needs_restart.join(", ")}`),
+  );
   const rejected = tables.reduce((sum, t) => sum + t.rejected, 0);
   show(byId("rejected"), rejected > 0 && badge("warn", compact(rejected)));
   document.body.classList.remove("stale");

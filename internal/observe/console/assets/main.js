@@ -10,14 +10,16 @@ import { showSchema } from "./schema.js";
 import { recordRates, showStatus } from "./status.js";
 import { showWorkload } from "./workload.js";
 
-const every = 1500, patience = 15000;
+const every = 1500,
+  patience = 15000;
 
 // Each is called with the latest overview, for as long as it is open.
 const views = { query: showSchema, workload: showWorkload, status: showStatus, rejects: showRejects };
 let open, overview;
 
 function navigate() {
-  const name = location.hash.slice(1), sql = sqlOf(location.hash);
+  const name = location.hash.slice(1),
+    sql = sqlOf(location.hash);
   open = Object.hasOwn(views, name) ? name : "query";
   for (const link of document.querySelectorAll("nav a")) {
     const current = link.hash === `#${open}`;

@@ -10,7 +10,8 @@ import { readAnswer } from "./result.js";
 import { placeOf } from "./sql.js";
 
 // running is the request under way, with its SQL. shown is the SQL whose outcome is on the page.
-let running = null, shown = null;
+let running = null,
+  shown = null;
 
 export async function run() {
   const sql = box.value;
@@ -63,8 +64,17 @@ function showWhose() {
   const outdated = shown !== null && shown !== box.value;
   const which = running?.sql === box.value ? "Running…" : "Running an earlier query…";
   byId("answer").classList.toggle("dim", outdated || Boolean(running));
-  show(byId("outdated"), running ? note("accent", which)
-    : outdated && note("warn", "This is the outcome of an earlier query. ", button("Bring it back", () => load(shown))));
+  show(
+    byId("outdated"),
+    running
+      ? note("accent", which)
+      : outdated &&
+          note(
+            "warn",
+            "This is the outcome of an earlier query. ",
+            button("Bring it back", () => load(shown)),
+          ),
+  );
 }
 
 // load puts SQL in the editor. What was there stays within reach, by undo and in the history.
@@ -81,7 +91,10 @@ export function load(sql) {
 async function copyLink() {
   history.replaceState(null, "", linkTo(box.value));
   // The clipboard is only for secure pages, and a user may refuse it.
-  const copied = await navigator.clipboard?.writeText(location.href).then(() => true, () => false);
+  const copied = await navigator.clipboard?.writeText(location.href).then(
+    () => true,
+    () => false,
+  );
   byId("link").textContent = copied ? "Copied" : "See the address bar";
 }
 

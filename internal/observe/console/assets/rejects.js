@@ -6,10 +6,13 @@ import { clipped, grid, pager } from "./grid.js";
 
 // A replay can change the rejects and leave their number as it was, so they are also fetched by the clock.
 const every = 4000;
-const place = byId("reject-list"), askPage = latestOnly();
+const place = byId("reject-list"),
+  askPage = latestOnly();
 
 // until is the time of the newest reject when the first page was last shown. Later pages count from there.
-let page = 0, until = "", fetching = false;
+let page = 0,
+  until = "",
+  fetching = false;
 let seen = { counts: "", time: -Infinity };
 
 export function showRejects({ tables, admin }) {
@@ -37,14 +40,18 @@ async function showPage(wanted) {
 }
 
 function list(rejects) {
-  const message = (r) => clipped(r.cut ? "The message's start; stratad.rejects has all of it" : "Message", r.message, 120);
+  const message = (r) =>
+    clipped(r.cut ? "The message's start; stratad.rejects has all of it" : "Message", r.message, 120);
   return [
     quiet(prose("Once the table's columns are mended, `stratad rejects replay TABLE` tries them again.")),
-    grid("Rejected messages", rejects,
+    grid(
+      "Rejected messages",
+      rejects,
       ["Time, UTC", "", (r) => moment(r.rejected_at)],
       ["Table", "", (r) => r.table_name],
       ["Partition:offset", "", (r) => `${r.partition}:${r.offset}`],
-      ["Reason and message", "wrap", (r) => [clipped("Reason", r.reason, 200), html("code", {}, message(r))]]),
+      ["Reason and message", "wrap", (r) => [clipped("Reason", r.reason, 200), html("code", {}, message(r))]],
+    ),
     pager(rejects[0].total, page, showPage),
   ];
 }

@@ -3,10 +3,18 @@ import { estimate, grouped, sound } from "./format.js";
 
 // A JSON number can have more digits than a double, so its text is kept beside it.
 export class Numeral {
-  constructor(value, text) { Object.assign(this, { value, text }); }
-  valueOf() { return this.value; }
-  toString() { return this.text; }
-  toJSON() { return JSON.rawJSON?.(this.text) ?? this.value; }
+  constructor(value, text) {
+    Object.assign(this, { value, text });
+  }
+  valueOf() {
+    return this.value;
+  }
+  toString() {
+    return this.text;
+  }
+  toJSON() {
+    return JSON.rawJSON?.(this.text) ?? this.value;
+  }
 }
 
 function keepDigits(key, value, context) {
@@ -45,7 +53,9 @@ const aggregateName = /^(count|sum|avg|min|max|median|quantile|approx|stddev|var
 
 // An answer does not say which columns it is grouped by. They are taken to be the first that tell its rows apart.
 function keysAndValues({ columns, rows }) {
-  const all = columns.map((_, i) => i), numbers = all.filter((i) => columns[i].numeric), keys = [];
+  const all = columns.map((_, i) => i),
+    numbers = all.filter((i) => columns[i].numeric),
+    keys = [];
   const candidates = all.filter((i) => !columns[i].estimated && !aggregateName.test(columns[i].name));
   const labels = candidates.filter((i) => !columns[i].numeric);
   // Where a number comes before any text, as in SELECT count(*) AS n, city, the text is tried first.
@@ -57,15 +67,20 @@ function keysAndValues({ columns, rows }) {
   return distinct(rows, keys) ? { keys, values: numbers.filter((i) => !keys.includes(i)) } : { keys: [], values: [] };
 }
 
-const distinct = (rows, keys) => new Set(rows.map((row) => JSON.stringify(keys.map((i) => row[i])))).size === rows.length;
+function distinct(rows, keys) {
+  const seen = new Set();
+  return rows.every((row, n) => seen.add(JSON.stringify(keys.map((i) => row[i]))).size > n);
+}
 
 // fullText is a value with all its digits.
 export const fullText = (value) =>
-  (typeof value === "object" && !(value instanceof Numeral) ? JSON.stringify(value) : String(value));
+  typeof value === "object" && !(value instanceof Numeral) ? JSON.stringify(value) : String(value);
 
 // cellText gives a value for people to read, and its error if it has one.
 export function cellText(a, row, i) {
-  const value = a.rows[row][i], bound = a.bounds[row][i], column = a.columns[i];
+  const value = a.rows[row][i],
+    bound = a.bounds[row][i],
+    column = a.columns[i];
   if (value === null) return ["NULL"];
   if (column.time && column.type !== "VARCHAR") {
     return [column.midnights ? value.split("T")[0] : value.replace(/(?<=\d)T/, " ").replace(/Z$/, "")];

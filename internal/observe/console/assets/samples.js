@@ -25,7 +25,8 @@ export function showSamples(samples) {
 }
 
 class Card {
-  #path; #version;
+  #path;
+  #version;
   #fetched = -Infinity;
   #page = 0;
   #askChart = latestOnly();
@@ -46,11 +47,18 @@ class Card {
 
   update(s) {
     const by = s.qcs.length > 0 && [" by ", html("code", {}, s.qcs.join(", "))];
-    show(this.#head, s.name,
+    show(
+      this.#head,
+      s.name,
       html("span", { class: "quiet" }, `${percent(s.fraction)} sample of ${s.table}`, by),
-      html("span", { class: "end" }, stateBadge(s.state)));
-    show(this.#foot, html("div", { class: "gauges" }, budget(s), audit(s.audit)),
-      note(toneOf(s.state), s.reason), s.warnings.map((text) => note("warn", text)));
+      html("span", { class: "end" }, stateBadge(s.state)),
+    );
+    show(
+      this.#foot,
+      html("div", { class: "gauges" }, budget(s), audit(s.audit)),
+      note(toneOf(s.state), s.reason),
+      s.warnings.map((text) => note("warn", text)),
+    );
     const version = `${s.as_of_rows} ${s.rows} ${s.builds} ${this.#chart.clientWidth}`;
     if (version === this.#version || performance.now() - this.#fetched < strataEvery) return;
     this.#version = version;
@@ -76,8 +84,11 @@ class Card {
       const found = await this.#askList(`${this.#path}/list?${new URLSearchParams({ page, find: this.#find.value })}`);
       if (!found) return;
       if (page > lastPage(found.total)) return this.#showList(lastPage(found.total));
-      show(this.#list, found.total ? strataGrid(found.strata) : quiet("No stratum has that in its name."),
-        pager(found.total, page, (to) => this.#showList(to)));
+      show(
+        this.#list,
+        found.total ? strataGrid(found.strata) : quiet("No stratum has that in its name."),
+        pager(found.total, page, (to) => this.#showList(to)),
+      );
     } catch (error) {
       this.#version = undefined;
       show(this.#list, note("bad", error.message));
@@ -85,24 +96,37 @@ class Card {
   }
 }
 
-const strataGrid = (strata) => grid("Strata", strata,
-  ["Stratum", "", (b) => clipped("Stratum", b.label, 32)],
-  ["Rows", "number", (b) => count(b.rows)],
-  ["Kept", "number", (b) => count(b.kept)],
-  ["Rate", "number", (b) => percent(b.kept / b.rows)]);
+const strataGrid = (strata) =>
+  grid(
+    "Strata",
+    strata,
+    ["Stratum", "", (b) => clipped("Stratum", b.label, 32)],
+    ["Rows", "number", (b) => count(b.rows)],
+    ["Kept", "number", (b) => count(b.kept)],
+    ["Rate", "number", (b) => percent(b.kept / b.rows)],
+  );
 
 function gauge(kind, label, figure, share, detail, mark) {
   const across = (part) => `${100 * Math.min(1, part)}%`;
-  return html("div", { class: kind }, label, html("b", {}, figure),
-    svg("svg", { "aria-hidden": true },
+  return html(
+    "div",
+    { class: kind },
+    label,
+    html("b", {}, figure),
+    svg(
+      "svg",
+      { "aria-hidden": true },
       svg("rect", { class: "track", width: "100%", height: 6, rx: 3 }),
       svg("rect", { class: "level", width: across(share), height: 6, rx: 3 }),
-      mark && svg("line", { class: "aim", x1: across(mark), x2: across(mark), y1: -2, y2: 8 })),
-    quiet(detail));
+      mark && svg("line", { class: "aim", x1: across(mark), x2: across(mark), y1: -2, y2: 8 }),
+    ),
+    quiet(detail),
+  );
 }
 
 function budget(s) {
-  const share = s.budget ? s.rows / s.budget : 0, detail = `${count(s.rows)} of ${counted(s.budget, "row")}`;
+  const share = s.budget ? s.rows / s.budget : 0,
+    detail = `${count(s.rows)} of ${counted(s.budget, "row")}`;
   return gauge(`budget ${share > 1.02 ? "warn" : "accent"}`, "Budget used", percent(share), share, detail);
 }
 
@@ -111,6 +135,12 @@ function audit(a) {
   // Low only where chance does not explain it: the rule of the daemon's own warning.
   const chance = 3 * Math.sqrt((a.confidence * (1 - a.confidence)) / a.estimates);
   const low = a.estimates >= 30 && a.coverage < a.confidence - 0.05 - chance;
-  return gauge(`audit ${low ? "bad" : "accent"}`, "Audit coverage", percent(a.coverage), a.coverage,
-    `${count(a.covered)} of ${counted(a.estimates, "interval")} held; aim ${percent(a.confidence)}`, a.confidence);
+  return gauge(
+    `audit ${low ? "bad" : "accent"}`,
+    "Audit coverage",
+    percent(a.coverage),
+    a.coverage,
+    `${count(a.covered)} of ${counted(a.estimates, "interval")} held; aim ${percent(a.confidence)}`,
+    a.confidence,
+  );
 }

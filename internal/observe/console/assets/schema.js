@@ -10,17 +10,33 @@ let chosen;
 
 export function showSchema(overview) {
   const insert = (text) => () => replace(box.selectionStart, box.selectionEnd, text);
-  const column = (c) => button([html("code", {}, c.name), html("span", { class: "quiet" }, c.type.toLowerCase())], insert(c.name));
+  const column = (c) =>
+    button([html("code", {}, c.name), html("span", { class: "quiet" }, c.type.toLowerCase())], insert(c.name));
   const tables = overview.relations.filter((r) => !r.system);
   const relation = (r) => {
     const status = overview.tables.find((t) => unquoted(t.name) === unquoted(r.name));
-    return html("details", { "data-key": r.name, open: tables.slice(0, 2).includes(r) },
-      html("summary", {}, html("code", {}, r.name), status && html("span", { class: "quiet" }, `${compact(status.rows)} rows`)),
-      r.columns.map(column));
+    return html(
+      "details",
+      { "data-key": r.name, open: tables.slice(0, 2).includes(r) },
+      html(
+        "summary",
+        {},
+        html("code", {}, r.name),
+        status && html("span", { class: "quiet" }, `${compact(status.rows)} rows`),
+      ),
+      r.columns.map(column),
+    );
   };
-  show(byId("schema"), tables.map(relation),
-    html("details", { class: "system" }, html("summary", { class: "quiet" }, "The daemon's own"),
-      overview.relations.filter((r) => r.system).map(relation)));
+  show(
+    byId("schema"),
+    tables.map(relation),
+    html(
+      "details",
+      { class: "system" },
+      html("summary", { class: "quiet" }, "The daemon's own"),
+      overview.relations.filter((r) => r.system).map(relation),
+    ),
+  );
   showSuggestions(overview, tables);
 }
 
@@ -36,16 +52,23 @@ function showSuggestions(overview, tables) {
     load(sql);
     run();
   };
-  show(byId("suggestions"),
+  show(
+    byId("suggestions"),
     html("span", { class: "quiet" }, "Try"),
-    tables.length > 1 && html("select", { "aria-label": "Table to try", onchange },
-      tables.map((r) => html("option", { selected: r === table }, r.name))),
-    suggestions(table, sample).map(([label, sql]) => button(label, take(sql), { title: sql })));
+    tables.length > 1 &&
+      html(
+        "select",
+        { "aria-label": "Table to try", onchange },
+        tables.map((r) => html("option", { selected: r === table }, r.name)),
+      ),
+    suggestions(table, sample).map(([label, sql]) => button(label, take(sql), { title: sql })),
+  );
 }
 
 function suggestions({ name, columns }, sample) {
   const first = (types) => columns.find((c) => types.test(c.type) && !/(^|_)id$/.test(c.name))?.name;
-  const time = first(/^(DATE|TIMESTAMP)/), key = sample?.qcs[0] ?? first(/^VARCHAR$/);
+  const time = first(/^(DATE|TIMESTAMP)/),
+    key = sample?.qcs[0] ?? first(/^VARCHAR$/);
   const declared = columns.find((c) => unquoted(c.name) === sample?.measures[0]?.toLowerCase())?.name;
   const measure = declared ?? first(/^(DOUBLE|FLOAT|DECIMAL)/) ?? first(/^(INTEGER|BIGINT)$/);
   const values = `count(*) AS n${measure ? `, avg(${measure}) AS mean` : ""}`;

@@ -2,7 +2,8 @@
 import { count } from "./format.js";
 import { cellText, Numeral, secondsOf } from "./result.js";
 
-const mostSeries = 10, mostBars = 200;
+const mostSeries = 10,
+  mostBars = 200;
 
 export const chartable = (a) => a.rows.length > 1 && a.keys.length > 0 && a.values.length > 0;
 
@@ -19,14 +20,20 @@ const labelOf = (a, row, keys) => keys.map((i) => cellText(a, row, i)[0]).join("
 function bars(a, value) {
   const xs = a.rows.slice(0, mostBars).map((_, row) => row);
   return {
-    kind: "bars", xs, label: (at) => labelOf(a, at, a.keys), series: [{ name: a.columns[value].name, rows: xs }],
+    kind: "bars",
+    xs,
+    label: (at) => labelOf(a, at, a.keys),
+    series: [{ name: a.columns[value].name, rows: xs }],
     remarks: a.rows.length > mostBars ? [`The first ${mostBars} of ${count(a.rows.length)} rows are drawn.`] : [],
   };
 }
 
 function lines(a, value, axis) {
-  const { time } = a.columns[axis], others = a.keys.filter((i) => i !== axis);
-  const groups = new Map(), rowAt = new Map(), remarks = [];
+  const { time } = a.columns[axis],
+    others = a.keys.filter((i) => i !== axis);
+  const groups = new Map(),
+    rowAt = new Map(),
+    remarks = [];
   let unplaced = 0;
   a.rows.forEach((cells, row) => {
     const x = time ? secondsOf(cells[axis]) : +(cells[axis] ?? NaN);
@@ -36,7 +43,11 @@ function lines(a, value, axis) {
     }
     const key = JSON.stringify(others.map((i) => cells[i]));
     if (!groups.has(key)) {
-      groups.set(key, { name: others.length ? labelOf(a, row, others) : a.columns[value].name, size: 0, at: new Map() });
+      groups.set(key, {
+        name: others.length ? labelOf(a, row, others) : a.columns[value].name,
+        size: 0,
+        at: new Map(),
+      });
     }
     groups.get(key).at.set(x, row);
     groups.get(key).size += cells[value] instanceof Numeral ? Math.abs(cells[value]) : 0;
@@ -48,7 +59,11 @@ function lines(a, value, axis) {
   const xs = [...rowAt.keys()].sort((x, y) => x - y);
   const largest = [...groups.values()].sort((g, h) => h.size - g.size).slice(0, mostSeries);
   return {
-    kind: "lines", time, xs, remarks, label: (at) => labelOf(a, rowAt.get(xs[at]), [axis]),
+    kind: "lines",
+    time,
+    xs,
+    remarks,
+    label: (at) => labelOf(a, rowAt.get(xs[at]), [axis]),
     series: largest.map(({ name, at }) => ({ name, rows: xs.map((x) => at.get(x)) })),
   };
 }

@@ -1,20 +1,24 @@
 // What the editor knows of SQL: its tokens, its words, and where in the text an error lies.
 
-export const keywords = `SELECT FROM WHERE GROUP ORDER BY HAVING LIMIT OFFSET AS AND OR NOT IN IS NULL LIKE ILIKE BETWEEN
-  CASE WHEN THEN ELSE END DISTINCT JOIN LEFT INNER FULL CROSS ON USING UNION ALL WITH ERROR CONFIDENCE ASC DESC FILTER
-  OVER PARTITION QUALIFY INTERVAL CAST EXISTS EXPLAIN ANALYZE DESCRIBE SAMPLE TRUE FALSE`.split(/\s+/);
+export const keywords = `SELECT FROM WHERE GROUP ORDER BY HAVING LIMIT OFFSET AS AND OR NOT IN IS NULL LIKE ILIKE
+  BETWEEN CASE WHEN THEN ELSE END DISTINCT JOIN LEFT INNER FULL CROSS ON USING UNION ALL WITH ERROR CONFIDENCE ASC
+  DESC FILTER OVER PARTITION QUALIFY INTERVAL CAST EXISTS EXPLAIN ANALYZE DESCRIBE SAMPLE TRUE FALSE`.split(/\s+/);
 
 export const functions = `count sum avg min max median quantile_cont stddev variance approx_count_distinct date_trunc
   date_diff time_bucket strftime year month day hour dayofweek now round coalesce greatest least lower upper
   length`.split(/\s+/);
 
 const kinds = ["comment", "string", "quoted", "numeral", "word"];
-const token = /(--.*|\/\*[^]*?(?:\*\/|$))|((?:'[^']*'?)+)|((?:"[^"]*"?)+)|(\d[\d.]*)|([\p{L}_][\p{L}\p{N}_]*)|\s+|[^]/gu;
+const token =
+  /(--.*|\/\*[^]*?(?:\*\/|$))|((?:'[^']*'?)+)|((?:"[^"]*"?)+)|(\d[\d.]*)|([\p{L}_][\p{L}\p{N}_]*)|\s+|[^]/gu;
 
 // tokenize covers all of a text. Spaces and symbols have no kind.
 export function tokenize(sql) {
   return [...sql.matchAll(token)].map((match) => ({
-    text: match[0], from: match.index, to: match.index + match[0].length, kind: kinds.find((_, i) => match[i + 1]),
+    text: match[0],
+    from: match.index,
+    to: match.index + match[0].length,
+    kind: kinds.find((_, i) => match[i + 1]),
   }));
 }
 
@@ -37,8 +41,12 @@ function caretIn(sql, message) {
   const found = /\n(LINE (\d+): (?:\.\.\.)?)(.*?)(?:\.\.\.)?\n( *)\^/.exec(message);
   if (!found) return undefined;
   const [, lead, line, excerpt, indent] = found;
-  const lineStart = sql.split("\n").slice(0, line - 1).reduce((length, text) => length + text.length + 1, 0);
-  let offset = sql.indexOf(excerpt, lineStart), columns = indent.length - lead.length;
+  const lineStart = sql
+    .split("\n")
+    .slice(0, line - 1)
+    .reduce((length, text) => length + text.length + 1, 0);
+  let offset = sql.indexOf(excerpt, lineStart),
+    columns = indent.length - lead.length;
   if (offset < 0) return undefined;
   for (const letter of excerpt) {
     if (columns <= 0) break;
