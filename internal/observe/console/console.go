@@ -79,8 +79,8 @@ func Relations(entries []*catalog.Entry) []Relation {
 		if r.System {
 			r.Name = e.Path()
 		}
-		for _, f := range e.Columns {
-			r.Columns = append(r.Columns, api.Column{Name: ast.Name(f.Name), Type: f.Type.String()})
+		for _, c := range e.Outputs() {
+			r.Columns = append(r.Columns, api.Column{Name: ast.Name(c.Name), Type: c.SQLType})
 		}
 		relations[i] = r
 	}

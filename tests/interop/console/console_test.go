@@ -32,6 +32,7 @@ tables:
   - name: events
     topic: events
     columns: {id: bigint, seen: timestamp, kind: string, shop: int, size: double, Unit Price: double}
+views: [{name: large, sql: "SELECT kind AS sort, size FROM events WHERE size > 900"}]
 samples: [{name: by_kind, table: events, qcs: [kind], fraction: 0.05, min_rows: 0, measures: [size]}]
 rollups: [{name: kinds, table: events, group_by: [kind], totals: [size]}]`
 

@@ -14,6 +14,7 @@ async function held(page, sql, during) {
 export default {
   async "the columns are listed, and completed"({ page, see, press, count }) {
     await see("#schema button", /^seentimestamp$/);
+    await see("#schema [data-key=large] button", /^sortvarchar$/);
     await page.fill("#sql", "");
     await page.keyboard.type("sel");
     await page.keyboard.press("Tab");
@@ -72,6 +73,10 @@ export default {
       await see(`#answer[aria-busy=false] ${shown}`);
       assert.equal(await count("#outdated p"), 0, await page.innerText("#outdated"));
     }
+    await page.selectOption("#suggestions select", "large");
+    await press("#suggestions button", "Top groups");
+    await see("#answer[aria-busy=false] th", "sort");
+    await page.selectOption("#suggestions select", "events");
   },
 
   async "a suggestion during a run has its own answer, and loses nothing"({ page, press, see, count }) {
