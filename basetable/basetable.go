@@ -22,10 +22,12 @@ type Batch int64
 type Position struct {
 	// ID tells the table from an earlier one of the same name.
 	ID string
-	// Generation rises with each delete.
-	Generation     int64
-	Batch          Batch
-	Rows, Rejected int64
+	// Generation rises when the rows change other than by a batch, as when a column is computed anew.
+	Generation int64
+	Batch      Batch
+	// LastLeft is the last batch in which a row may have left, and LastDelete the last that was a Deletion.
+	LastLeft, LastDelete Batch
+	Rows, Rejected       int64
 	// Time is when the batch was committed.
 	Time time.Time
 }
@@ -52,9 +54,13 @@ type Commit struct {
 	// After is the batch that this one must follow.
 	After Batch
 	// Rows has the table's Ingested schema.
-	Rows    *row.Batch
-	Offsets []Offset
-	Rejects []Reject
+	Rows *row.Batch
+	// Leaving has keys, as KeysOf gives them and each once, whose stored rows go first. It is nil unless the
+	// table has a key, and then has those of Rows. Truncations remove stored rows too.
+	Leaving     *row.Batch
+	Truncations []Truncation
+	Offsets     []Offset
+	Rejects     []Reject
 	// Replayed are stored rejects that were tried again. They go, before Rejects are added.
 	Replayed []Reject
 	// KeepRejects, unless it is 0, drops the oldest stored rejects past this number.
@@ -82,7 +88,7 @@ const (
 )
 
 // Reader counts and draws. Each method sees the rows up to and including a batch, so
-// that calls agree with each other while later batches are committed.
+// that calls agree with each other while later batches are committed. A later Deletion ends that.
 type Reader interface {
 	// Position returns the state after the last commit.
 	Position(ctx context.Context) (Position, error)
@@ -121,6 +127,7 @@ type Distant interface {
 type Table interface {
 	Reader
 	Deleter
+	Leavers
 	Archived
 	Terms
 
@@ -132,6 +139,10 @@ type Table interface {
 
 	// PurgeRejects removes all the stored rejects, and returns how many. No commit may run meanwhile.
 	PurgeRejects(ctx context.Context) (int64, error)
+
+	// Find returns the stored rows of some keys, which are as in Commit.Leaving, with the Ingested schema.
+	// No commit may run meanwhile.
+	Find(ctx context.Context, keys *row.Batch) (*row.Batch, error)
 
 	// Commit stores a batch, and returns the position after it. After an error
 	// the batch may or may not be stored: Position and Offsets tell.

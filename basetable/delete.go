@@ -3,6 +3,7 @@ package basetable
 import (
 	"context"
 	"encoding/json"
+	"errors"
 	"regexp"
 	"strings"
 
@@ -19,23 +20,24 @@ type Deletion struct {
 	Archives []*Archive
 }
 
-// Split is a table as a deletion would part it. Neither side changes while batches are committed.
-type Split struct {
-	// Doomed has the rows that would go, and Remaining the others with the deletion's archives.
-	Doomed, Remaining Reader
-	// Rows counts the doomed ones.
+// Doomed is the rows that a deletion would remove. They change only if rows leave the table.
+type Doomed struct {
+	Reader
 	Rows int64
 }
 
-// Deleter removes rows. One deletion goes at a time, from its Split to its Delete.
+// Deleter removes rows.
 type Deleter interface {
-	// Split changes nothing.
-	Split(ctx context.Context, d Deletion) (Split, error)
+	// Doomed changes nothing.
+	Doomed(ctx context.Context, d Deletion) (Doomed, error)
 
-	// Delete removes the rows, stores the archives and raises the generation, in one transaction.
-	// No commit may run meanwhile. After an error it may or may not be done: Position tells.
+	// Delete commits a batch in which the rows leave and the archives are stored. It fails if any row has left since
+	// the deletion's position. No commit may run meanwhile. After an error it may or may not be done: Position tells.
 	Delete(ctx context.Context, d Deletion) (Position, error)
 }
+
+// ErrRowsLeft is returned for a deletion that was chosen from rows of which some have left.
+var ErrRowsLeft = errors.New("rows have left the table since the deletion was planned")
 
 // Archive is what a rollup keeps of rows that retention has dropped. It cannot be rebuilt.
 type Archive struct {
@@ -63,10 +65,15 @@ func ArchiveOf(ctx context.Context, base Reader, name string) (*Archive, error) 
 		return nil, nil
 	}
 	archives, err := archived.Archives(ctx)
+	return FindArchive(archives, name), err
+}
+
+// FindArchive returns a rollup's among a table's, or nil.
+func FindArchive(archives []*Archive, name string) *Archive {
 	for _, a := range archives {
 		if strings.EqualFold(a.Name, name) {
-			return a, nil
+			return a
 		}
 	}
-	return nil, err
+	return nil
 }

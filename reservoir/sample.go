@@ -13,6 +13,8 @@
 //  3. call Settle;
 //  4. store the rows that their cell then Holds, and treat the others, old ones too, as gone.
 //
+// Rows that leave the table go to Withdraw, before the batch's new rows are offered.
+//
 // A threshold can only fall, because the rows that it refused are gone. When
 // NeedsRefill says that this has cost too much, the caller draws the sample
 // again from the full table, with Allocate, Restore, Keep and Trim.
@@ -55,13 +57,15 @@ func (c *Cell) Holds(p Priority) bool { return p < c.Threshold }
 func (c *Cell) Whole() bool { return c.Kept == c.Rows }
 
 // Weight returns how many of the cell's rows each kept row stands for.
-func (c *Cell) Weight() float64 { return float64(c.Rows) / float64(c.Kept) }
+func (c *Cell) Weight() float64 { return float64(c.Rows) / float64(max(c.Kept, 1)) }
 
 // Sample is the cells of one sample.
 type Sample struct {
 	policy Policy
 	cells  []Cell
 	heaps  []maxHeap // the kept priorities, by cell
+	// withdrawn has the priorities that are still in a cell's heap, though their rows have left.
+	withdrawn map[CellID]maxHeap
 
 	rows, kept int64
 	settled    int64 // kept, after the last eviction
@@ -71,12 +75,13 @@ type Sample struct {
 }
 
 // New returns an empty sample.
-func New(policy Policy) *Sample { return &Sample{policy: policy} }
+func New(policy Policy) *Sample { return Restore(policy, nil, 0) }
 
 // Restore returns a sample with the cells' counts and thresholds but no rows yet: call
 // Keep for each. drawnAt is the table's size when the sample was last drawn.
 func Restore(policy Policy, cells []Cell, drawnAt int64) *Sample {
 	s := &Sample{policy: policy, cells: slices.Clone(cells), heaps: make([]maxHeap, len(cells)), drawnAt: drawnAt}
+	s.withdrawn = map[CellID]maxHeap{}
 	for i := range s.cells {
 		s.cells[i].Kept = 0
 		s.rows += s.cells[i].Rows
@@ -145,8 +150,9 @@ func (s *Sample) Trim(shares []int64) {
 	for i, share := range shares {
 		c, heap := &s.cells[i], &s.heaps[i]
 		// The second test evicts a row whose priority ties with an evicted one.
-		for c.Kept > share || (c.Kept > 0 && !c.Holds((*heap)[0])) {
-			c.Threshold = heap.pop()
+		for c.Kept > share || (c.Kept > 0 && !c.Holds(s.highest(CellID(i)))) {
+			c.Threshold = s.highest(CellID(i))
+			heap.pop()
 			c.Kept--
 			s.kept--
 		}

@@ -11,6 +11,7 @@ import (
 	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/parse"
+	"github.com/stratad/stratad/internal/synopsis"
 	"github.com/stratad/stratad/internal/synopsis/rollup"
 )
 
@@ -76,6 +77,22 @@ func (r *run) rowsOf(ctx context.Context, e *catalog.Entry) ([]*row.Batch, error
 		if err := r.queueAsScan(ctx); err != nil {
 			return nil, err
 		}
+		if v.Marked() {
+			return r.storedAnew(ctx, e.Table, m)
+		}
 	}
 	return m.View.Stored(), nil
+}
+
+// storedAnew returns the rows of stored.NAME from the base table, for a rollup with marked values.
+func (r *run) storedAnew(ctx context.Context, table *catalog.Table, m synopsis.Member) ([]*row.Batch, error) {
+	snapshot := r.snapshots[table]
+	live, err := m.Definition.Build(engine.WithZone(ctx, ""), table.Base, snapshot.Position)
+	if err != nil {
+		return nil, err
+	}
+	if table.Keeper.Overtaken(ctx, snapshot) {
+		return nil, errOvertaken
+	}
+	return live.View().Stored(), nil
 }

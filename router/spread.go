@@ -40,7 +40,7 @@ func (r *Router) keyWarning(ctx context.Context, table *catalog.Table) (string, 
 		return "", nil
 	}
 	spread, now := r.spreads.get(table.Config.Name), table.Keeper.Snapshot().Position
-	if spread.key != table.Config.SampleKey || spread.at.ID != now.ID || spread.at.Generation != now.Generation {
+	if spread.key != table.Config.SampleKey || spread.outdated(now) {
 		spread = keySpread{key: table.Config.SampleKey}
 	}
 	if err := spread.advance(ctx, r.options.Base, table.Base, now); err != nil {
@@ -57,6 +57,16 @@ func (s *keySpreads) get(table string) keySpread {
 	stored, _ := s.byName.Load(table)
 	spread, _ := stored.(keySpread)
 	return spread
+}
+
+// outdated reports whether the keys are to be counted anew. Rows that updates have replaced may stay in the counts
+// until they are as many as the table's, since a scan for each batch would cost more than the warning is worth.
+func (s *keySpread) outdated(now basetable.Position) bool {
+	var counted int64
+	for _, n := range s.buckets {
+		counted += n
+	}
+	return s.at.ID != now.ID || s.at.Generation != now.Generation || s.at.LastDelete != now.LastDelete || counted > 2*now.Rows
 }
 
 func (s *keySpread) advance(ctx context.Context, db *engine.DB, base basetable.Reader, to basetable.Position) error {

@@ -30,6 +30,7 @@ func Run(t *testing.T, open func(*testing.T) Base) {
 	for name, test := range map[string]func(*trial){
 		"commits": commits, "rejects": rejects, "definitions": definitions, "reopening": reopening, "deletes": deletes, "samples": samples,
 		"purges": purges, "terms": terms, "formulas": formulas,
+		"keys": keyedCommits, "key collisions": keyCollisions, "key removal": keyRemoval,
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := &trial{T: t, Assertions: require.New(t), base: open(t)}

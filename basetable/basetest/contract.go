@@ -117,26 +117,26 @@ func reopening(r *trial) {
 
 func deletes(r *trial) {
 	d := basetable.Deletion{From: r.commit(r.next(6)), Where: "kind <> 'it''s 0'", Archives: archive()}
-	split, err := r.table.Split(r.Context(), d)
+	doomed, err := r.table.Doomed(r.Context(), d)
 	r.NoError(err)
 	r.commit(r.next(2))
-	r.EqualValues(3, split.Rows)
-	r.Equal([]int64{1, 2, 4}, r.ids(split.Doomed, 0, 2))
-	r.Equal([]int64{3, 5, 6}, r.ids(split.Remaining, 0, 1), "a NULL does not meet the condition")
-	r.holdsArchive(split.Remaining)
+	r.EqualValues(3, doomed.Rows)
+	r.Equal([]int64{1, 2, 4}, r.ids(doomed, 0, 2), "a NULL does not meet the condition")
 
 	at, err := r.table.Delete(r.Context(), d)
 	r.NoError(err)
-	r.Equal([3]int64{1, 2, 5}, [3]int64{at.Generation, int64(at.Batch), at.Rows})
+	r.Equal([4]basetable.Batch{3, 3, 3, 5}, [4]basetable.Batch{at.Batch, at.LastLeft, at.LastDelete, basetable.Batch(at.Rows)})
+	r.Equal([]int64{1, 2, 4}, r.left(1, 3))
+	r.Empty(r.left(1, 2))
 	r.NoError(r.base.Compact(r.Context()))
-	r.Equal([]int64{3, 5, 6, 7, 8}, r.ids(r.table, 0, 2), "rows of later batches stay")
+	r.Equal([]int64{3, 5, 6, 7, 8}, r.ids(r.table, 0, 3), "rows of later batches stay")
 	r.holdsArchive(r.table)
 
 	d.Where = "true"
 	_, err = r.table.Delete(r.Context(), d)
-	r.Error(err, "the generation has moved on")
+	r.ErrorIs(err, basetable.ErrRowsLeft)
 	r.Equal(at, r.position())
-	r.Len(r.ids(r.table, 0, 2), 5)
+	r.Len(r.ids(r.table, 0, 3), 5)
 }
 
 // samples has the base count and draw, and then count again what the sample has folded in by itself.
@@ -146,18 +146,18 @@ func samples(r *trial) {
 	defer compute.Close()
 	first, second := r.commit(r.next(3000)), r.next(1000)
 	r.commit(second)
-	for _, keys := range []string{"qcs: [kind]", "qcs: [], measures: [id]", "qcs: [id % 50, kind], max_strata: 20"} {
-		c := r.config(columns, "samples: [{name: s, table: events, fraction: 0.1, min_rows: 0, "+keys+"}]")
+	for _, shape := range []string{"qcs: [kind]", "qcs: [], measures: [id]", "qcs: [id % 50, kind], max_strata: 20"} {
+		c := r.config(columns, "samples: [{name: s, table: events, fraction: 0.1, min_rows: 0, "+shape+"}]")
 		def := &sample.Definition{Config: c.Samples[0], Schema: r.def.Schema(), Engine: compute}
 		live, err := def.Build(r.Context(), r.table, first)
 		r.NoError(err)
 		view, ok := live.View().(*sample.View)
 		r.True(ok)
-		r.EqualValues(3000, view.Rows, keys)
-		r.InDelta(300, view.Kept, 6, keys)
+		r.EqualValues(3000, view.Rows, shape)
+		r.InDelta(300, view.Kept, 6, shape)
 		r.NoError(live.Fold(r.Context(), second.Rows))
 		differences, err := live.View().Verify(r.Context(), r.table, first.Batch+1)
 		r.NoError(err)
-		r.Empty(strings.Join(differences, "\n"), keys)
+		r.Empty(strings.Join(differences, "\n"), shape)
 	}
 }

@@ -100,6 +100,10 @@ func (c *client) read(ctx context.Context, sql string, schema row.Schema, next f
 
 // query runs a SELECT of our own. The schema's names are its items, in ClickHouse's dialect.
 func (c *client) query(ctx context.Context, items row.Schema, from string) (*row.Batch, error) {
+	return c.read(ctx, selectOf(items, from), items, func(b *row.Batch) (*row.Batch, error) { return b, nil })
+}
+
+func selectOf(items row.Schema, from string) string {
 	sql := "SELECT "
 	for i, f := range items {
 		if i > 0 {
@@ -107,7 +111,7 @@ func (c *client) query(ctx context.Context, items row.Schema, from string) (*row
 		}
 		sql += "CAST(" + f.Name + " AS " + chsql.Nullable(f.Type) + ")"
 	}
-	return c.read(ctx, sql+" FROM "+from, items, func(b *row.Batch) (*row.Batch, error) { return b, nil })
+	return sql + " FROM " + from
 }
 
 func text(item string) row.Field { return row.Field{Name: item, Type: row.String.Type()} }

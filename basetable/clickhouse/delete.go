@@ -16,6 +16,8 @@ import (
 type deleted struct {
 	// Purge chooses the rows, in ClickHouse's dialect. In DuckDB's it would take on the time zone of each query.
 	Purge string
+	// Batch is the deletion's own.
+	Batch basetable.Batch `json:",omitempty"`
 	// Since is set if they are all the rows before that batch. Reads as of an earlier one still see them.
 	Since basetable.Batch `json:",omitempty"`
 }
@@ -36,28 +38,16 @@ func spared(last basetable.Batch, where string) string {
 	return fmt.Sprintf("CASE WHEN _batch > %d THEN true WHEN (%s) THEN false ELSE true END", last, where)
 }
 
-// side is the rows that would remain after a deletion.
-type side struct {
-	basetable.Distant
-	archives []*basetable.Archive
-}
-
-func (s side) Archives(context.Context) ([]*basetable.Archive, error) { return s.archives, nil }
-
-// Split implements basetable.Deleter.
-func (t *Table) Split(ctx context.Context, d basetable.Deletion) (basetable.Split, error) {
-	doomed, remaining := d.From, d.From
-	split := basetable.Split{
-		Doomed:    t.reader(fmt.Sprintf("_batch <= %d AND (%s)", d.From.Batch, d.Where), func() basetable.Position { return doomed }),
-		Remaining: side{t.reader(spared(d.From.Batch, d.Where), func() basetable.Position { return remaining }), d.Archives},
-	}
-	count, err := t.local.Engine().Query(ctx, "SELECT count(*) FROM "+split.Doomed.Relation(d.From.Batch, nil))
+// Doomed implements basetable.Deleter.
+func (t *Table) Doomed(ctx context.Context, d basetable.Deletion) (basetable.Doomed, error) {
+	at := d.From
+	rows := t.reader(fmt.Sprintf("_batch <= %d AND (%s)", d.From.Batch, d.Where), func() basetable.Position { return at })
+	count, err := t.local.Engine().Query(ctx, "SELECT count(*) FROM "+rows.Relation(d.From.Batch, nil))
 	if err != nil {
-		return basetable.Split{}, err
+		return basetable.Doomed{}, err
 	}
-	split.Rows = count.Columns[0].Int64(0)
-	doomed.Rows, remaining.Rows = split.Rows, d.From.Rows-split.Rows
-	return split, nil
+	at.Rows = count.Columns[0].Int64(0)
+	return basetable.Doomed{Reader: rows, Rows: at.Rows}, nil
 }
 
 // Delete implements basetable.Deleter. Compact frees the space.
@@ -67,15 +57,17 @@ func (t *Table) Delete(ctx context.Context, d basetable.Deletion) (basetable.Pos
 		return basetable.Position{}, err
 	}
 	r, err := t.change(ctx, func(r *record) error {
-		if r.Generation != d.From.Generation {
-			return fmt.Errorf("the table's generation is not %d", d.From.Generation)
+		if r.LastLeft != d.From.LastLeft {
+			return basetable.ErrRowsLeft
 		}
-		split, err := t.Split(ctx, d)
+		doomed, err := t.Doomed(ctx, d)
 		if err != nil {
 			return err
 		}
-		if r.Generation, r.Rows = r.Generation+1, r.Rows-split.Rows; split.Rows > 0 {
-			r.Deleted = append(r.Deleted, deleted{Purge: purge})
+		r.Batch++
+		r.LastLeft, r.LastDelete, r.Rows = r.Batch, r.Batch, r.Rows-doomed.Rows
+		if doomed.Rows > 0 {
+			r.Deleted = append(r.Deleted, deleted{Purge: purge, Batch: r.Batch})
 		}
 		return fault.After(fault.DeleteArchives, t.storeArchives(ctx, r, d.Archives))
 	})
@@ -86,14 +78,15 @@ var archiveColumns = row.Schema{number("epoch"), number("generation"), text("nam
 
 func (l *ledger) storeArchives(ctx context.Context, r *record, archives []*basetable.Archive) error {
 	b := row.NewBatch(archiveColumns)
-	r.Archives = [2]int64{r.Epoch, r.Generation}
+	// The column is named for what format 1 counted them by. This number rises with each delete in either format.
+	r.Archives = [2]int64{r.Epoch, r.Generation + int64(r.Batch)}
 	for _, a := range archives {
 		content, err := a.Rows.Encode()
 		if err != nil {
 			return err
 		}
 		row.Append(&b.Columns[0], r.Epoch)
-		row.Append(&b.Columns[1], r.Generation)
+		row.Append(&b.Columns[1], r.Archives[1])
 		b.Columns[2].AppendString(a.Name)
 		b.Columns[3].AppendString(a.Key)
 		b.Columns[4].AppendBytes(a.Meta)
@@ -139,11 +132,19 @@ func (l *ledger) purge(ctx context.Context) error {
 	rows := []string{failed}
 	for _, d := range r.Deleted {
 		rows = append(rows, d.Purge)
+		if _, err := l.raiseForgotten(ctx, d.Batch); err != nil {
+			return err
+		}
+	}
+	if len(r.Key) > 0 {
+		if err := l.remove(ctx, leaversTable, failed); err != nil {
+			return err
+		}
 	}
 	for suffix, where := range map[string]string{
 		rowsTable:     strings.Join(rows, " OR "),
 		rejectsTable:  fmt.Sprintf("%s OR NOT %s", failed, r.Rejects.condition()),
-		archivesTable: fmt.Sprintf("generation <= %d AND NOT %s", r.Generation, r.presentArchives()),
+		archivesTable: fmt.Sprintf("generation <= %d AND NOT %s", r.Generation+int64(r.Batch), r.presentArchives()),
 	} {
 		if err := l.remove(ctx, suffix, where); err != nil {
 			return err

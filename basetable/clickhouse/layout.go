@@ -17,6 +17,8 @@ const (
 	ledgerTable   = "_stratad_ledger"
 	rejectsTable  = "_stratad_rejects"
 	archivesTable = "_stratad_archives"
+	// leaversTable is a fifth, for a table with a key.
+	leaversTable = "_stratad_leavers"
 	// shardSuffix ends the name of what a Distributed table reads on each shard.
 	shardSuffix = "_stratad_shard"
 )
@@ -144,6 +146,10 @@ func (l *ledger) create(ctx context.Context, def config.Table, head *record, dec
 			l.define(archivesTable, chsql.Columns(archiveColumns, 0), "MergeTree", "", "ORDER BY generation", firstShard),
 			// Merges keep each epoch's last record.
 			l.define(ledgerTable, chsql.Columns(ledgerColumns, 0), "ReplacingMergeTree", "number", "ORDER BY epoch", firstShard))
+	}
+	if def.Keyed() && (head == nil || len(head.Key) == 0) {
+		leavers := l.define(leaversTable, chsql.Columns(leaverColumns, 0), "MergeTree", "", "ORDER BY _batch", firstShard)
+		statements = append(statements, leavers...)
 	}
 	if head != nil && head.Format == 1 {
 		statements = append(statements, l.addColumn(rejectsTable, "key String", "message")...)

@@ -25,8 +25,11 @@ type record struct {
 	basetable.Position
 	Seed              uint64
 	SampleKey, Layout string
-	Offsets           []basetable.Offset `json:",omitempty"`
-	Paused            bool               `json:",omitempty"`
+	Key               basetable.Key `json:",omitempty"`
+	// Forgotten is the batch up to which the rows that have left may have been removed.
+	Forgotten basetable.Batch    `json:",omitempty"`
+	Offsets   []basetable.Offset `json:",omitempty"`
+	Paused    bool               `json:",omitempty"`
 	// Samples holds the statements of the samples that SQL made.
 	Samples []string `json:",omitempty"`
 	// Formulas has those of the computed columns. It is nil in a record of format 1.

@@ -29,7 +29,7 @@ func (s *Store) Migrate(ctx context.Context, def config.Table, progress func(row
 	if at, err = from.Position(ctx); err != nil {
 		return at, err
 	}
-	t, err := s.open(ctx, def, record{Migrating: true, Position: basetable.Position{ID: at.ID, Generation: at.Generation}})
+	t, err := s.open(ctx, def, record{Migrating: true, Position: basetable.Position{ID: at.ID, Generation: at.Generation, LastLeft: at.LastLeft}})
 	if err != nil {
 		return at, err
 	}
@@ -40,7 +40,7 @@ func (s *Store) Migrate(ctx context.Context, def config.Table, progress func(row
 		return at, t.forked()
 	case !r.Migrating:
 		return at, nil
-	case r.Generation != at.Generation || r.Batch > at.Batch:
+	case r.Generation != at.Generation || r.LastLeft != at.LastLeft || r.Batch > at.Batch:
 		return at, fmt.Errorf("rows were deleted since the migration began; drop %s and the tables that start with its name and _stratad, and run it again", t.path(rowsTable))
 	}
 	steps, err := s.local.Engine().Query(ctx, fmt.Sprintf(`SELECT max(_batch) FROM (SELECT _batch, sum(count(*)) OVER (ORDER BY _batch) // %d AS step
@@ -49,7 +49,9 @@ func (s *Store) Migrate(ctx context.Context, def config.Table, progress func(row
 		return at, err
 	}
 	for _, upTo := range row.Values[basetable.Batch](&steps.Columns[0]) {
-		if _, err := t.change(ctx, func(r *record) error { return t.copyRows(ctx, r, from, upTo, func() { progress(r.Rows, at.Rows) }) }); err != nil {
+		if _, err := t.change(ctx, func(r *record) error {
+			return t.copyRows(ctx, r, from, at.Batch, upTo, func() { progress(r.Rows, at.Rows) })
+		}); err != nil {
 			return at, err
 		}
 	}
@@ -66,8 +68,9 @@ func (l *ledger) forked() error {
 		"its name and _stratad, and migrate again; to keep ClickHouse's, start on an empty data folder", l.path(rowsTable))
 }
 
-func (t *Table) copyRows(ctx context.Context, r *record, from basetable.Table, upTo basetable.Batch, advanced func()) error {
-	sql := fmt.Sprintf("FROM %s WHERE _batch > %d", from.Relation(upTo, row.Schema{}.Ingested().With(number(row.BatchColumn)).Names()), r.Batch)
+func (t *Table) copyRows(ctx context.Context, r *record, from basetable.Table, last, upTo basetable.Batch, advanced func()) error {
+	sql := fmt.Sprintf("FROM %s WHERE _batch > %d AND _batch <= %d",
+		from.Relation(last, row.Schema{}.Ingested().With(number(row.BatchColumn)).Names()), r.Batch, upTo)
 	r.Batch = upTo
 	return t.local.Engine().Stream(ctx, sql, func(b *row.Batch) error {
 		r.Rows += int64(b.Len())
@@ -86,7 +89,7 @@ func (t *Table) copyRest(ctx context.Context, r *record, from basetable.Table, a
 		return fmt.Errorf("ClickHouse has %d of the table's %d rows", arrived, at.Rows)
 	}
 	r.Position, r.Migrating, r.Migrated = at, false, versionOf(at)
-	r.Batch++
+	r.Batch, r.Forgotten = r.Batch+1, at.LastLeft
 	if r.Offsets, err = from.Offsets(ctx); err != nil {
 		return err
 	}

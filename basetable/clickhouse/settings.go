@@ -72,6 +72,8 @@ func writing(replicas int) ch.Settings {
 		"async_insert": 0, "insert_distributed_sync": 1, "mutations_sync": 2, "wait_end_of_query": 1,
 		"max_partitions_per_insert_block": 0, "insert_deduplication_token": "",
 		"input_format_allow_errors_num": 0, "input_format_allow_errors_ratio": 0,
+		// Replaced rows are removed by a subquery, of entries that stay until all replicas are done.
+		"allow_nondeterministic_mutations": 1,
 	}
 	if replicas > 1 {
 		settings["insert_quorum"] = replicas

@@ -8,6 +8,7 @@
 package clickhouse
 
 import (
+	"cmp"
 	"context"
 	"crypto/rand"
 	"errors"
@@ -23,7 +24,6 @@ import (
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
-	"github.com/stratad/stratad/internal/sql/ast"
 )
 
 // Store is the tables of one database.
@@ -69,11 +69,16 @@ func (s *Store) Takes(sql string) bool { return strings.Contains(sql, s.mark) }
 func (s *Store) Read(ctx context.Context, sql string, next func(*row.Batch) (*row.Batch, error)) (*row.Batch, error) {
 	tables := map[string]chsql.Table{}
 	s.mu.Lock()
-	for name, t := range s.relations {
-		if strings.Contains(sql, ast.Ident(name)) {
+	for _, mention := range strings.Split(sql, s.mark)[1:] {
+		var number, upTo basetable.Batch
+		_, err := fmt.Sscanf(mention[:min(len(mention), 64)], "%d@%d", &number, &upTo)
+		if t := s.relations[fmt.Sprint(s.mark, number)]; err == nil && t != nil {
 			r := t.now()
 			where := r.counting() + " AND " + t.upToDate(r)
-			tables[name] = chsql.Table{Schema: t.stored, From: t.path(rowsTable), Where: where}
+			if t.def.Keyed() {
+				where += " AND " + t.unreplaced(r, upTo)
+			}
+			tables[t.relationAt(upTo)] = chsql.Table{Schema: t.stored, From: t.path(rowsTable), Where: where}
 		}
 	}
 	s.mu.Unlock()
@@ -122,7 +127,7 @@ func (s *Store) Check(ctx context.Context, def config.Table) ([]*basetable.Archi
 	case embedded.Batch > 0 && head.Migrated != versionOf(embedded):
 		return nil, fmt.Errorf("table %s: %w", def.Name, l.forked())
 	}
-	if err := head.checkFormulas(def, stored); err != nil {
+	if err := cmp.Or(head.checkKey(def), head.checkFormulas(def, stored)); err != nil {
 		return nil, fmt.Errorf("table %s: %w", def.Name, err)
 	}
 	return l.archives(ctx, head)
@@ -145,11 +150,14 @@ func (s *Store) open(ctx context.Context, def config.Table, first record) (*Tabl
 	}
 	if err == nil {
 		first.Seed, first.SampleKey, first.Layout = def.Seed, def.SampleKey, layoutOf(def, s.Cluster)
-		first.Formulas = def.Formulas()
+		first.Formulas, first.Key = def.Formulas(), basetable.KeyOf(def)
 		err = l.begin(ctx, head == nil, first)
 	}
 	if err == nil {
 		err = l.storeFormulas(ctx, def.Formulas())
+	}
+	if err == nil {
+		err = l.storeKey(ctx, basetable.KeyOf(def))
 	}
 	if err != nil {
 		return nil, fmt.Errorf("table %s: %w", def.Name, err)

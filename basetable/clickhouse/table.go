@@ -56,8 +56,16 @@ func (t *Table) reader(where string, position func() basetable.Position) basetab
 				conditions = append(conditions, "_batch >= "+fmt.Sprint(d.Since))
 			}
 		}
-		return fmt.Sprintf("(FROM %s WHERE %s)", ast.Ident(t.relation), strings.Join(conditions, " AND "))
+		return fmt.Sprintf("(FROM %s WHERE %s)", ast.Ident(t.relationAt(upTo)), strings.Join(conditions, " AND "))
 	}, position)}
+}
+
+// relationAt names the table's rows in SQL. A keyed table has a name for each batch, from which Store.Read takes it.
+func (t *Table) relationAt(upTo basetable.Batch) string {
+	if !t.def.Keyed() {
+		upTo = 0
+	}
+	return fmt.Sprint(t.relation, "@", upTo)
 }
 
 type distant struct {
@@ -93,8 +101,15 @@ func (t *Table) Commit(ctx context.Context, c basetable.Commit) (basetable.Posit
 		if r.Batch != c.After {
 			return fmt.Errorf("the table's last batch is not %d", c.After)
 		}
+		left, err := t.replace(ctx, r, c)
+		if err := fault.After(fault.CommitLeavers, err); err != nil {
+			return err
+		}
 		r.Batch, r.Time = r.Batch+1, clock()
-		r.Rows, r.Rejected = r.Rows+int64(c.Rows.Len()), r.Rejected+int64(len(c.Rejects)-len(c.Replayed))
+		if left > 0 {
+			r.LastLeft = r.Batch
+		}
+		r.Rows, r.Rejected = r.Rows+int64(c.Rows.Len())-left, r.Rejected+int64(len(c.Rejects)-len(c.Replayed))
 		r.advance(c.Offsets)
 		rows := *c.Rows
 		rows.Add(row.BatchColumn, repeated(int64(r.Batch), rows.Len()))

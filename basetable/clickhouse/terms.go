@@ -14,7 +14,7 @@ import (
 // checkFormulas refuses a computed column that the stored rows would not agree with. They cannot be computed
 // again: an expr means what the embedded engine says, and ClickHouse could not swap the values in at one moment.
 func (r *record) checkFormulas(def config.Table, stored row.Schema) error {
-	if r.Rows == 0 && r.Generation == 0 {
+	if r.Rows == 0 && r.Generation == 0 && r.LastLeft == 0 {
 		return nil // it has never had a row, so no rollup has buckets of any
 	}
 	formulas := def.Formulas()

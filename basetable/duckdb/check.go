@@ -60,7 +60,10 @@ func (s *Store) Check(ctx context.Context, def config.Table) ([]*basetable.Archi
 		}
 		return nil, fmt.Errorf("table %s: column %s is stored as %s, not %s; %s", def.Name, f.Name, f.Type, schema[i].Type, remedy)
 	}
-	err = t.checkOrigins(ctx, def, stored, was)
+	err = t.checkKey(ctx, def, stored)
+	if err == nil {
+		err = t.checkOrigins(ctx, def, stored, was)
+	}
 	if err == nil {
 		err = t.checkFills(ctx, was.under(def, stored).fills(def, stored), t.asDeclared(def, stored), archives)
 	}

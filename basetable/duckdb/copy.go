@@ -23,13 +23,13 @@ type frame struct {
 	End     bool
 }
 
-// Export writes all of the file as of one moment, for Import to read. Commits go on meanwhile.
+// Export writes all of the file but the leavers as of one moment, for Import to read. Commits go on meanwhile.
 // It goes through the engine, and not by the file's bytes, which a checkpoint may change under a reader.
 func (s *Store) Export(ctx context.Context, w io.Writer) error {
 	out := gob.NewEncoder(w)
 	err := s.db.Transact(ctx, func(c *engine.Conn) error {
 		tables, err := c.Query(ctx, `SELECT format('base."{}"."{}"', schema_name, replace(table_name, '"', '""')), sql
-			FROM duckdb_tables() WHERE database_name = 'base' ORDER BY ALL`)
+			FROM duckdb_tables() WHERE database_name = 'base' AND schema_name <> '`+goneSchema+`' ORDER BY ALL`)
 		if err != nil {
 			return err
 		}
@@ -74,7 +74,7 @@ func Import(ctx context.Context, path string, r io.Reader) (map[string]int64, er
 	}
 	defer db.Close()
 	err = db.With(func(c *engine.Conn) error {
-		if err := c.Exec(ctx, "USE base; CREATE SCHEMA data; CREATE SCHEMA stratad; BEGIN"); err != nil {
+		if err := c.Exec(ctx, "USE base; CREATE SCHEMA data; CREATE SCHEMA stratad; CREATE SCHEMA gone; BEGIN"); err != nil {
 			return err
 		}
 		if err := importFrames(ctx, c, gob.NewDecoder(r)); err != nil {

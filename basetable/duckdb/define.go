@@ -22,6 +22,10 @@ func (s *Store) Table(ctx context.Context, def config.Table) (basetable.Table, e
 	defer s.writes.RUnlock()
 	key := strings.ToLower(def.Name)
 	t := &table{writes: &s.writes, name: ast.Text(key), scanner: scanner{db: s.db, schema: def.Schema(), from: "base.data." + ast.Ident(key), sampleKey: def.SampleKey}}
+	t.gone, t.copying, t.keyed = "base."+goneSchema+"."+ast.Ident(key), &s.copying, def.Keyed()
+	if t.keyed {
+		t.elsewhere = t.asOf
+	}
 	stored, err := s.Stored(ctx, key)
 	switch {
 	case err != nil:
@@ -31,7 +35,13 @@ func (s *Store) Table(ctx context.Context, def config.Table) (basetable.Table, e
 		err = t.redefine(ctx, def)
 	}
 	if err == nil {
+		err = t.storeKey(ctx, def)
+	}
+	if err == nil {
 		err = t.storeSampleKey(ctx, key)
+	}
+	if err == nil {
+		err = t.shapeLeavers(ctx, key)
 	}
 	if err != nil {
 		return nil, fmt.Errorf("table %s: %w", def.Name, err)
@@ -78,5 +88,5 @@ func (t *table) create(ctx context.Context, c *engine.Conn, def config.Table) er
 		return err
 	}
 	return c.Exec(ctx, fmt.Sprintf(`CREATE TABLE %s (%s, _batch BIGINT USING COMPRESSION rle);
-		INSERT INTO base.stratad.tables VALUES (%s, uuid(), %d, 0, 0, 0, 0, now())`, t.from, strings.Join(columns, ", "), t.name, def.Seed))
+		INSERT INTO base.stratad.tables VALUES (%s, uuid(), %d, 0, 0, 0, 0, now(), 0, 0)`, t.from, strings.Join(columns, ", "), t.name, def.Seed))
 }

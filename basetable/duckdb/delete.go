@@ -10,56 +10,52 @@ import (
 	"github.com/stratad/stratad/internal/testutil/fault"
 )
 
-// side is the rows on one side of a deletion.
-type side struct {
-	scanner
-	position basetable.Position
-	archives []*basetable.Archive
-}
-
-func (s side) Position(context.Context) (basetable.Position, error) { return s.position, nil }
-
-func (s side) Archives(context.Context) ([]*basetable.Archive, error) { return s.archives, nil }
-
-func (t *table) side(where string, at basetable.Position, rows int64) side {
-	s := side{scanner: t.scanner, position: at}
-	s.from, s.position.Rows = fmt.Sprintf("(FROM %s WHERE %s)", t.from, where), rows
-	return s
-}
-
 func doomed(d basetable.Deletion) string {
 	return fmt.Sprintf("_batch <= %d AND (%s)", d.From.Batch, d.Where)
 }
 
-func (t *table) Split(ctx context.Context, d basetable.Deletion) (basetable.Split, error) {
-	count, err := t.db.Query(ctx, fmt.Sprintf("SELECT count(*) FROM %s WHERE %s", t.from, doomed(d)))
+func (t *table) Doomed(ctx context.Context, d basetable.Deletion) (basetable.Doomed, error) {
+	rows := t.scanner
+	rows.from, rows.elsewhere = fmt.Sprintf("(FROM %s WHERE %s)", t.from, doomed(d)), nil
+	count, err := t.db.Query(ctx, "SELECT count(*) FROM "+rows.from)
 	if err != nil {
-		return basetable.Split{}, err
+		return basetable.Doomed{}, err
 	}
-	rows := count.Columns[0].Int64(0)
-	// CASE keeps the condition from later rows, on which it might fail, and keeps the rows where it is NULL.
-	remaining := t.side(fmt.Sprintf("CASE WHEN _batch > %d THEN true WHEN (%s) THEN false ELSE true END", d.From.Batch, d.Where), d.From, d.From.Rows-rows)
-	remaining.archives = d.Archives
-	return basetable.Split{Doomed: t.side(doomed(d), d.From, rows), Remaining: remaining, Rows: rows}, nil
+	at := d.From
+	at.Rows = count.Columns[0].Int64(0)
+	return basetable.Doomed{Reader: over{rows, func() basetable.Position { return at }}, Rows: at.Rows}, nil
 }
 
-func (t *table) Delete(ctx context.Context, d basetable.Deletion) (position basetable.Position, err error) {
+func (t *table) Delete(ctx context.Context, d basetable.Deletion) (basetable.Position, error) {
+	position, err := t.delete(ctx, d)
+	if err == nil {
+		t.unindex(ctx, position.Batch)
+	}
+	return position, err
+}
+
+func (t *table) delete(ctx context.Context, d basetable.Deletion) (basetable.Position, error) {
 	t.writes.RLock()
 	defer t.writes.RUnlock()
+	position, err := t.Position(ctx)
+	if err != nil {
+		return position, err
+	}
+	if position.LastLeft != d.From.LastLeft {
+		return position, basetable.ErrRowsLeft
+	}
 	err = t.db.Transact(ctx, func(c *engine.Conn) error {
-		deleted, err := c.Query(ctx, fmt.Sprintf("DELETE FROM %s WHERE %s", t.from, doomed(d)))
+		left, err := t.removeWhere(ctx, c, doomed(d), position.Batch+1)
 		if err := fault.After(fault.DeleteRows, err); err != nil {
 			return err
 		}
-		raised, err := c.Query(ctx, fmt.Sprintf(`UPDATE base.stratad.tables SET generation = generation + 1, row_count = row_count - %d
-			WHERE name = %s AND generation = %d RETURNING %s`, deleted.Columns[0].Int64(0), t.name, d.From.Generation, positionColumns))
+		advanced, err := c.Query(ctx, fmt.Sprintf(`UPDATE base.stratad.tables
+			SET batch = batch + 1, last_left = batch + 1, last_delete = batch + 1, row_count = row_count - %d
+			WHERE name = %s RETURNING %s`, left, t.name, positionColumns))
 		if err != nil {
 			return err
 		}
-		if raised.Len() != 1 {
-			return fmt.Errorf("the table's generation is not %d", d.From.Generation)
-		}
-		position = readPosition(raised)
+		position = readPosition(advanced)
 		return fault.After(fault.DeleteArchives, t.storeArchives(ctx, c, d.Archives))
 	})
 	return position, fault.After(fault.DeleteDone, err)

@@ -23,6 +23,7 @@ func (s *Store) Stored(ctx context.Context, name string) (basetable.Position, er
 func (s *Store) Drop(ctx context.Context, name string) error {
 	key := strings.ToLower(name)
 	script := fmt.Sprintf("DROP TABLE base.data.%s; DELETE FROM base.stratad.tables WHERE name = %s", ast.Ident(key), ast.Text(key))
+	script += "; DROP TABLE IF EXISTS base." + goneSchema + "." + ast.Ident(key)
 	for _, table := range []string{"offsets", "pauses", "archives", "rejects", "terms"} {
 		script += fmt.Sprintf("; DELETE FROM base.stratad.%s WHERE table_name = %s", table, ast.Text(key))
 	}

@@ -45,7 +45,10 @@ const version2 = `
 ALTER TABLE base.stratad.offsets ADD COLUMN leader_epoch INTEGER DEFAULT -1;
 ALTER TABLE base.stratad.rejects ADD COLUMN key BLOB DEFAULT '';
 ALTER TABLE base.stratad.rejects ADD COLUMN headers BLOB DEFAULT '';
-CREATE TABLE base.stratad.terms (table_name VARCHAR NOT NULL, term VARCHAR NOT NULL, value VARCHAR NOT NULL);`
+CREATE TABLE base.stratad.terms (table_name VARCHAR NOT NULL, term VARCHAR NOT NULL, value VARCHAR NOT NULL);
+ALTER TABLE base.stratad.tables ADD COLUMN last_left BIGINT DEFAULT 0;
+ALTER TABLE base.stratad.tables ADD COLUMN last_delete BIGINT DEFAULT 0;
+CREATE SCHEMA base.gone;`
 
 // upgrade takes one transaction, so a crash leaves the file in the version that it had.
 func upgrade(ctx context.Context, db *engine.DB, from int64) error {

@@ -29,7 +29,7 @@ func (t *table) recompute(ctx context.Context, def config.Table, was formulas, f
 	if was != nil && maps.Equal(was, now) {
 		return nil
 	}
-	var swaps []string
+	var changed []string
 	for _, f := range fills {
 		_, changing, err := t.survey(ctx, f, t.from)
 		if err != nil {
@@ -39,41 +39,51 @@ func (t *table) recompute(ctx context.Context, def config.Table, was formulas, f
 			continue
 		}
 		next := ast.Ident(nextValues + f.Name)
-		if err := t.fillColumn(ctx, next, f); err != nil {
+		err = t.addColumn(ctx, next, f.Type, func(batches string) error {
+			return t.db.Exec(ctx, fmt.Sprintf("UPDATE %s SET %s = %s WHERE %s", t.from, next, f.value(), batches))
+		})
+		if err != nil {
 			return fmt.Errorf("compute column %s: %w", f.Name, err)
 		}
-		swaps = append(swaps, fmt.Sprintf("ALTER TABLE %[1]s DROP COLUMN %[2]s; ALTER TABLE %[1]s RENAME COLUMN %[3]s TO %[2]s",
-			t.from, ast.Ident(f.Name), next))
+		changed = append(changed, f.Name)
 	}
-	stored, err := t.storedSchema(ctx)
+	swap, err := t.swapColumns(ctx, changed)
 	if err != nil {
 		return err
 	}
-	if swaps != nil && stored.Index(row.SampleKeyColumn) >= 0 {
-		swaps = append(swaps, fmt.Sprintf("COMMENT ON COLUMN %s.%s IS NULL", t.from, row.SampleKeyColumn))
-	}
-	if swaps != nil {
-		swaps = append(swaps, "UPDATE base.stratad.tables SET generation = generation + 1 WHERE name = "+t.name)
-	}
 	return t.db.Transact(ctx, func(c *engine.Conn) error {
-		if err := writeTerm(ctx, c, t, formulasTerm, now); err != nil || swaps == nil {
+		if err := writeTerm(ctx, c, t, formulasTerm, now); err != nil || changed == nil {
 			return err
 		}
-		return c.Exec(ctx, strings.Join(swaps, "; "))
+		return c.Exec(ctx, swap)
 	})
 }
 
-// fillColumn adds a column that no reader knows of, and fills it a run of batches at a time.
-func (t *table) fillColumn(ctx context.Context, column string, f fill) error {
-	if err := t.db.Exec(ctx, fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s %s", t.from, column, f.Type)); err != nil {
+// swapColumns returns the statements that replace columns by their next values, and raise the generation.
+func (t *table) swapColumns(ctx context.Context, names []string) (string, error) {
+	var swaps []string
+	for _, name := range names {
+		swaps = append(swaps, fmt.Sprintf("ALTER TABLE %[1]s DROP COLUMN %[2]s; ALTER TABLE %[1]s RENAME COLUMN %[3]s TO %[2]s",
+			t.from, ast.Ident(name), ast.Ident(nextValues+name)))
+	}
+	stored, err := t.storedSchema(ctx)
+	if stored.Index(row.SampleKeyColumn) >= 0 {
+		swaps = append(swaps, fmt.Sprintf("COMMENT ON COLUMN %s.%s IS NULL", t.from, row.SampleKeyColumn))
+	}
+	swaps = append(swaps, "UPDATE base.stratad.tables SET generation = generation + 1 WHERE name = "+t.name)
+	return strings.Join(swaps, "; "), err
+}
+
+// addColumn adds a column that no reader knows of. fill is given a condition for one run of batches at a time.
+func (t *table) addColumn(ctx context.Context, column string, typ row.Type, fill func(batches string) error) error {
+	if err := t.db.Exec(ctx, fmt.Sprintf("ALTER TABLE %s ADD COLUMN %s %s", t.from, column, typ)); err != nil {
 		return err
 	}
 	runs, err := t.db.Query(ctx, fmt.Sprintf(`SELECT min(_batch) AS first, max(_batch) AS last
 		FROM (SELECT _batch, sum(count(*)) OVER (ORDER BY _batch) // %d AS run FROM %s GROUP BY _batch)
 		GROUP BY run ORDER BY run`, recomputeRows, t.from))
 	for i := 0; err == nil && i < runs.Len(); i++ {
-		err = t.db.Exec(ctx, fmt.Sprintf("UPDATE %s SET %s = %s WHERE _batch BETWEEN %d AND %d",
-			t.from, column, f.value(), runs.Column("first").Int64(i), runs.Column("last").Int64(i)))
+		err = fill(fmt.Sprintf("_batch BETWEEN %d AND %d", runs.Column("first").Int64(i), runs.Column("last").Int64(i)))
 	}
 	return err
 }

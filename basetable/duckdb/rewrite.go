@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"strings"
 	"time"
 
 	"github.com/stratad/stratad/internal/datadir"
@@ -38,6 +39,11 @@ func removeNext(path string) (err error) {
 // Commits and queries go on until the last moment. No table may be opened, nor rows deleted, meanwhile.
 // The copy must leave minFree bytes on the disk.
 func (s *Store) Rewrite(ctx context.Context, minFree int64) (err error) {
+	s.copying.Lock()
+	defer s.copying.Unlock()
+	if err := s.dropUnusedLeavers(ctx); err != nil {
+		return err
+	}
 	size, err := s.db.Query(ctx, `SELECT used_blocks * block_size AS bytes
 		FROM pragma_database_size() WHERE database_name = 'base'`)
 	if err != nil {
@@ -69,19 +75,32 @@ func (s *Store) Rewrite(ctx context.Context, minFree int64) (err error) {
 	return errKeptBusy
 }
 
-// copyTables runs a script for each table of a schema. Its first argument is the table's name, with the schema's.
-func (s *Store) copyTables(ctx context.Context, schema, script string) error {
+func (s *Store) tablesOf(ctx context.Context, schema string) (names []string, err error) {
 	tables, err := s.db.Query(ctx, "SELECT table_name FROM duckdb_tables() WHERE database_name = 'base' AND schema_name = "+
 		ast.Text(schema))
 	for i := 0; err == nil && i < tables.Len(); i++ {
-		err = s.db.Exec(ctx, fmt.Sprintf(script, schema+"."+ast.Ident(tables.Column("table_name").Text(i))))
+		names = append(names, tables.Column("table_name").Text(i))
+	}
+	return names, err
+}
+
+// copyTables runs a script for each table of a schema. It calls that $table, or $name without the schema.
+func (s *Store) copyTables(ctx context.Context, schema, script string) error {
+	names, err := s.tablesOf(ctx, schema)
+	for i := 0; err == nil && i < len(names); i++ {
+		err = s.db.Exec(ctx, strings.NewReplacer("$table", schema+"."+ast.Ident(names[i]), "$name", ast.Ident(names[i])).Replace(script))
 	}
 	return err
 }
 
+// copyNewRows adds the rows that have come since its last call, and removes those that have left.
 func (s *Store) copyNewRows(ctx context.Context) error {
-	return s.copyTables(ctx, "data",
-		"INSERT INTO next.%[1]s FROM base.%[1]s WHERE _batch > (SELECT coalesce(max(_batch), -1) FROM next.%[1]s)")
+	const later = "INSERT INTO next.$table FROM base.$table WHERE %[1]s > (SELECT coalesce(max(%[1]s), -1) FROM next.$table)"
+	if err := s.copyTables(ctx, "data", fmt.Sprintf(later, "_batch")); err != nil {
+		return err
+	}
+	return s.copyTables(ctx, goneSchema, fmt.Sprintf(later, leftColumn)+`;
+		DELETE FROM next.data.$name r USING next.$table g WHERE r._priority = g._priority AND r._batch = g._batch`)
 }
 
 // finishRewrite holds off writes while it copies the rest, and queries too while it swaps the files.
@@ -91,7 +110,7 @@ func (s *Store) finishRewrite(ctx context.Context) error {
 	if err := s.copyNewRows(ctx); err != nil {
 		return err
 	}
-	if err := s.copyTables(ctx, "stratad", "DELETE FROM next.%[1]s; INSERT INTO next.%[1]s FROM base.%[1]s"); err != nil {
+	if err := s.copyTables(ctx, "stratad", "DELETE FROM next.$table; INSERT INTO next.$table FROM base.$table"); err != nil {
 		return err
 	}
 	if err := fault.After(fault.EraseCopied, s.db.Exec(ctx, "CHECKPOINT next")); err != nil {

@@ -20,7 +20,7 @@ type scanner struct {
 	from   string
 	// sampleKey is SQL for the stored _sample_key, or empty if none is stored.
 	sampleKey string
-	// elsewhere takes the place of from for an external table.
+	// elsewhere takes the place of from for an external table, or one with a key.
 	elsewhere func(upTo basetable.Batch) string
 }
 

@@ -25,6 +25,8 @@ type Store struct {
 	lost atomic.Pointer[error]
 	// writes is shared by transactions that write. A checkpoint fails beside one, and a forced one would hold up queries.
 	writes sync.RWMutex
+	// copying is held by Rewrite, which needs the leavers to bring its copy up to date. It is taken before writes.
+	copying sync.RWMutex
 	// opened has the keys of the tables that may have readers, who count on their columns' types.
 	opened sync.Map
 }

@@ -16,17 +16,26 @@ import (
 type table struct {
 	scanner
 	// name is the table's key in the stratad schema, as an SQL string.
-	name   string
-	writes *sync.RWMutex
+	name string
+	// gone is the relation of its leavers.
+	gone            string
+	writes, copying *sync.RWMutex
+
+	keyed    bool
+	indexing sync.Mutex
+	// index is nil until it is needed.
+	index *keyIndex
 }
 
-const positionColumns = "id, generation, batch, row_count, rejected, committed_at"
+const positionColumns = "id, generation, batch, row_count, rejected, committed_at, last_left, last_delete"
 
 func readPosition(b *row.Batch) basetable.Position {
 	committed, _ := b.Columns[5].Time(0)
 	return basetable.Position{
 		ID: b.Columns[0].Text(0), Generation: b.Columns[1].Int64(0), Batch: basetable.Batch(b.Columns[2].Int64(0)),
 		Rows: b.Columns[3].Int64(0), Rejected: b.Columns[4].Int64(0), Time: committed,
+		LastLeft:   basetable.Batch(b.Column("last_left").Int64(0)),
+		LastDelete: basetable.Batch(b.Column("last_delete").Int64(0)),
 	}
 }
 
@@ -55,13 +64,29 @@ func (t *table) Offsets(ctx context.Context) ([]basetable.Offset, error) {
 	return offsets, nil
 }
 
-func (t *table) Commit(ctx context.Context, commit basetable.Commit) (position basetable.Position, err error) {
+func (t *table) Commit(ctx context.Context, commit basetable.Commit) (basetable.Position, error) {
+	if t.keyed {
+		return t.commitKeyed(ctx, commit)
+	}
+	return t.store(ctx, commit, func(*engine.Conn) (int64, error) { return 0, nil })
+}
+
+// store is a commit's transaction. leave removes the rows that go, and counts them.
+func (t *table) store(
+	ctx context.Context, commit basetable.Commit, leave func(*engine.Conn) (int64, error),
+) (position basetable.Position, err error) {
 	t.writes.RLock()
 	defer t.writes.RUnlock()
 	err = t.db.Transact(ctx, func(c *engine.Conn) error {
+		left, err := leave(c)
+		if err := fault.After(fault.CommitLeavers, err); err != nil {
+			return err
+		}
 		advanced, err := c.Query(ctx, fmt.Sprintf(`UPDATE base.stratad.tables
-			SET batch = batch + 1, row_count = row_count + %d, rejected = rejected + %d, committed_at = now()
-			WHERE name = %s AND batch = %d RETURNING %s`, commit.Rows.Len(), len(commit.Rejects)-len(commit.Replayed), t.name, commit.After, positionColumns))
+			SET batch = batch + 1, row_count = row_count + %d, rejected = rejected + %d, committed_at = now(),
+				last_left = if(%t, batch + 1, last_left)
+			WHERE name = %s AND batch = %d RETURNING %s`, int64(commit.Rows.Len())-left, len(commit.Rejects)-len(commit.Replayed),
+			left > 0, t.name, commit.After, positionColumns))
 		if err := fault.After(fault.CommitAdvanced, err); err != nil {
 			return err
 		}

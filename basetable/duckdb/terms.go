@@ -12,7 +12,10 @@ import (
 
 // A term is a part of the configuration that stored rows depend on. Each is a row of stratad.terms, as JSON.
 const (
-	formulasTerm  = "formulas"
+	formulasTerm = "formulas"
+	keyTerm      = "key"
+	// forgottenTerm is the batch up to which the leavers are no longer kept.
+	forgottenTerm = "forgotten"
 	retentionTerm = "retention"
 	sourcesTerm   = "sources"
 )

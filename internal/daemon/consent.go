@@ -115,8 +115,8 @@ func beforeAndAfter(was, is time.Duration, kept func(time.Duration) (int64, erro
 func (t *table) rowsKept(ctx context.Context, retention time.Duration, now time.Time) (int64, error) {
 	def, at := t.Config, t.Keeper.Snapshot().Position
 	def.Retention = retention
-	split, err := t.ingester.Base.Split(ctx, basetable.Deletion{From: at, Where: expired(def, now).Where})
-	return at.Rows - split.Rows, err
+	doomed, err := t.ingester.Base.Doomed(ctx, basetable.Deletion{From: at, Where: expired(def, now).Where})
+	return at.Rows - doomed.Rows, err
 }
 
 // reviewRetention follows a start or a reload, so that the operator hears of an objection before the job meets it.

@@ -27,8 +27,8 @@ func (d *Daemon) Delete(ctx context.Context, name string, request api.Delete) (d
 			return err
 		}
 		if request.DryRun {
-			split, err := t.ingester.Base.Split(ctx, basetable.Deletion{From: t.Keeper.Snapshot().Position, Where: where})
-			deleted.Rows = split.Rows
+			doomed, err := t.ingester.Base.Doomed(ctx, basetable.Deletion{From: t.Keeper.Snapshot().Position, Where: where})
+			deleted.Rows = doomed.Rows
 			return err
 		}
 		// Even if no row meets it: the value may be in rows that have expired, or in the query log.
@@ -55,8 +55,9 @@ func (d *Daemon) remove(ctx context.Context, t *table, removal synopsis.Removal)
 	}
 	// The condition stays out of the log, since it may quote what was to be forgotten.
 	t.log.Info("deleted rows", zap.Int64("rows", rows), zap.Bool("by_retention", removal.Expiry != nil))
-	// Without these, a restart would rebuild the synopses, and the space would not be reused yet.
-	if err := errors.Join(d.baseOf(t.Config).Compact(ctx), t.Keeper.Checkpoint()); err != nil {
+	// Without these, the space would not be reused yet.
+	saved := t.Keeper.Snapshot().Batch
+	if err := errors.Join(t.Keeper.Checkpoint(), t.Keeper.TrimLeavers(ctx, saved), d.baseOf(t.Config).Compact(ctx)); err != nil {
 		t.log.Warn("cannot checkpoint after the delete; the compact job will", zap.Error(err))
 	}
 	return rows, nil

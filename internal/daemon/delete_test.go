@@ -91,9 +91,9 @@ func TestRetentionFreesStrataAndAgesNullTimesByKafka(t *testing.T) {
 	assert.Equal(t, 11, b.Sample("by_day").StrataCount())
 	assert.Empty(t, b.Differences())
 
-	generation := b.Table("visits").Keeper.Snapshot().Generation
+	batch := b.Table("visits").Keeper.Snapshot().Batch
 	b.Expire(day(15))
-	assert.Equal(t, generation, b.Table("visits").Keeper.Snapshot().Generation, "with nothing to drop, nothing is rebuilt")
+	assert.Equal(t, batch, b.Table("visits").Keeper.Snapshot().Batch, "with nothing to drop, nothing is committed")
 
 	b.Run("retention")
 	assert.Equal(t, "no time", value(b, "SELECT page FROM visits"))

@@ -24,7 +24,7 @@ func (d *Daemon) erase(ctx context.Context) error {
 			err = d.history.queries.Redact()
 		}
 		for _, t := range d.allTables() {
-			err = errors.Join(err, t.Keeper.Checkpoint(), t.Keeper.DropOutdated())
+			err = errors.Join(err, t.Keeper.Erase(ctx))
 		}
 		if d.remote != nil {
 			err = errors.Join(err, d.remote.Compact(ctx))

@@ -178,7 +178,7 @@ func TestQueriesSeeEachDeleteWhollyOrNotAtAll(t *testing.T) {
 	b.Load("visits", days(0, 6, 1000))
 	b.Settle()
 	ask(t, b, []string{"SELECT count(*) FROM visits", "SELECT count(*) FROM daily", "SELECT count(*) FROM (SELECT DISTINCT * FROM visits)"}, func(sql string, a *answer.Answer) {
-		assert.Equal(t, 6000-1000*a.AsOf.Generation, a.Rows.Columns[0].Int64(0), sql)
+		assert.Equal(t, 6000-1000*int64(a.AsOf.Batch-1), a.Rows.Columns[0].Int64(0), sql)
 	}, func() {
 		for d := range 5 {
 			_, err := b.Daemon.Delete(t.Context(), "visits", api.Delete{Where: "t < '" + day(d+1).Format("2006-01-02") + "'"})

@@ -72,7 +72,8 @@ func expired(def config.Table, now time.Time) synopsis.Removal {
 		before = before.Truncate(24 * time.Hour) // a date is kept while any of its day is
 	}
 	cutoff := "TIMESTAMP " + ast.Text(before.Format("2006-01-02 15:04:05.999999"))
+	// The first part names one column, so the engine skips the row groups that its statistics rule out.
 	where := strings.NewReplacer("$time", ast.Ident(def.TimeColumn), "$before", cutoff).
-		Replace("$time < $before OR ($time IS NULL AND _kafka_time < $before)")
+		Replace("($time < $before OR $time IS NULL) AND coalesce($time, _kafka_time) < $before")
 	return synopsis.Removal{Where: where, Expiry: &synopsis.Expiry{Now: now, Before: before}}
 }

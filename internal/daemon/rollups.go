@@ -17,7 +17,7 @@ const overLimit = "over_limit"
 func (d *Daemon) rollupDefinitions(table config.Table) (defs []synopsis.Definition) {
 	for _, r := range d.current.Load().Rollups {
 		if r.Table == table.Name {
-			defs = append(defs, &rollup.Definition{Config: r, Table: table, Engine: d.compute})
+			defs = append(defs, &rollup.Definition{Config: r, Table: table, Engine: d.compute, Base: d.store.Engine()})
 		}
 	}
 	return defs
@@ -37,7 +37,7 @@ func rollupStatus(common api.SynopsisStatus, def *rollup.Definition, view synops
 	if v.Lost > 0 {
 		status.Warnings = append(status.Warnings, fmt.Sprintf("its outlived buckets lack %d expired rows, on which its where or group_by failed", v.Lost))
 	}
-	status.Groups, status.OutlivedGroups, status.Bytes, status.TimesSmaller = int64(v.Groups), int64(v.Outlived), v.Bytes, v.Reduction(common.AsOfRows)
+	status.Groups, status.OutlivedGroups, status.Bytes, status.TimesSmaller = int64(v.Groups-v.Empty), int64(v.Outlived), v.Bytes, v.Reduction(common.AsOfRows)
 	return status
 }
 

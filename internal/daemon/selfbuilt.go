@@ -83,7 +83,8 @@ func (d *Daemon) definitionOf(s tune.Spec, table config.Table) (synopsis.Definit
 		r, err := c.DefineRollup(ctx, d.compute, s.Name(), s.Table, s.Options())
 		r.SelfBuilt = true
 		return &rollup.Definition{
-			Config: r, Table: table, Engine: d.compute, Grouping: d.store.Engine(), FewValues: s.FewValues, Room: d.roomToBuild,
+			Config: r, Table: table, Engine: d.compute, Base: d.store.Engine(), Grouping: d.store.Engine(),
+			FewValues: s.FewValues, Room: d.roomToBuild,
 		}, err
 	}
 	drawn, _, err := c.DefineSample(ctx, d.compute, s.Name(), s.Table, s.Options())
@@ -147,7 +148,7 @@ func measured(spec tune.Spec, m synopsis.Member) (tune.Built, bool) {
 		b.Bytes, b.Groups = v.Bytes(), int64(v.StrataCount())
 		return b, v.OverflowRows() == 0
 	case *rollup.View:
-		b.Bytes, b.Groups = max(v.Bytes, 1), int64(v.Groups)
+		b.Bytes, b.Groups = max(v.Bytes, 1), int64(v.Groups-v.Empty)
 		return b, v.Unusable() == ""
 	}
 	return b, !m.Failed()

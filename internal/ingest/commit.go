@@ -20,12 +20,15 @@ const (
 	// backlogPatience is how many commit intervals a batch may take to fill while there is more to fetch.
 	backlogPatience = 4
 	batchBytes      = 64 << 20
+	// A keyed table's backlog goes in batches of up to batchBytes, and waits longer for them. Updates
+	// all over a large table have most of it read, and that costs the same for a batch of any size.
+	mostKeyedPatience = 10 * time.Second
 )
 
 // commitBatches commits by size under load, and by the clock otherwise.
 func (in *Ingester) commitBatches(ctx context.Context, pieces <-chan piece) error {
 	defer in.control.awaitFold()
-	schema := in.Table.Schema().Ingested()
+	schema := pieceSchema(in.Table)
 	var over *piece
 	// One is gathered and committed while the other is folded.
 	for rows, other := row.NewBatch(schema), row.NewBatch(schema); ; rows, other = other, rows {
@@ -57,7 +60,12 @@ func (in *Ingester) commit(ctx context.Context, commit basetable.Commit, latest 
 	// A batch that has begun is finished, so that a clean stop leaves nothing to recover.
 	ctx = context.WithoutCancel(ctx)
 	commit.After = max(c.committed, in.Keeper.Snapshot().Batch)
+	began := time.Now()
+	if err := in.resolve(ctx, &commit); err != nil {
+		return err
+	}
 	position, err := in.Base.Commit(ctx, commit)
+	in.lastCommit = time.Since(began)
 	if err != nil {
 		return fmt.Errorf("commit batch %d: %w", commit.After+1, err)
 	}
@@ -94,6 +102,9 @@ func (in *Ingester) gather(ctx context.Context, commit *basetable.Commit, over *
 		if over.behind {
 			patience *= backlogPatience
 		}
+		if over.behind && in.Table.Keyed() {
+			patience += min(backlogPatience*in.lastCommit, mostKeyedPatience)
+		}
 		due = time.After(time.Until(oldest.Add(patience)))
 		var p piece
 		p, over = over.cut(groups*groupRows - commit.Rows.Len())
@@ -107,6 +118,8 @@ func (in *Ingester) gather(ctx context.Context, commit *basetable.Commit, over *
 		case size >= batchBytes || len(commit.Rejects) >= groupRows:
 			return latest, over
 		case commit.Rows.Len() < groups*groupRows:
+		case in.Table.Keyed() && p.behind:
+			groups++
 		case groups == batchGroups || !p.behind || commit.Rows.Len() > groups*groupRows || 4*size > batchBytes || 2*time.Since(oldest) > patience:
 			return latest, over
 		default:

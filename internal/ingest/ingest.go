@@ -7,6 +7,9 @@
 //  2. folds it into the synopses, which publishes it to queries, while the next is committed;
 //  3. has the offsets told to the Kafka group, for lag monitors. They are never read back.
 //
+// On a table with a key, a batch is first resolved: only each key's last version
+// is stored, and the same transaction removes the stored rows of all its keys.
+//
 // Step 1 is the only commit point. After a crash, or any failure to store, all that is in
 // flight is dropped and reading starts again from the offsets in the base table.
 package ingest
@@ -40,6 +43,8 @@ type Ingester struct {
 
 	control  control
 	progress progress
+	// lastCommit is how long the last batch took to store.
+	lastCommit time.Duration
 	// awaitedTopic is true once the topic was found missing, so that all of its messages are new.
 	awaitedTopic bool
 }

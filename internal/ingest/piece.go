@@ -19,7 +19,7 @@ import (
 type piece struct {
 	rows    *row.Batch
 	rejects []basetable.Reject
-	// tombstones has the offsets of its messages that gave no row.
+	// tombstones has the offsets of its messages that had no value or gave no row.
 	tombstones []int64
 	// offset is where the partition goes on after it.
 	offset basetable.Offset
@@ -91,7 +91,7 @@ func (m *pieceMaker) make(ctx context.Context, at basetable.Offset, messages []k
 			rows = 0
 			m.truncate(p.rows, count)
 			p.reject(message, err)
-		case rows == 0:
+		case rows == 0 || len(message.Value) == 0:
 			p.offset.Tombstones, p.tombstones = p.offset.Tombstones+1, append(p.tombstones, message.Offset)
 		}
 		for index := range rows {
@@ -99,6 +99,9 @@ func (m *pieceMaker) make(ctx context.Context, at basetable.Offset, messages []k
 			row.Append(&hidden[1], at.Partition)
 			row.Append(&hidden[2], message.Offset)
 			row.Append(&hidden[3], message.Time)
+		}
+		if m.Table.Keyed() {
+			appendMarks(&hidden[4], m.decoder.Marks(), rows)
 		}
 		count += rows
 		if sinceCheck += rows + len(message.Value)>>10; sinceCheck >= 256 {
@@ -120,7 +123,7 @@ func (m *pieceMaker) haltForChange(err error, partition int32, offset int64) err
 }
 
 func (m *pieceMaker) newRows(messages int) *row.Batch {
-	rows := row.NewBatch(m.Table.Schema().Ingested())
+	rows := row.NewBatch(pieceSchema(m.Table))
 	messages = min(messages, pieceBytes/(4*len(rows.Columns)))
 	for i := range rows.Columns {
 		c := &rows.Columns[i]
@@ -166,12 +169,20 @@ func (m *pieceMaker) finish(ctx context.Context, p *piece, messages []kafka.Mess
 			faults[offsets[i]] = fault
 		}
 	}
+	noteExpr, noteTime := note, note
+	if m.Table.Keyed() {
+		*p.rows.Column(row.PriorityColumn) = basetable.KeyPriorities(m.Table, p.rows)
+		checkKeys(m.Table, p.rows, note)
+		marks := p.rows.Column(marksColumn)
+		noteExpr = unless(note, func(i int) bool { return kindOf(marks, i) != 0 })
+		noteTime = unless(note, func(i int) bool { return removes(marks, i) })
+	}
 	if m.computed != nil {
-		if err := m.computed.fill(ctx, p.rows, note); err != nil {
+		if err := m.computed.fill(ctx, p.rows, noteExpr); err != nil {
 			return fmt.Errorf("compute the columns that have an expr: %w", err)
 		}
 	}
-	NewTimeBounds(m.Table, time.Now()).Each(p.rows.Columns, note)
+	NewTimeBounds(m.Table, time.Now()).Each(p.rows.Columns, noteTime)
 	m.widths = slices.Grow(m.widths[:0], len(p.rows.Columns))
 	for _, c := range p.rows.Columns {
 		m.widths = append(m.widths, len(c.Data)/len(offsets)+1)

@@ -1,6 +1,7 @@
 package ingest
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -67,30 +68,58 @@ func (in *Ingester) replayRun(ctx context.Context, maker *pieceMaker, run []base
 	if err != nil {
 		return Replayed{}, err
 	}
-	again := map[int64]basetable.Reject{}
+	run = run[:len(run)-len(rest)]
+	reasons := map[int64]string{}
 	for _, r := range p.rejects {
-		again[r.Offset] = r
+		reasons[r.Offset] = r.Reason
 	}
-	done, commit := Replayed{Tried: int64(len(run) - len(rest)), Rows: int64(p.rows.Len())}, basetable.Commit{Rows: p.rows}
-	for _, old := range run[:done.Tried] {
-		switch now, failed := again[old.Offset]; {
-		case len(old.Message) == 0: // it was too large to keep
-		case !failed:
-			done.Accepted++
-			commit.Replayed = append(commit.Replayed, old)
-		case now.Reason != old.Reason:
-			commit.Replayed, commit.Rejects = append(commit.Replayed, old), append(commit.Rejects, now)
+	var late *lateness
+	if in.Table.Keyed() && p.rows.Len() > 0 {
+		// Most of the topic is read here, so that ingest is held only for the rest.
+		late = in.newLateness(maker, p)
+		if _, _, err := late.judge(ctx); err != nil {
+			return Replayed{}, err
 		}
 	}
-	if commit.Replayed == nil {
-		return done, nil
-	}
-	return done, in.Between(ctx, func(at basetable.Position) error {
-		if err := in.checkDisk(); err != nil {
+	var done Replayed
+	err = in.Between(ctx, func(at basetable.Position) error {
+		commit := basetable.Commit{After: at.Batch, Rows: p.rows}
+		if late != nil {
+			var refused map[int64]error
+			if commit.Rows, refused, err = late.judge(ctx); err != nil {
+				return err
+			}
+			for offset, reason := range refused {
+				reasons[offset] = reason.Error()
+			}
+		}
+		if done = settleRejects(&commit, run, reasons); commit.Replayed == nil {
+			return nil
+		}
+		if err := cmp.Or(in.checkDisk(), in.resolve(ctx, &commit)); err != nil {
 			return err
 		}
-		commit.After = at.Batch
+		done.Rows = int64(commit.Rows.Len())
 		_, err := in.Base.Commit(ctx, commit)
 		return err
 	})
+	return done, err
+}
+
+// settleRejects has a commit drop the tried rejects that now have no reason, and renew those that have another.
+func settleRejects(commit *basetable.Commit, tried []basetable.Reject, reasons map[int64]string) Replayed {
+	done := Replayed{Tried: int64(len(tried))}
+	for _, old := range tried {
+		switch reason, failed := reasons[old.Offset]; {
+		case len(old.Message)+len(old.Key) == 0: // it was too large to keep
+		case !failed:
+			done.Accepted++
+			commit.Replayed = append(commit.Replayed, old)
+		case reason != old.Reason:
+			renewed := old
+			renewed.Reason = reason
+			commit.Replayed, commit.Rejects = append(commit.Replayed, old), append(commit.Rejects, renewed)
+		}
+	}
+	return done
 }

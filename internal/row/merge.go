@@ -28,7 +28,8 @@ func (s *total) merge(o *total, float bool) {
 	}
 	s.count, s.min, s.max = s.count+o.count, min(s.min, o.min), max(s.max, o.max)
 	if float {
-		s.sum.Lo = math.Float64bits(math.Float64frombits(s.sum.Lo) + math.Float64frombits(o.sum.Lo))
+		sum, lost := twoSum(high(s.sum), high(o.sum))
+		s.sum = packFloats(sum, low(s.sum)+low(o.sum)+lost)
 	} else {
 		s.sum = s.sum.Add(o.sum)
 	}
@@ -49,7 +50,7 @@ func (t *Totals) Regroup(column int, groups, into []int32, n int) *Totals {
 		}
 		s.count, s.min, s.max = s.count+o.count, min(s.min, o.min), max(s.max, o.max)
 		if float {
-			s.sum.Lo = math.Float64bits(math.Float64frombits(s.sum.Lo) + math.Float64frombits(o.sum.Lo))
+			s.sum = packFloats(high(s.sum)+high(o.sum), low(s.sum)+low(o.sum))
 		} else {
 			s.sum = s.sum.Add(o.sum)
 		}

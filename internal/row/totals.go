@@ -34,8 +34,8 @@ func (t Type) Stats() []Stat {
 // Keeps reports whether totals keep the stat for a column of type t.
 func (t Type) Keeps(s Stat) bool { return slices.Contains(t.Stats(), s) }
 
-// total is one group's stats of one column. For doubles, sum.Lo holds the sum's
-// bits, and min and max are in orderedBits form.
+// total is one group's stats of one column. For doubles, sum is
+// compensated, and min and max are in orderedBits form.
 type total struct {
 	count    int64
 	sum      Int128
@@ -50,6 +50,8 @@ type Totals struct {
 	schema Schema
 	pages  [][]total
 	owned  []bool // by page: no snapshot shares it
+	// doubts has a page beside each one that a row has left.
+	doubts [][]doubt
 }
 
 // NewTotals returns totals of no groups, for a table's columns.
@@ -58,7 +60,7 @@ func NewTotals(schema Schema) *Totals { return &Totals{schema: schema} }
 // Snapshot returns a read-only copy.
 func (t *Totals) Snapshot() *Totals {
 	clear(t.owned)
-	return &Totals{schema: t.schema, pages: slices.Clone(t.pages)}
+	return &Totals{schema: t.schema, pages: slices.Clone(t.pages), doubts: slices.Clone(t.doubts)}
 }
 
 func (t *Totals) own(group int32) {
@@ -69,6 +71,9 @@ func (t *Totals) own(group int32) {
 	}
 	if !t.owned[page] {
 		t.pages[page], t.owned[page] = slices.Clone(t.pages[page]), true
+		if page < len(t.doubts) {
+			t.doubts[page] = slices.Clone(t.doubts[page])
+		}
 	}
 }
 
@@ -78,6 +83,10 @@ func (t *Totals) at(group int32, column int) *total {
 
 // Add counts the rows of columns, which match the schema, toward their groups.
 func (t *Totals) Add(columns []Column, byGroup *Runs) {
+	if t.Disturbed() {
+		t.addAfterLeavers(columns, byGroup)
+		return
+	}
 	// A few groups at a time, so that their totals stay in cache from one column to the next.
 	const most = 256
 	totals := make([][]total, 0, most)
@@ -148,12 +157,13 @@ func integerAdder[T int16 | int32 | int64](values []T) func(*total, []int32) {
 
 func floatAdder(values []float64) func(*total, []int32) {
 	return func(s *total, rows []int32) {
-		sum, least, most := math.Float64frombits(s.sum.Lo), int64(math.MaxInt64), int64(math.MinInt64)
+		sum, lost, least, most := high(s.sum), low(s.sum), int64(math.MaxInt64), int64(math.MinInt64)
 		for _, i := range rows {
 			ordered := orderedBits(values[i])
-			sum, least, most = sum+values[i], min(least, ordered), max(most, ordered)
+			next, rounding := twoSum(sum, values[i])
+			sum, lost, least, most = next, lost+rounding, min(least, ordered), max(most, ordered)
 		}
-		s.sum.Lo = math.Float64bits(sum)
+		s.sum = packFloats(sum, lost)
 		s.see(len(rows), least, most)
 	}
 }
@@ -192,6 +202,8 @@ func (t *Totals) Column(column int, stat Stat, n int) Column {
 			Append(&out, s.count)
 		case s.count == 0:
 			out.AppendNull()
+		case stat == StatSum && typ.Float():
+			Append(&out, floatSum(s.sum))
 		case stat == StatSum:
 			out.AppendInt(s.sum)
 		case typ.Float():
@@ -244,6 +256,8 @@ func (s *total) set(stat Stat, c *Column, i int) {
 	switch {
 	case stat == StatCount:
 		s.count = c.Int64(i)
+	case stat == StatSum && c.Type.Float():
+		s.sum = packFloats(c.Float(i), 0)
 	case stat == StatSum:
 		s.sum = c.Int(i)
 	case c.Type.Float():

@@ -26,33 +26,34 @@ type Archiver interface {
 	Archive(ctx context.Context, old *basetable.Archive, expired basetable.Reader, at basetable.Position, e Expiry) (*basetable.Archive, error)
 }
 
+// DeleteFollower is a Live with more to do after a delete than to remove its rows, such as to take in its new archive.
+type DeleteFollower interface {
+	// AfterDelete is called once it has taken in all up to a batch. No delete is later than that.
+	AfterDelete(ctx context.Context, base basetable.Reader, upTo basetable.Batch) error
+}
+
 func findArchive(archives []*basetable.Archive, def Definition) *basetable.Archive {
-	for _, a := range archives {
-		if strings.EqualFold(a.Name, def.Name()) {
-			return a
-		}
-	}
-	return nil
+	return basetable.FindArchive(archives, def.Name())
 }
 
 // archive returns the table's archives after an expiry.
-func archive(ctx context.Context, members []*member, old []*basetable.Archive, expired basetable.Reader, e Expiry) ([]*basetable.Archive, error) {
+func archive(ctx context.Context, members []Member, old []*basetable.Archive, expired basetable.Reader, e Expiry) ([]*basetable.Archive, error) {
 	at, err := expired.Position(ctx)
 	if err != nil {
 		return nil, err
 	}
 	var archives []*basetable.Archive
 	for _, m := range members {
-		archiver, ok := m.def.(Archiver)
+		archiver, ok := m.Definition.(Archiver)
 		if !ok {
 			continue
 		}
-		a, err := archiver.Archive(ctx, findArchive(old, m.def), expired, at, e)
+		a, err := archiver.Archive(ctx, findArchive(old, m.Definition), expired, at, e)
 		if err != nil {
-			return nil, fmt.Errorf("keep the expired buckets of %s: %w", m.def.Name(), err)
+			return nil, fmt.Errorf("keep the expired buckets of %s: %w", m.Definition.Name(), err)
 		}
 		if a != nil {
-			a.Name, a.Key = m.def.Name(), archiver.ArchiveKey()
+			a.Name, a.Key = m.Definition.Name(), archiver.ArchiveKey()
 			archives = append(archives, a)
 		}
 	}

@@ -40,7 +40,7 @@ func (k *Keeper) Run(ctx context.Context, checkpointEvery time.Duration) {
 		}
 		select {
 		case <-seen.replaced:
-		case <-time.After(wait):
+		case <-time.After(k.untilNextLook(wait)):
 		case <-ctx.Done():
 		}
 	}
@@ -51,6 +51,10 @@ func (k *Keeper) Run(ctx context.Context, checkpointEvery time.Duration) {
 func (k *Keeper) next() (next *member, wait time.Duration) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
+	if k.unsure.Load() {
+		return nil, missesEvery // the base table may lack rows of the published batch
+	}
+	k.noticeMisses()
 	for _, m := range k.members {
 		switch {
 		case m.fresh:
@@ -89,6 +93,9 @@ func (k *Keeper) work(ctx context.Context, m *member) {
 		return
 	}
 	defer release()
+	if k.unsure.Load() {
+		return
+	}
 	k.mu.Lock()
 	fresh, reason, waiters, at := m.fresh, m.wanted, m.waiters, k.position
 	build := m.def.Build
@@ -97,9 +104,6 @@ func (k *Keeper) work(ctx context.Context, m *member) {
 	}
 	m.fresh, m.waiters = false, nil
 	k.mu.Unlock()
-	if reason == "" {
-		return // a delete has just built it
-	}
 
 	log, started := k.log.With(zap.String("name", m.def.Name())), time.Now()
 	if fresh {
@@ -122,7 +126,7 @@ func (k *Keeper) work(ctx context.Context, m *member) {
 		log.Info("built from the base table", zap.String("reason", reason), zap.Int64("rows", at.Rows), zap.Duration("took", time.Since(started)))
 	case ctx.Err() != nil:
 		err = ErrStopped
-	case errors.Is(err, errRowsDeleted):
+	case errors.Is(err, errRowsChanged):
 		k.mu.Lock()
 		m.waiters, waiters = append(m.waiters, waiters...), nil
 		k.mu.Unlock()
@@ -149,7 +153,7 @@ func (k *Keeper) restore(ctx context.Context, m *member, at basetable.Position) 
 	case header.Definition != m.def.Fingerprint():
 		return errors.New("the definition has changed")
 	case header.Generation != at.Generation:
-		return errRowsDeleted
+		return errRowsChanged
 	case header.Batch > int64(at.Batch):
 		return errors.New("it is ahead of the base table")
 	}
@@ -163,6 +167,7 @@ func (k *Keeper) restore(ctx context.Context, m *member, at basetable.Position) 
 
 // install brings live from its position up to the published one, and swaps it in. rest is 0 for one from a checkpoint.
 func (k *Keeper) install(ctx context.Context, m *member, live Live, at basetable.Position, rest time.Duration) error {
+	began := at.Batch
 	at, err := k.approach(ctx, live, at)
 	if err != nil {
 		return err
@@ -178,6 +183,7 @@ func (k *Keeper) install(ctx context.Context, m *member, live Live, at basetable
 	m.live, m.view = live, live.View()
 	if rest > 0 {
 		m.builds++
+		m.builtAt, m.repairAfter = began, time.Now().Add(repairRest*rest)
 	}
 	if len(m.waiters) == 0 {
 		m.judge()

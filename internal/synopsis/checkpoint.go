@@ -7,6 +7,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/state"
 	"go.uber.org/zap"
 )
@@ -18,13 +19,19 @@ func (k *Keeper) checkpointName(def Definition) string {
 }
 
 func (k *Keeper) keepCheckpointing(ctx context.Context, every time.Duration) {
+	var saved basetable.Batch
 	for wait := every; ; {
 		select {
 		case <-time.After(wait):
 		case <-ctx.Done():
 			return
 		}
+		// It goes by the round before, so that a query which began since still finds its rows.
+		if err := k.TrimLeavers(ctx, saved); err != nil && ctx.Err() == nil {
+			k.log.Warn("cannot free the rows that have left; the next checkpoint will", zap.Error(err))
+		}
 		started := time.Now()
+		saved = k.Snapshot().Batch
 		if err := k.Checkpoint(); err != nil {
 			k.log.Warn("cannot checkpoint; a restart will take longer", zap.Error(err))
 		}

@@ -6,7 +6,6 @@ import (
 	"slices"
 
 	"github.com/stratad/stratad/basetable"
-	"go.uber.org/zap"
 )
 
 // Removal is a request to delete rows.
@@ -19,112 +18,59 @@ type Removal struct {
 	Between func(context.Context, func(basetable.Position) error) error
 }
 
-// repair is a synopsis as it will be after a deletion. Its live is nil if the build failed.
-type repair struct {
-	live Live
-	at   basetable.Position
-}
-
-// Delete removes rows from the base table and every synopsis, and returns how many. One call goes at a time.
-//
-// Minimums and sketches cannot be subtracted, so each synopsis is built anew from the rows that will remain.
-// That is done first, while the old ones answer; the new ones are published with the table's new generation.
-func (k *Keeper) Delete(ctx context.Context, table basetable.Table, r Removal) (int64, error) {
-	k.mu.Lock()
-	d, members := basetable.Deletion{From: k.position, Where: r.Where}, slices.Clone(k.members)
-	k.mu.Unlock()
-	old, err := table.Archives(ctx)
-	if err != nil {
-		return 0, err
-	}
-	d.Archives = old
-	split, err := table.Split(ctx, d)
-	if err == nil && r.Expiry != nil {
-		if d.Archives, err = archive(ctx, members, old, split.Doomed, *r.Expiry); err == nil {
-			split, err = table.Split(ctx, d)
-		}
-	}
-	if err != nil {
-		return 0, err
-	}
-	if split.Rows == 0 {
-		members = slices.DeleteFunc(members, func(m *member) bool { return findArchive(old, m.def) == findArchive(d.Archives, m.def) })
-		if len(members) == 0 {
-			return 0, nil
-		}
-	}
-	repairs, err := k.prepare(ctx, members, split.Remaining)
-	if err != nil {
+// Delete removes rows from the base table, and returns how many. One call goes at a time.
+// It is a batch in which rows only leave, and the synopses take it in as they do any other.
+func (k *Keeper) Delete(ctx context.Context, table basetable.Table, r Removal) (rows int64, err error) {
+	d, needed, err := k.plan(ctx, table, r)
+	if err != nil || !needed {
 		return 0, err
 	}
 	if err := k.deletes.Acquire(ctx, allHolders); err != nil {
 		return 0, err
 	}
 	defer k.deletes.Release(allHolders)
-	return split.Rows, r.Between(ctx, func(basetable.Position) error { return k.swap(ctx, table, d, repairs, split.Rows > 0) })
-}
-
-// prepare builds the members from the remaining rows. One that fails must not keep rows from being deleted.
-func (k *Keeper) prepare(ctx context.Context, members []*member, remaining basetable.Reader) (map[*member]repair, error) {
-	at, err := remaining.Position(ctx)
-	if err != nil {
-		return nil, err
-	}
-	repairs := map[*member]repair{}
-	for _, m := range members {
-		live, err := m.def.Build(ctx, remaining, at)
-		if err != nil && ctx.Err() == nil {
-			k.log.Warn("cannot repair it ahead of the delete", zap.String("name", m.def.Name()), zap.Error(err))
-		}
-		if repairs[m] = (repair{}); err == nil {
-			repairs[m] = repair{live, at}
-		}
-	}
-	for m, r := range repairs {
-		if r.live == nil {
-			continue
-		}
-		if r.at, err = k.approach(ctx, r.live, r.at); err != nil {
-			r.live = nil
-		}
-		repairs[m] = r
-	}
-	return repairs, context.Cause(ctx)
-}
-
-// swap deletes, and publishes the repairs. If rows go, a member with no repair is rebuilt.
-func (k *Keeper) swap(ctx context.Context, table basetable.Table, d basetable.Deletion, repairs map[*member]repair, rowsGo bool) error {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	for m, r := range repairs {
-		if r.live != nil && k.catchUp(ctx, r.live, r.at, k.position) != nil {
-			repairs[m] = repair{}
-		}
-	}
-	k.unsure.Store(true)
-	position, err := table.Delete(ctx, d)
-	if err != nil {
-		return err
-	}
-	for _, m := range k.members {
-		switch r, affected := repairs[m]; {
-		case r.live != nil:
-			if m.live, m.view, m.fresh = r.live, r.live.View(), false; len(m.waiters) == 0 {
-				m.judge()
+	err = r.Between(ctx, func(at basetable.Position) error {
+		if at.LastLeft != d.From.LastLeft {
+			// Updates may have taken some of the rows that were to be archived.
+			if d, needed, err = k.plan(ctx, table, r); err != nil || !needed {
+				return err
 			}
-		case affected || rowsGo:
-			m.live, m.view, m.wanted = nil, nil, errRowsDeleted.Error()
 		}
+		k.unsure.Store(true)
+		after, err := table.Delete(ctx, d)
+		if err == nil {
+			rows = at.Rows - after.Rows
+		}
+		return err
+	})
+	return rows, err
+}
+
+// plan returns the deletion as of the published batch, and whether it would change anything.
+func (k *Keeper) plan(ctx context.Context, table basetable.Table, r Removal) (d basetable.Deletion, needed bool, err error) {
+	s := k.Snapshot()
+	old, err := table.Archives(ctx)
+	if err != nil {
+		return d, false, err
 	}
-	k.position = position
-	k.publish()
-	return nil
+	d = basetable.Deletion{From: s.Position, Where: r.Where, Archives: old}
+	doomed, err := table.Doomed(ctx, d)
+	if err == nil && r.Expiry != nil {
+		d.Archives, err = archive(ctx, s.Members, old, doomed, *r.Expiry)
+	}
+	if err != nil {
+		return d, false, err
+	}
+	return d, doomed.Rows > 0 || slices.ContainsFunc(s.Members, func(m Member) bool {
+		return findArchive(old, m.Definition) != findArchive(d.Archives, m.Definition)
+	}), nil
 }
 
 // allHolders is the weight with which a delete takes Keeper.deletes. A reader takes 1.
 const allHolders = math.MaxInt32
 
-// HoldDeletes keeps rows from being deleted until release is called. Take the snapshot after it.
+// HoldDeletes keeps rows from being deleted, and leavers from being forgotten, until release is called.
+// Take the snapshot after it.
 func (k *Keeper) HoldDeletes(ctx context.Context) (release func(), err error) {
 	if err := k.deletes.Acquire(ctx, 1); err != nil {
 		return nil, err
@@ -132,12 +78,18 @@ func (k *Keeper) HoldDeletes(ctx context.Context) (release func(), err error) {
 	return func() { k.deletes.Release(1) }, nil
 }
 
-// Overtaken reports whether rows may have been deleted since a snapshot was published.
-// If not, all that was read from the base table before this call agrees with the snapshot.
+// Overtaken reports whether the base table may no longer give the rows of a snapshot.
+// If not, all that was read from it before this call agrees with the snapshot.
 func (k *Keeper) Overtaken(ctx context.Context, s *Snapshot) bool {
 	if !k.unsure.Load() {
-		return k.Snapshot().Generation != s.Generation
+		return !k.Readable(s.Position, k.Snapshot().Position)
 	}
-	position, err := k.base.Position(ctx)
-	return err != nil || position.Generation != s.Generation
+	now, err := k.base.Position(ctx)
+	return err != nil || !k.Readable(s.Position, now)
+}
+
+// Readable reports whether the base table, which is at one position now, can be read as of an earlier one.
+func (k *Keeper) Readable(at, now basetable.Position) bool {
+	return at.ID == now.ID && at.Generation == now.Generation && at.LastDelete == now.LastDelete &&
+		int64(at.Batch) >= k.forgotten.Load()
 }

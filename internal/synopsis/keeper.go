@@ -29,6 +29,8 @@ type Keeper struct {
 	deletes *semaphore.Weighted
 	// unsure is true from the start of a delete until its outcome is published.
 	unsure atomic.Bool
+	// forgotten is the batch up to which it has had the base table free its leavers.
+	forgotten atomic.Int64
 
 	mu       sync.Mutex // queries never take it
 	position basetable.Position
@@ -59,6 +61,10 @@ type member struct {
 	fresh     bool
 	notBefore time.Time
 	builds    int64
+	// builtAt is the batch as of which live was built, or 0 if it is from a checkpoint.
+	builtAt basetable.Batch
+	// repairAfter is when it may next be built for its marked values.
+	repairAfter time.Time
 	// waiters are told the outcome of the next build to start.
 	waiters []chan<- error
 }
@@ -152,8 +158,13 @@ func (k *Keeper) Define(defs []Definition) {
 func (k *Keeper) Fold(ctx context.Context, position basetable.Position, rows *row.Batch) {
 	k.mu.Lock()
 	defer k.mu.Unlock()
-	ctx = WithSharing(ctx)
-	k.advance(position, func(live Live) error { return fault.After(fault.Fold, live.Fold(ctx, rows)) })
+	all := everyMember{k}
+	err := k.takeLeavers(ctx, all, k.position, position)
+	if err == nil {
+		ctx := WithSharing(ctx)
+		err = all.each(func(live Live) error { return fault.After(fault.Fold, live.Fold(ctx, rows)) })
+	}
+	k.advance(position, err)
 	_ = fault.After(fault.Published, nil) // nothing is left to fail but the process
 }
 
@@ -166,20 +177,17 @@ func (k *Keeper) Sync(ctx context.Context) (basetable.Position, error) {
 		return position, err
 	}
 	if position != k.position {
-		k.advance(position, func(live Live) error { return k.catchUp(ctx, live, k.position, position) })
+		k.advance(position, k.catchUp(ctx, everyMember{k}, k.position, position))
 	}
 	k.unsure.Store(false)
 	return position, nil
 }
 
-func (k *Keeper) advance(position basetable.Position, fold func(Live) error) {
+// advance publishes the synopses as of a position, or has them all rebuilt after a failure to bring them there.
+func (k *Keeper) advance(position basetable.Position, failure error) {
+	_ = everyMember{k}.each(func(Live) error { return failure })
 	for _, m := range k.members {
 		if m.live == nil {
-			continue
-		}
-		if err := fold(m.live); err != nil {
-			k.log.Warn("rebuilding", zap.String("name", m.def.Name()), zap.Error(err))
-			m.live, m.view, m.wanted = nil, nil, err.Error()
 			continue
 		}
 		if m.view = m.live.View(); m.wanted == "" {
@@ -188,18 +196,6 @@ func (k *Keeper) advance(position basetable.Position, fold func(Live) error) {
 	}
 	k.position = position
 	k.publish()
-}
-
-var errRowsDeleted = errors.New("rows were deleted from the base table")
-
-func (k *Keeper) catchUp(ctx context.Context, live Live, from, to basetable.Position) error {
-	switch {
-	case from.Generation != to.Generation:
-		return errRowsDeleted
-	case from.Batch == to.Batch:
-		return nil
-	}
-	return k.base.Scan(ctx, from.Batch, to.Batch, func(rows *row.Batch) error { return live.Fold(ctx, rows) })
 }
 
 // Rebuild builds the chosen synopses anew from the base table, and waits. They go on answering meanwhile.

@@ -7,6 +7,8 @@
 //  2. call Keeper.Fold with it, or Keeper.Sync if the outcome is unknown or rows were deleted;
 //  3. only then commit the next.
 //
+// A batch may have rows that leave, by an update of their key or by a delete. The keeper reads those from the base table.
+//
 // Building, refilling and checkpointing go on in the background, in Keeper.Run.
 //
 // The two kinds of synopsis are packages sample and rollup. Package band divides a sample's
@@ -38,11 +40,19 @@ type Definition interface {
 	Restore(content state.Content) (Live, error)
 }
 
-// Live is a synopsis that takes in batches. One goroutine at a time uses it.
-type Live interface {
+// Folder takes in batches.
+type Folder interface {
 	// Fold takes in rows whose schema starts as the table's Prioritised, and keeps no
 	// reference to them. No row's content may fail it. After an error it is rebuilt.
 	Fold(ctx context.Context, rows *row.Batch) error
+	// Remove is the reverse of Fold, for one or more rows that were folded in. A batch's leavers go before its new rows.
+	// What cannot be subtracted is marked, and a view never serves it.
+	Remove(ctx context.Context, rows *row.Batch) error
+}
+
+// Live is a synopsis that takes in batches. One goroutine at a time uses it.
+type Live interface {
+	Folder
 	// View returns the present state, which later folds do not change.
 	View() View
 	// Stale says why it should be built again, or is zero.
@@ -64,6 +74,8 @@ type Refiller interface {
 
 // View is a synopsis as of one batch. It is safe for concurrent use.
 type View interface {
+	// Missed is that of its Misses.
+	Missed() bool
 	Checkpoint() (state.Content, error)
 	// Stored returns the rows of stored.NAME.
 	Stored() []*row.Batch

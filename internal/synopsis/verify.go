@@ -2,6 +2,7 @@ package synopsis
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 )
@@ -46,9 +47,12 @@ func (k *Keeper) holdBuilt(ctx context.Context) (s *Snapshot, release func(), er
 		if s, err = k.Await(ctx, (*Snapshot).Built); err == nil {
 			release, err = k.HoldDeletes(ctx)
 		}
-		if err != nil || k.Snapshot().Generation == s.Generation {
+		if err != nil || !k.Overtaken(ctx, s) {
 			return s, release, err
 		}
 		release()
+		if k.unsure.Load() {
+			return nil, nil, errors.New("a delete has failed, and its outcome is not yet known; try again")
+		}
 	}
 }

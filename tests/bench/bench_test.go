@@ -41,6 +41,7 @@ var parts = []struct {
 	{"clause", (*suite).sampleClause}, {"base", (*suite).baseQueries}, {"dashboard", (*suite).dashboard},
 	{"external", (*suite).externalScans}, {"star", (*suite).star},
 	{"ingest", (*suite).ingestRates}, {"strata", (*suite).manyStrata}, {"growth", (*suite).growth},
+	{"changes", (*suite).changes},
 	{"latency", (*suite).latency}, {"restart", (*suite).restart}, {"memory", (*suite).memory}, {"stages", (*suite).stages},
 }
 

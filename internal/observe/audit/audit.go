@@ -18,6 +18,7 @@ import (
 	"time"
 
 	lru "github.com/hashicorp/golang-lru/v2"
+	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/query/answer"
@@ -156,7 +157,8 @@ func (a *Auditor) Run(ctx context.Context, r *Run) (failures error) {
 			var err error
 			f.Bars, err = r.unmended(ctx, t, before)
 			failures = errors.Join(failures, err)
-			for _, c := range waiting[sample].choose(r.Limits, t.Keeper.Snapshot().Generation) {
+			readable := func(at basetable.Position) bool { return t.Keeper.Readable(at, t.Keeper.Snapshot().Position) }
+			for _, c := range waiting[sample].choose(r.Limits, readable) {
 				found, err := c.check(ctx, r)
 				if err != nil {
 					failures = errors.Join(failures, fmt.Errorf("query %d: %w", c.id, err))
@@ -176,14 +178,14 @@ func (a *Auditor) Run(ctx context.Context, r *Run) (failures error) {
 	return errors.Join(failures, a.findings.Flush())
 }
 
-// choose returns the claims to check, of those on the table as it now is. The queue may be nil.
-func (q *queue) choose(limits config.Audit, generation int64) []*claim {
+// choose returns the claims to check, of those whose rows can still be read. The queue may be nil.
+func (q *queue) choose(limits config.Audit, readable func(basetable.Position) bool) []*claim {
 	if q == nil {
 		return nil
 	}
 	// The latest answers are no likelier to be chosen than the first.
 	rand.Shuffle(len(q.claims), func(i, j int) { q.claims[i], q.claims[j] = q.claims[j], q.claims[i] })
-	claims := slices.DeleteFunc(q.claims, func(c *claim) bool { return c.asOf.Generation != generation })
+	claims := slices.DeleteFunc(q.claims, func(c *claim) bool { return !readable(c.asOf) })
 	share := int(math.Ceil(limits.Share * float64(q.offered)))
 	return claims[:min(len(claims), share, limits.MaxQueries)]
 }

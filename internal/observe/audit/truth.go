@@ -8,6 +8,7 @@ import (
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
@@ -30,22 +31,22 @@ const numberColumn = "#number"
 // check finds nothing where rows have been deleted since, as the table is then no longer as it was.
 func (c *claim) check(ctx context.Context, r *Run) (v verdict, err error) {
 	ctx, a, base := engine.WithZone(ctx, c.question.Zone), c.aggregation, r.Base
-	tables := map[string]basetable.Reader{}
+	tables := map[string]*catalog.Table{}
 	for name := range c.positions {
 		entry := r.Listing.Find([]string{name})
 		if entry == nil {
 			return v, nil
 		}
-		tables[name] = entry.Table.Base
+		tables[name] = entry.Table
 	}
 	rows := a.RowsSQL(plan.OverTables(func(path []string) string {
-		return tables[path[1]].Relation(c.positions[path[1]].Batch, nil)
+		return tables[path[1]].Base.Relation(c.positions[path[1]].Batch, nil)
 	}))
 	groupSQL := plan.GroupSQL(rows, a.Filter, a.Groups, a.Aggregates)
 	groups, err := base.Query(engine.WithResultLimit(ctx, mostGroups), "FROM "+groupSQL)
 	for name, then := range c.positions {
-		now, failure := tables[name].Position(ctx)
-		if failure != nil || now.ID != then.ID || now.Generation != then.Generation {
+		now, failure := tables[name].Base.Position(ctx)
+		if failure != nil || !tables[name].Keeper.Readable(then, now) {
 			return v, failure
 		}
 	}

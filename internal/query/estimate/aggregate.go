@@ -46,6 +46,8 @@ type aggregate struct {
 	verdicts []verdict // by cell
 	// counts and totals, by cell, are set where the cells' totals can stand in for their rows.
 	counts, totals *row.Column
+	// unusable, unless it is nil, marks the cells in which they cannot.
+	unusable []bool
 	// spans bounds its argument, by cell, once argumentSpans has been asked.
 	spans []span.Span
 
@@ -78,6 +80,7 @@ func (q *Query) newAggregate(call *ast.Expr, verdicts []verdict) *aggregate {
 		a.counts = new(q.view.Total(call.Args[0].Name, row.StatCount))
 		a.totals = new(q.view.Total(call.Args[0].Name, stat))
 	}
+	q.findUnusable(a)
 	return a
 }
 
@@ -96,5 +99,5 @@ func (a *aggregate) rowValue() *ast.Expr {
 
 // byTotals reports whether the cell's totals give its whole part of the aggregate.
 func (a *aggregate) byTotals(cell reservoir.CellID) bool {
-	return a.counts != nil && a.verdicts[cell] == all
+	return a.counts != nil && a.verdicts[cell] == all && (a.unusable == nil || !a.unusable[cell])
 }

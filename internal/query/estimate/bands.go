@@ -20,7 +20,7 @@ func (l *leaf) remainders() []remainder {
 		slices.ContainsFunc(l.picking, func(name string) bool { return slices.Contains(measures, name) }) {
 		return nil
 	}
-	strata := make([]remainder, l.view.StrataCount()+1)
+	strata := make([]remainder, l.view.StratumIDs())
 	for i, verdict := range l.verdicts {
 		cell := &l.cells[i]
 		if verdict == none || cell.Whole() || l.byTotals(reservoir.CellID(i)) ||

@@ -66,7 +66,7 @@ func (g *grouping) openings(shares []float64) (openings []opening, thinned bool)
 		o := opening{family: int32(family)}
 		for _, id := range members {
 			if cell := &g.cells[id]; shares[family] > 0 && !cell.Whole() {
-				o.weight, o.kept = max(o.weight, cell.Weight()), o.kept+float64(cell.Kept)
+				o.weight, o.kept = max(o.weight, cell.Weight()), o.kept+float64(max(cell.Kept, 1))
 				thinned = thinned || g.view.Cells[id].Whole()
 			}
 		}

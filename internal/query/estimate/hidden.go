@@ -148,6 +148,7 @@ func (m *model) coarseOf(aggregate, group int) *coarse {
 			c.rounding += 0.5 / math.Pow10(int(typ.Scale))
 		}
 	}
+	c.rounding += l.depletion(group)
 	return c
 }
 

@@ -18,7 +18,7 @@ type line struct {
 	slopes []float64
 	terms  []term
 	// given has the others, such as quantiles, which come with bounds of their own.
-	// rounding is what it loses on the way.
+	// rounding is what it loses on the way, and in depleted cells.
 	given    []scaled
 	rounding float64
 	// bend is the greatest relative standard error of a divisor or the like: the line is true only while that is small.
@@ -217,6 +217,10 @@ func (l *line) reach(aggregate int, slope float64) {
 		return
 	}
 	l.inexact, l.thin = true, l.thin || !leaf.thick[l.group]
+	if most := leaf.depletion(l.group); most != 0 {
+		l.rounding += math.Abs(slope) * most
+		l.thin = l.thin || !(most < math.Inf(1))
+	}
 	if leaf.own == nil {
 		l.slopes[aggregate] += slope
 	} else {

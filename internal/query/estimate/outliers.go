@@ -20,6 +20,8 @@ func (l *leaf) rowsBeyond(column string) [][2]beyond {
 		if cell.Whole() || seen.Count == 0 || l.byTotals(reservoir.CellID(i)) {
 			continue
 		}
+		// An end that has left is taken for a row all the same, which errs on the wide side until the repair.
+		_ = l.view.Marked(i, column, row.StatMin) || l.view.Marked(i, column, row.StatMax)
 		// What the sample misses of the cell's sum, past three standard errors, tells how many such rows there are.
 		w := cell.Weight()
 		missed := sums[i] - w*seen.Count*seen.Mean

@@ -61,6 +61,8 @@ type Query struct {
 	aggregates []*aggregate
 	// arguments has what the aggregates read of each row.
 	arguments selection
+	// depleted is by family.
+	depleted map[int32][]reservoir.CellID
 	// byColumn and lists are filled as they are needed.
 	byColumn map[string]span.Spans
 	lists    map[bool]*list
@@ -123,15 +125,17 @@ func Prepare(ctx context.Context, view *sample.View, block *plan.Block, o Option
 		q.Release()
 		return nil, err
 	}
-	q.matches = row.Values[verdict](&cells.Columns[matchesAt])
+	q.matches = q.ruleOutEmpty(row.Values[verdict](&cells.Columns[matchesAt]))
 	for i, call := range block.Aggregates {
-		q.aggregates = append(q.aggregates, q.newAggregate(call, row.Values[verdict](&cells.Columns[verdictAt[i]])))
+		verdicts := q.ruleOutEmpty(row.Values[verdict](&cells.Columns[verdictAt[i]]))
+		q.aggregates = append(q.aggregates, q.newAggregate(call, verdicts))
 	}
 	var settledKeys []row.Column
 	for _, at := range settledAt {
 		settledKeys = append(settledKeys, cells.Columns[at])
 	}
 	q.findFamilies(settledKeys)
+	q.findDepleted()
 	return q, nil
 }
 

@@ -30,6 +30,11 @@ func (q *Query) totals(samples []ranked) []Candidate {
 	return candidates
 }
 
+type columnStat struct {
+	column string
+	stat   row.Stat
+}
+
 // totals rewrites a block of rows as one of a sample's cells.
 type totals struct {
 	ranked
@@ -38,6 +43,8 @@ type totals struct {
 	// ofCells is the rewritten block. It holds only if no cell is among the doubts, which a filter may cut through.
 	ofCells plan.Block
 	doubts  []*ast.Expr
+	// needed lists the stats that must be exact in the cells that pass.
+	needed []columnStat
 }
 
 func (t *totals) Route() answer.Route {
@@ -73,6 +80,12 @@ func (t *totals) Read(ctx context.Context, _ *contract.Want) (*contract.Partial,
 	b := t.ofCells
 	cells := t.CellRelation(ast.Fn("", slices.Concat(b.Groups, b.Aggregates, t.doubts, b.Filter.Conjuncts())...).Columns())
 	v := eval.New(ctx, t.db)
+	if t.Disturbed() {
+		var err error
+		if cells, err = t.withoutLeavers(v, cells); err != nil {
+			return nil, err
+		}
+	}
 	if t.doubts != nil {
 		cut, err := v.Select(eval.Of(cells), ast.Op("OR", t.doubts...), []*ast.Expr{ast.True})
 		if err != nil {
@@ -95,6 +108,28 @@ func (t *totals) Read(ctx context.Context, _ *contract.Want) (*contract.Partial,
 	defer in.Release()
 	groups, err := t.db.Query(ctx, "FROM "+plan.GroupSQL(in.SQL(), b.Filter, b.Groups, b.Aggregates))
 	return contract.ExactPartial(groups, len(b.Groups)), err
+}
+
+// withoutLeavers drops the cells whose rows have all left. It fails if one that passes has a stat that is spoilt.
+func (t *totals) withoutLeavers(v *eval.Evaluator, cells *row.Batch) (*row.Batch, error) {
+	const number = "#number"
+	cells.Add(number, row.Of(row.Int32.Type(), row.Sequence(len(t.Cells))))
+	cells = cells.Take(slices.DeleteFunc(row.Sequence(len(t.Cells)), func(i int32) bool { return t.Cells[i].Rows == 0 }))
+	if t.needed == nil {
+		return cells, nil
+	}
+	passing, err := v.Select(eval.Of(cells), t.ofCells.Filter, []*ast.Expr{ast.Col(number)})
+	if err != nil {
+		return nil, err
+	}
+	for _, cell := range row.Values[int32](&passing.Columns[0]) {
+		for _, need := range t.needed {
+			if t.Marked(int(cell), need.column, need.stat) {
+				return nil, fmt.Errorf("rows that have left have spoilt the %s of %s, which is being repaired", need.stat, need.column)
+			}
+		}
+	}
+	return cells, nil
 }
 
 func (t *totals) uncovered(e *ast.Expr) error {
@@ -170,6 +205,7 @@ func (t *totals) stats(call *ast.Expr) (count, stat *ast.Expr, err error) {
 	if column.Kind != ast.Column || call.Distinct || !schema[schema.Index(column.Name)].Type.Keeps(callStats[call.Name]) {
 		return nil, nil, notKept(call)
 	}
+	t.needed = append(t.needed, columnStat{column.Name, callStats[call.Name]})
 	return ast.Col(row.StatName(column.Name, row.StatCount)), ast.Col(row.StatName(column.Name, callStats[call.Name])), nil
 }
 

@@ -71,7 +71,7 @@ type contents struct {
 
 // continues reports whether a position has all the rows of an earlier one.
 func continues(later, earlier basetable.Position) bool {
-	return later.ID == earlier.ID && later.Generation == earlier.Generation
+	return later.ID == earlier.ID && later.Generation == earlier.Generation && later.LastLeft <= earlier.Batch
 }
 
 // advance returns the contents as of a later position.

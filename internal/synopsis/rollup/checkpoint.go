@@ -64,6 +64,7 @@ func (l *live) absorb(b *row.Batch, outlived bool) {
 		*l.rows.edit(groups[i]) += n
 	}
 	l.totals.Merge(row.ImportTotals(l.def.Config.Totals, columns[1:]), groups)
+	l.takeDoubts(b, groups)
 	for k, sketches := range columns[len(columns)-len(l.sketches):] {
 		l.def.withBuilder(k, func(builder sketch.Builder) {
 			for i, g := range groups {

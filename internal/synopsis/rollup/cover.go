@@ -15,7 +15,7 @@ import (
 type Scope struct {
 	// Zoned is true where its time zone is not the UTC that the groups were made in.
 	Zoned bool
-	// Alone is true where it names the rollup: it then sees the outlived groups, and no base table.
+	// Alone is true where it names the rollup: it then sees the outlived groups, and the base table only for marked ones.
 	Alone bool
 }
 

@@ -15,6 +15,8 @@ import (
 type Standing struct {
 	// Outlived counts the groups whose rows are gone from the base table.
 	Outlived int `json:"outlived"`
+	// Empty counts the groups whose rows have all left. They are no part of any answer.
+	Empty int `json:"empty,omitzero"`
 	// Failed counts the rows that are in no group because an expression fails on them.
 	Failed int64 `json:"failed"`
 	// Lost counts those that have expired, and so are missing from the outlived groups.
@@ -37,6 +39,11 @@ type live struct {
 	totals      *row.Totals
 	sketches    []pages[[]byte]
 	sketchBytes int64
+	// marked says, for each distinct sketch, in which groups it may hold a value that has left.
+	marked []pages[bool]
+	// leaving has the values that have left since the last view, and have not come back.
+	leaving map[distinctValue]struct{}
+	misses  *synopsis.Misses
 	// A segment of groups has a new stamp whenever it changes, and is checkpointed only then.
 	stamp  string
 	stamps []string
@@ -51,6 +58,8 @@ func (d *Definition) newLive(limit int64) *live {
 		l.dimensions = append(l.dimensions, newDimension(d.Config.GroupBy.Only(i), d.Table.Schema()))
 	}
 	l.index = newIndex(len(l.dimensions))
+	l.marked, l.leaving = make([]pages[bool], len(d.Config.Distinct)), map[distinctValue]struct{}{}
+	l.misses = &synopsis.Misses{}
 	return l
 }
 
@@ -61,37 +70,56 @@ func (l *live) Fold(ctx context.Context, b *row.Batch) error {
 	}
 	declared := len(l.def.Table.Columns)
 	l.RowsSeen, l.BytesSeen = l.RowsSeen+int64(b.Len()), l.BytesSeen+int64(b.Head(declared).Size())
-	b, err := l.filter(ctx, b.Head(declared+1))
+	known := int32(l.index.count)
+	b, err := l.sortIntoGroups(ctx, b)
 	if err != nil || b.Len() == 0 {
 		return err
 	}
-	codes := make([][]int32, len(l.dimensions))
-	for i, d := range l.dimensions {
-		if codes[i], err = d.assign(ctx, l.def.Engine, b); err != nil {
-			return fmt.Errorf("evaluate group_by: %w", err)
-		}
-	}
-	b, err = l.withComputed(ctx, l.dropFailed(b, codes))
-	if err != nil {
-		return fmt.Errorf("evaluate totals: %w", err)
-	}
-	groups := l.place(codes, b.Len(), false)
-	l.runs.Sort(groups, l.index.count)
 	for g, rows := range l.runs.Each {
-		*l.rows.edit(g) += int64(len(rows))
+		count := l.rows.edit(g)
+		if *count == 0 && g < known {
+			l.Empty--
+		}
+		*count += int64(len(rows))
 	}
-	var totalled []row.Column
-	for _, f := range l.def.Config.Totals {
-		totalled = append(totalled, *b.Column(f.Name))
-	}
-	l.totals.Add(totalled, &l.runs)
+	l.totals.Add(l.totalled(b), &l.runs)
 	for k, f := range l.def.sketched() {
 		l.def.withBuilder(k, func(builder sketch.Builder) {
 			l.sketchBytes += extend(&l.sketches[k], builder, b.Column(f.Name), &l.runs)
+			l.welcomeBack(k, builder, b.Column(f.Name))
 		})
 	}
 	l.enforceLimit()
 	return nil
+}
+
+// sortIntoGroups returns the rows that are in a group, with their computed totals, and sorts them into runs.
+// It adds the groups that are new, and counts the rows on which an expression fails.
+func (l *live) sortIntoGroups(ctx context.Context, b *row.Batch) (*row.Batch, error) {
+	b, err := l.filter(ctx, b.Head(len(l.def.Table.Columns)+1))
+	if err != nil || b.Len() == 0 {
+		return b, err
+	}
+	codes := make([][]int32, len(l.dimensions))
+	for i, d := range l.dimensions {
+		if codes[i], err = d.assign(ctx, l.def.Engine, b); err != nil {
+			return nil, fmt.Errorf("evaluate group_by: %w", err)
+		}
+	}
+	b, err = l.withComputed(ctx, l.dropFailed(b, codes))
+	if err != nil {
+		return nil, fmt.Errorf("evaluate totals: %w", err)
+	}
+	groups := l.place(codes, b.Len(), false)
+	l.runs.Sort(groups, l.index.count)
+	return b, nil
+}
+
+func (l *live) totalled(b *row.Batch) (columns []row.Column) {
+	for _, f := range l.def.Config.Totals {
+		columns = append(columns, *b.Column(f.Name))
+	}
+	return columns
 }
 
 // withComputed returns a batch with a column for each total that is an expression.
@@ -204,6 +232,9 @@ func (l *live) bytes() int64 {
 }
 
 func (l *live) enforceLimit() {
+	if l.Empty > 0 && l.bytes() > l.limit {
+		l.dropEmpty()
+	}
 	if l.bytes() > l.limit {
 		*l = *l.def.newLive(l.limit)
 		l.Over = true
@@ -214,11 +245,17 @@ func (l *live) enforceLimit() {
 func (l *live) Stale() synopsis.Staleness { return synopsis.Staleness{} }
 
 // View implements synopsis.Live.
-func (l *live) View() synopsis.View { return l.view() }
+func (l *live) View() synopsis.View {
+	if 4*l.Empty > l.index.count {
+		l.dropEmpty()
+	}
+	return l.view()
+}
 
 func (l *live) view() *View {
+	l.markDistinct()
 	v := &View{
-		Standing: l.Standing, Definition: l.def, Groups: l.index.count, Bytes: l.bytes(),
+		Misses: l.misses, Standing: l.Standing, Definition: l.def, Groups: l.index.count, Bytes: l.bytes(),
 		codes: slices.Clone(l.index.codes), rows: l.rows.snapshot(), totals: l.totals.Snapshot(), stamps: slices.Clone(l.stamps),
 	}
 	for _, d := range l.dimensions {
@@ -226,6 +263,9 @@ func (l *live) view() *View {
 	}
 	for k := range l.sketches {
 		v.sketches = append(v.sketches, l.sketches[k].snapshot())
+	}
+	for k := range l.marked {
+		v.marked = append(v.marked, l.marked[k].snapshot())
 	}
 	l.stamp = rand.Text()
 	return v

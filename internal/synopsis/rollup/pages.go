@@ -12,6 +12,8 @@ type pages[T any] struct {
 
 func (p *pages[T]) at(i int32) T { return p.pages[uint32(i)/pageLength][uint32(i)%pageLength] }
 
+func (p *pages[T]) len() int { return len(p.pages) * pageLength }
+
 // grow makes sure that there are at least n values.
 func (p *pages[T]) grow(n int) {
 	for len(p.pages)*pageLength < n {

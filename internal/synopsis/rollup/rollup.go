@@ -27,6 +27,8 @@ type Definition struct {
 	Table  config.Table
 	// Engine evaluates its expressions.
 	Engine *engine.DB
+	// Base, if it is set, reads the base table, for the buckets that a delete has spoilt.
+	Base *engine.DB
 	// Grouping, if it is set, reads the base table, and groups its rows for a build.
 	Grouping *engine.DB
 	// FewValues is true where its sketched columns have so few values in a group that the engine is the faster for those too.

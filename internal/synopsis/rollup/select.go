@@ -19,6 +19,8 @@ type selection struct {
 	// edges lists the buckets, of dimension cut, that a condition cuts through. Their rows come from the base table.
 	edges []int32
 	cut   int
+	// allRows makes one edge of all the groups that have rows in the base table.
+	allRows bool
 	// edgeRows is the most rows that those can give.
 	edgeRows int64
 }
@@ -59,7 +61,7 @@ func (q *Query) selectGroups() error {
 		from = 0
 	}
 	if len(q.filter) == 0 {
-		q.whole = row.Sequence(q.Groups)[from:]
+		q.whole = q.present(from, q.Groups)
 	}
 	for i, t := range q.filter {
 		verdicts, entries := row.Values[verdict](&t.values), q.entries(t)
@@ -69,24 +71,27 @@ func (q *Query) selectGroups() error {
 		}
 		q.whole = make([]int32, 0, q.Groups-from)
 		for g, entry := range entries[from:] {
-			if verdicts[entry] != none {
+			if verdicts[entry] != none && (q.Empty == 0 || q.rows.at(int32(from+g)) > 0) {
 				q.whole = append(q.whole, int32(from+g))
 			}
 		}
 	}
-	if err := q.findEdges(); err != nil || q.edges == nil {
+	if err := q.findEdges(); err != nil {
+		return err
+	}
+	if err := q.avoidMarked(); err != nil || q.edges == nil {
 		return err
 	}
 	var wholeRows int64
 	q.whole = slices.DeleteFunc(q.whole, func(g int32) bool {
-		if slices.Contains(q.edges, q.codes[q.cut][g]) {
+		if int(g) >= q.Outlived && (q.allRows || slices.Contains(q.edges, q.codes[q.cut][g])) {
 			q.edgeRows += q.rows.at(g)
 			return true
 		}
 		wholeRows += q.rows.at(g)
 		return false
 	})
-	if q.edgeRows > max(cheapEdgeRows, wholeRows) {
+	if q.edgeRows > max(cheapEdgeRows, wholeRows) && !q.scope.Alone {
 		return fmt.Errorf("most of the rows are in buckets of %s that the filter cuts through", q.set.Names()[q.cut])
 	}
 	return nil
@@ -129,7 +134,13 @@ func (q *Query) findEdges() error {
 
 // inEdge returns the condition for a bucket's rows, in a form by which the base table can skip its other blocks.
 func (q *Query) inEdge(bucket int32) *ast.Expr {
-	d := &q.dictionaries[q.cut]
+	if q.allRows {
+		return ast.True
+	}
+	return q.dictionaries[q.cut].within(bucket)
+}
+
+func (d *dictionary) within(bucket int32) *ast.Expr {
 	column, s := ast.Col(d.time.Name), d.spans.at(bucket)
 	if !s.seen {
 		return &ast.Expr{Kind: ast.Postfix, Name: "IS NULL", Args: []*ast.Expr{column}}

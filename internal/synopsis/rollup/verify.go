@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"math"
+	"slices"
 	"strings"
 
 	"github.com/stratad/stratad/basetable"
@@ -35,15 +36,15 @@ func (v *View) Verify(ctx context.Context, base basetable.Reader, upTo basetable
 		report("its expressions fail on %d rows in the base table, and it has counted %d", rebuilt.Failed, v.Failed)
 	}
 	truth, matched := rebuilt.view(), 0
-	for i := range v.stamps {
-		ours := v.segment(i)
-		groups := rebuilt.find(ours, v.Outlived-i*segmentGroups)
+	for own := range slices.Chunk(v.present(0, v.Groups), segmentGroups) {
+		ours := v.export(own)
+		groups := rebuilt.find(ours, v.Outlived-int(own[0]))
 		for o, g := range groups {
 			if g == row.NoKey {
 				report("group %s: the base table has no such rows", v.label(ours, o))
 			}
 		}
-		matched += v.compare(ours, truth, groups, report)
+		matched += v.compare(ours, own, truth, groups, report)
 	}
 	if matched < truth.Groups {
 		report("it lacks %d of the base table's groups", truth.Groups-matched)
@@ -71,18 +72,23 @@ func (l *live) find(b *row.Batch, outlived int) []int32 {
 }
 
 // compare sets each of our exported groups against its own in the truth, and returns how many have one.
-func (v *View) compare(ours *row.Batch, truth *View, groups []int32, report func(string, ...any)) int {
+// It passes over marked values, which are never served.
+func (v *View) compare(ours *row.Batch, own []int32, truth *View, groups []int32, report func(string, ...any)) int {
 	var rows, theirGroups []int32
 	for o, g := range groups {
 		if g != row.NoKey {
 			rows, theirGroups = append(rows, int32(o)), append(theirGroups, g)
 		}
 	}
-	theirs := truth.export(theirGroups)
+	theirs, marked := truth.export(theirGroups), make([][]bool, len(rows))
+	for t, o := range rows {
+		marked[t] = v.markedColumns(own[o])
+	}
 	for k, f := range v.Definition.StoredSchema() {
 		a, b := &ours.Columns[k], &theirs.Columns[k]
 		for t, o := range rows {
 			switch o := int(o); {
+			case marked[t][k]:
 			case a.IsNull(o) == b.IsNull(t) && bytes.Equal(a.Bytes(o), b.Bytes(t)):
 			case a.IsNull(o) == b.IsNull(t) && f.Type.Float() && a.Float(o) == b.Float(t): // either of 0 and -0 may be the least
 			case f.Type.Kind == row.Blob:

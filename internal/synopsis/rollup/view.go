@@ -2,16 +2,19 @@ package rollup
 
 import (
 	"fmt"
+	"slices"
 
 	"github.com/dustin/go-humanize"
 	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/synopsis"
 )
 
 // View is a rollup as of one batch. It never changes.
 type View struct {
 	Standing
+	*synopsis.Misses
 	Definition *Definition
-	// Groups counts the outlived ones too.
+	// Groups counts the outlived and the empty ones too.
 	Groups int
 	// Bytes is the memory that counts toward its limit.
 	Bytes int64
@@ -21,6 +24,7 @@ type View struct {
 	rows         pages[int64]
 	totals       *row.Totals
 	sketches     []pages[[]byte]
+	marked       []pages[bool]
 	stamps       []string
 }
 
@@ -64,18 +68,22 @@ func (v *View) Stored() []*row.Batch {
 	return v.segments()
 }
 
-func (v *View) segments() []*row.Batch {
-	batches := make([]*row.Batch, len(v.stamps))
-	for i := range batches {
-		batches[i] = v.segment(i)
+// segments exports the groups that have rows.
+func (v *View) segments() (batches []*row.Batch) {
+	for groups := range slices.Chunk(v.present(0, v.Groups), segmentGroups) {
+		batches = append(batches, v.export(groups))
 	}
 	return batches
 }
 
+// segment returns one part of a checkpoint.
 func (v *View) segment(i int) *row.Batch {
 	groups := row.Sequence(min(segmentGroups, v.Groups-i*segmentGroups))
 	for k := range groups {
 		groups[k] += int32(i * segmentGroups)
+	}
+	if v.disturbed() {
+		return v.withDoubts(groups)
 	}
 	return v.export(groups)
 }

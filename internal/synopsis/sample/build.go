@@ -28,8 +28,8 @@ func (d *Definition) Build(ctx context.Context, base basetable.Reader, at baseta
 // Refill implements synopsis.Refiller. It is Build, but counts only for other bands than
 // the view has, and draws only the cells that are short of their share.
 func (v *View) Refill(ctx context.Context, base basetable.Reader, at basetable.Position) (synopsis.Live, error) {
-	if v.OverflowRows() > 0 {
-		return v.Definition.Build(ctx, base, at) // other strata may be the largest by now
+	if v.OverflowRows() > 0 || v.Disturbed() {
+		return v.Definition.Build(ctx, base, at) // other strata may be the largest by now, or the totals be marked
 	}
 	rows := make([]int64, v.keyCount)
 	for i := range v.Cells {
@@ -176,9 +176,11 @@ func (s *live) countedCells(counts *row.Batch) []reservoir.Cell {
 func (s *live) hold(cells []reservoir.Cell, rows segments) {
 	s.reservoir, s.rows = reservoir.Restore(s.def.Config.Policy, cells, s.draw.Rows), rows
 	for _, part := range rows {
-		priorities := row.Values[reservoir.Priority](part.Batch.Column(row.PriorityColumn))
-		for i, cell := range row.Values[reservoir.CellID](part.Batch.Column(basetable.CellColumn)) {
-			s.reservoir.Keep(cell, priorities[i])
+		priorities := prioritiesOf(part.Batch)
+		for _, stretch := range part.stretches {
+			for _, priority := range priorities[stretch.From:stretch.To] {
+				s.reservoir.Keep(stretch.Cell, priority)
+			}
 		}
 	}
 }

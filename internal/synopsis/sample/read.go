@@ -1,7 +1,6 @@
 package sample
 
 import (
-	"cmp"
 	"slices"
 
 	"github.com/stratad/stratad/internal/row"
@@ -100,12 +99,12 @@ func (v *View) rowsBelow(thresholds []reservoir.Priority) ([]Segment, []int64) {
 func (v *View) thresholdOf(cell reservoir.CellID, n int) reservoir.Priority {
 	lowest := []reservoir.Priority{v.Cells[cell].Threshold}
 	for _, stored := range v.rows {
-		at, found := slices.BinarySearchFunc(stored.stretches, cell, func(s Stretch, cell reservoir.CellID) int {
-			return cmp.Compare(s.Cell, cell)
-		})
-		if found {
-			stretch := stored.stretches[at]
-			end := min(stored.below(stretch, v.Cells[cell].Threshold), stretch.From+int32(n)+1)
+		most := len(lowest) + n + 1
+		for _, stretch := range stored.stretches[stored.firstStretch(cell):] {
+			if stretch.Cell != cell || len(lowest) == most {
+				break
+			}
+			end := min(stored.below(stretch, v.Cells[cell].Threshold), stretch.From+int32(most-len(lowest)))
 			lowest = append(lowest, prioritiesOf(stored.Batch)[stretch.From:end]...)
 		}
 	}

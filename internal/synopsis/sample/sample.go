@@ -78,6 +78,7 @@ type live struct {
 	byCell       row.Runs
 	rows         segments
 	dictionaries *dictionaries
+	misses       synopsis.Misses
 }
 
 // Fold implements synopsis.Live.
@@ -85,16 +86,37 @@ func (s *live) Fold(ctx context.Context, b *row.Batch) error {
 	if b.Len() == 0 {
 		return nil
 	}
+	scratch := row.NewScratch()
+	defer scratch.Release()
+	cells, measures, err := s.place(ctx, b, scratch)
+	if err != nil {
+		return err
+	}
+	s.totals.Add(b.Columns, &s.byCell)
+	priorities, admitted := row.Values[reservoir.Priority](b.Column(row.PriorityColumn)), row.Borrow[int32](scratch, b.Len())[:0]
+	for cell, rows := range s.byCell.Each {
+		admitted = s.reservoir.Offer(reservoir.CellID(cell), rows, priorities, measures, admitted)
+	}
+	s.reservoir.Settle()
+	settled := s.reservoir.Cells()
+	admitted = slices.DeleteFunc(admitted, func(i int32) bool { return !settled[cells[i]].Holds(priorities[i]) })
+
+	placed := b.Head(len(s.def.Schema) + 1)
+	placed.Add(basetable.CellColumn, row.Of(row.Int32.Type(), cells))
+	s.rows = s.rows.add(placed.Take(admitted), s.reservoir)
+	return nil
+}
+
+// place returns each row's cell and its measures, adds the cells that are new, and sorts the rows into byCell.
+func (s *live) place(ctx context.Context, b *row.Batch, scratch *row.Scratch) ([]int32, [][]float64, error) {
 	keys, failed, err := s.def.Config.QCS.Evaluate(ctx, s.def.Engine, b)
 	if err != nil {
-		return fmt.Errorf("evaluate the QCS: %w", err)
+		return nil, nil, fmt.Errorf("evaluate the QCS: %w", err)
 	}
 	measured, err := s.withMeasures(ctx, b)
 	if err != nil {
-		return fmt.Errorf("evaluate the measures: %w", err)
+		return nil, nil, fmt.Errorf("evaluate the measures: %w", err)
 	}
-	scratch := row.NewScratch()
-	defer scratch.Release()
 	cells := row.Borrow[int32](scratch, b.Len())
 	s.strata.Assign(keys, failed, cells)
 	bands, measures := s.draw.Bands.Assign(measured, scratch)
@@ -109,19 +131,7 @@ func (s *live) Fold(ctx context.Context, b *row.Batch) error {
 	}
 	// Taking a cell's rows together keeps its sums in registers, and touches each cell once.
 	s.byCell.Sort(cells, len(s.bands))
-	s.totals.Add(b.Columns, &s.byCell)
-	priorities, admitted := row.Values[reservoir.Priority](b.Column(row.PriorityColumn)), row.Borrow[int32](scratch, b.Len())[:0]
-	for cell, rows := range s.byCell.Each {
-		admitted = s.reservoir.Offer(reservoir.CellID(cell), rows, priorities, measures, admitted)
-	}
-	s.reservoir.Settle()
-	settled := s.reservoir.Cells()
-	admitted = slices.DeleteFunc(admitted, func(i int32) bool { return !settled[cells[i]].Holds(priorities[i]) })
-
-	placed := b.Head(len(s.def.Schema) + 1)
-	placed.Add(basetable.CellColumn, row.Of(row.Int32.Type(), cells))
-	s.rows = s.rows.add(placed.Take(admitted), s.reservoir)
-	return nil
+	return cells, measures, nil
 }
 
 // withMeasures returns the batch with a column for each computed measure. It is NULL where the expression fails.
@@ -149,6 +159,8 @@ func (s *live) Stale() synopsis.Staleness {
 		return synopsis.Staleness{Reason: "it has too many cells for its budget, and is widening its bands"}
 	case r.NeedsRefill():
 		return synopsis.Staleness{Reason: "it is under its budget, or a stratum is under its share", CanWait: true}
+	case s.cluttered():
+		return synopsis.Staleness{Reason: "it is freeing the strata whose rows have left", CanWait: true}
 	case s.draw.Coarse && r.Budget() > 2*s.def.Config.Policy.Budget(s.draw.Rows):
 		return synopsis.Staleness{Reason: "its budget has doubled, so finer bands may fit", CanWait: true}
 	}
@@ -163,6 +175,6 @@ func (s *live) View() synopsis.View {
 		Definition: s.def, Cells: slices.Clone(s.reservoir.Cells()),
 		Rows: s.reservoir.Rows(), Kept: s.reservoir.Kept(), Budget: s.reservoir.Budget(),
 		draw: s.draw, keys: s.strata.Keys(), keyCount: s.strata.Len(), bands: s.bands, totals: s.totals.Snapshot(), rows: s.rows,
-		dictionaries: s.dictionaries.keep(s.rows),
+		dictionaries: s.dictionaries.keep(s.rows), Misses: &s.misses,
 	}
 }

@@ -16,7 +16,9 @@ import (
 // segment is rewritten: readers know it by a priority that its cell no longer holds.
 type segment struct {
 	state.Part
+	// stretches is in the order of the rows. Once it is gapped, it passes over those that have left the table.
 	stretches []Stretch
+	gapped    bool
 }
 
 // Stretch is the places From up to To of a list of rows, all of one cell.
@@ -53,7 +55,7 @@ func segmentOf(part state.Part) segment {
 		sorted = cells[i-1] < cells[i] || (cells[i-1] == cells[i] && priorities[i-1] <= priorities[i])
 	}
 	if sorted {
-		return segment{part, Stretches(cells)}
+		return segment{Part: part, stretches: Stretches(cells)}
 	}
 	cellNumbers := row.Values[int32](&part.Batch.Columns[len(part.Batch.Columns)-1])
 	order := row.SortBy(row.Sequence(len(cells)), cellNumbers, int(slices.Max(cells))+1)
@@ -64,7 +66,7 @@ func segmentOf(part state.Part) segment {
 		slices.SortFunc(order[from:to], func(a, b int32) int { return cmp.Compare(priorities[a], priorities[b]) })
 	}
 	ordered := part.Batch.Take(order)
-	return segment{state.NewPart(ordered), Stretches(cellsOf(ordered))}
+	return segment{Part: state.NewPart(ordered), stretches: Stretches(cellsOf(ordered))}
 }
 
 // below returns the end of a stretch's rows whose priority is under a threshold.
@@ -131,7 +133,7 @@ func (s segments) rewrite(cells []reservoir.Cell) segments {
 	var out segments
 	var last *row.Batch
 	seal := func() {
-		if last != nil {
+		if last != nil && last.Len() > 0 {
 			out = append(out, segmentOf(state.NewPart(last)))
 		}
 	}

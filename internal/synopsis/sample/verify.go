@@ -37,7 +37,9 @@ func (v *View) Verify(ctx context.Context, base basetable.Reader, upTo basetable
 func (v *View) compareCounts(theirs *row.Batch) (differences []string) {
 	ours, unmatched := v.counts(), map[cellKey]int{}
 	for i, c := range v.Cells {
-		unmatched[cellKey{c.Stratum, v.bands[i]}] = i
+		if c.Rows > 0 {
+			unmatched[cellKey{c.Stratum, v.bands[i]}] = i
+		}
 	}
 	for t := range theirs.Len() {
 		key := cellKey{reservoir.StratumID(theirs.Columns[0].Int64(t)), band.ID(theirs.Columns[1].Int64(t))}
@@ -46,8 +48,9 @@ func (v *View) compareCounts(theirs *row.Batch) (differences []string) {
 			differences = append(differences, fmt.Sprintf("stratum %s: the sample has not counted %s of the base table's rows", v.label(key.stratum), theirs.Columns[2].Text(t)))
 			continue
 		}
+		marked := v.markedCounts(o)
 		for k, f := range ours.Schema {
-			if !sameValue(&ours.Columns[k], o, &theirs.Columns[k], t) && !sameSum(ours, o, theirs, t, k) {
+			if !marked[k] && !sameValue(&ours.Columns[k], o, &theirs.Columns[k], t) && !sameSum(ours, o, theirs, t, k) {
 				differences = append(differences, fmt.Sprintf("stratum %s: %s is %s in the totals and %s in the base table",
 					v.label(key.stratum), f.Name, ours.Columns[k].Text(o), theirs.Columns[k].Text(t)))
 			}
@@ -57,6 +60,21 @@ func (v *View) compareCounts(theirs *row.Batch) (differences []string) {
 		differences = append(differences, fmt.Sprintf("stratum %s: the sample has counted %d rows that the base table lacks", v.label(key.stratum), v.Cells[o].Rows))
 	}
 	return differences
+}
+
+// markedCounts says which of a cell's counts are spoilt by rows that have left. None of those is served.
+func (v *View) markedCounts(cell int) []bool {
+	const stratumBandAndRows = 3
+	marked := make([]bool, stratumBandAndRows)
+	for range v.Measures() {
+		marked = append(marked, v.totals.Left(int32(cell))) // the squares drift, and only steer the shares
+	}
+	for k, f := range v.Definition.Schema {
+		for _, stat := range f.Type.Stats() {
+			marked = append(marked, v.totals.Marked(int32(cell), k, stat))
+		}
+	}
+	return marked
 }
 
 func sameValue(a *row.Column, i int, b *row.Column, j int) bool {

@@ -8,6 +8,7 @@ import (
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/synopsis"
 	"github.com/stratad/stratad/internal/synopsis/band"
 	"github.com/stratad/stratad/qcs"
 	"github.com/stratad/stratad/reservoir"
@@ -15,6 +16,7 @@ import (
 
 // View is a sample as of one batch. It never changes.
 type View struct {
+	*synopsis.Misses
 	Definition *Definition
 	Cells      []reservoir.Cell
 	// Rows counts the base table's rows, and Kept the sample's.
@@ -60,8 +62,11 @@ func (v *View) OverflowRows() (rows int64) {
 	return rows
 }
 
-// StrataCount returns the number of strata, the overflow stratum included if it has rows.
-func (v *View) StrataCount() int { return v.keyCount + int(min(v.OverflowRows(), 1)) }
+// StrataCount returns the number of strata that have rows, the overflow stratum included.
+func (v *View) StrataCount() int { return usedStrata(v.Cells, v.keyCount) }
+
+// StratumIDs returns a number that is above that of every stratum.
+func (v *View) StratumIDs() int { return v.keyCount + 1 }
 
 // QCS returns what the cells' keys can be trusted to tell.
 func (v *View) QCS() qcs.Set {

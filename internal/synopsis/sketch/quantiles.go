@@ -134,6 +134,22 @@ func (q *Quantiles) Extend(sketch []byte, items []Item) []byte {
 	return q.Bytes()
 }
 
+// Without is the reverse of Extend. The sketch must have the items.
+func (q *Quantiles) Without(sketch []byte, items []Item) []byte {
+	q.Reset()
+	q.Merge(sketch)
+	for _, item := range items {
+		if item == 0 {
+			continue
+		}
+		q.add(item, -1)
+		if q.counts[item] == 0 {
+			q.words[item/64] &^= 1 << (item % 64)
+		}
+	}
+	return q.Bytes()
+}
+
 // Bytes implements Builder. They are nil for no values.
 func (q *Quantiles) Bytes() []byte {
 	if q.Empty() {

@@ -9,6 +9,7 @@ type Step string
 
 // The steps, in the order in which they are passed.
 const (
+	CommitLeavers  Step = "commit.leavers"
 	CommitAdvanced Step = "commit.advanced"
 	CommitRows     Step = "commit.rows"
 	CommitRejects  Step = "commit.rejects"
@@ -34,7 +35,7 @@ const (
 
 // Steps lists them all.
 var Steps = []Step{
-	CommitAdvanced, CommitRows, CommitRejects, CommitOffsets, CommitDone, Fold, Published,
+	CommitLeavers, CommitAdvanced, CommitRows, CommitRejects, CommitOffsets, CommitDone, Fold, Published,
 	CheckpointPart, CheckpointManifest, DeleteRows, DeleteArchives, DeleteDone,
 	EraseState, EraseCopied, EraseDetached, EraseRenamed, TableOpened,
 }

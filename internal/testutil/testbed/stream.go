@@ -29,15 +29,17 @@ type Stream struct {
 	producer *kgo.Client
 	mu       sync.Mutex
 	sent     int64
+	// orders is nil until AddOrders.
+	orders *orders
 }
 
 // NewStream readies the daemon, and does not start it.
 func NewStream(t testing.TB) *Stream {
-	broker, err := devbroker.Start("127.0.0.1:0", kfake.SeedTopics(devbroker.Partitions, "events"))
+	broker, err := devbroker.Start("127.0.0.1:0", kfake.SeedTopics(devbroker.Partitions, "events", "orders"))
 	require.NoError(t, err)
 	t.Cleanup(broker.Close)
 	producer, err := kgo.NewClient(kgo.SeedBrokers(broker.ListenAddrs()...), kgo.DefaultProduceTopic("events"),
-		kgo.RecordPartitioner(kgo.RoundRobinPartitioner()), kgo.ProducerLinger(0))
+		kgo.RecordPartitioner(kgo.ManualPartitioner()), kgo.ProducerLinger(0))
 	require.NoError(t, err)
 	t.Cleanup(producer.Close)
 	yaml := fmt.Sprintf(`
@@ -72,7 +74,10 @@ func (s *Stream) Send(messages int) error {
 		if bad(s.sent) {
 			text = text[:10]
 		}
-		records[i] = kgo.StringRecord(text)
+		records[i] = &kgo.Record{Value: []byte(text), Partition: int32(s.sent % devbroker.Partitions)}
+	}
+	for i := 0; s.orders != nil && i < messages; i++ {
+		records = append(records, s.orders.next())
 	}
 	return s.producer.ProduceSync(context.WithoutCancel(s.T.Context()), records...).FirstErr()
 }
@@ -102,8 +107,13 @@ func (s *Stream) Check() {
 			recent, recentSum = recent+1, recentSum+id
 		}
 	}
+	messages := s.sent
+	if s.orders != nil {
+		messages += s.orders.sent
+		defer s.checkOrders()
+	}
 	Await(s.T, "every message", func() bool {
-		return s.Value(fmt.Sprintf("SELECT sum(next_offset) >= %d FROM stratad.partitions", s.sent)) == "true"
+		return s.Value(fmt.Sprintf("SELECT sum(next_offset) >= %d FROM stratad.partitions", messages)) == "true"
 	})
 	verification, err := s.Verify(s.T.Context())
 	require.NoError(s.T, err)

@@ -1,7 +1,7 @@
 //go:build interop
 
 // Package crash kills the real binary, at random and at each step of a write.
-// After every kill, each row must be there once and verify must pass.
+// After every kill, each row must be there once, each key must have its last version, and verify must pass.
 package crash
 
 import (
@@ -41,6 +41,7 @@ func (v *victim) reload() error {
 		columns += fmt.Sprintf(", added%d: int", i)
 	}
 	outcome, err := v.Reload(strings.NewReplacer("size: double", columns,
+		"amount: double", strings.Replace(columns, "size", "amount", 1),
 		"fraction: 0.05", fmt.Sprintf("fraction: 0.0%d", 4+v.reloads%2), "retention: 10d", fmt.Sprintf("retention: %dd", 10+v.reloads/2%2)).Replace(v.YAML))
 	if err == nil && outcome.Error != "" {
 		return fmt.Errorf("reload: %s", outcome.Error)
@@ -93,9 +94,21 @@ type phase struct {
 	work []func() error
 }
 
+// killsPerVictim keeps a kill cheap: the check after it reads all the rows, and reloads add columns.
+const killsPerVictim = 28
+
 func TestRandomKills(t *testing.T) {
 	t.Parallel()
-	v, random := &victim{Stream: testbed.NewStream(t)}, rand.New(rand.NewPCG(*seed, 0))
+	for done := 0; done < *kills; done += killsPerVictim {
+		t.Run(fmt.Sprint("from kill ", done+1), func(t *testing.T) {
+			t.Parallel()
+			killAtRandom(t, rand.New(rand.NewPCG(*seed, uint64(done))), min(killsPerVictim, *kills-done))
+		})
+	}
+}
+
+func killAtRandom(t *testing.T, random *rand.Rand, kills int) {
+	v := &victim{Stream: testbed.NewStream(t).AddOrders()}
 	// pace is how long the last start took, which stands for the machine's load.
 	var pace time.Duration
 	start := func() {
@@ -122,7 +135,7 @@ func TestRandomKills(t *testing.T) {
 	}
 	testbed.Binary(t)
 	start()
-	for kill := range *kills {
+	for kill := range kills {
 		phase := phases[kill%len(phases)]
 		if phase.name == "recovery" {
 			require.NoError(t, v.Send(2000))

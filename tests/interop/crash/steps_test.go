@@ -17,7 +17,7 @@ import (
 
 func TestEachStepFailsInTurn(t *testing.T) {
 	t.Parallel()
-	v := &victim{Stream: testbed.NewStream(t)}
+	v := &victim{Stream: testbed.NewStream(t).AddOrders()}
 	for _, step := range fault.Steps {
 		t.Log(step)
 		// provoke makes the daemon pass the step until it has failed there. What it asks for may fail too.

@@ -1,0 +1,154 @@
+package duckdb
+
+import (
+	"context"
+	"fmt"
+	"strings"
+
+	"github.com/stratad/stratad/basetable"
+	"github.com/stratad/stratad/internal/engine"
+	"github.com/stratad/stratad/internal/row"
+	"github.com/stratad/stratad/internal/sql/ast"
+)
+
+// indexAt returns the key index as of the last batch, and makes it if need be. The caller holds indexing.
+func (t *table) indexAt(ctx context.Context, batch basetable.Batch) (*keyIndex, error) {
+	if t.index != nil && t.index.at == batch {
+		return t.index, nil
+	}
+	t.index = nil
+	at, err := t.Position(ctx)
+	if err != nil {
+		return nil, err
+	}
+	index := newKeyIndex(at.Batch, at.Rows)
+	err = t.db.Stream(ctx, "SELECT _priority, _batch FROM "+t.from, func(b *row.Batch) error {
+		eachRow(b, index.add)
+		return nil
+	})
+	if err != nil {
+		return nil, err
+	}
+	t.index = index
+	return index, nil
+}
+
+func prioritiesOf(b *row.Batch) []uint64 { return row.Values[uint64](b.Column(row.PriorityColumn)) }
+
+func eachRow(b *row.Batch, fn func(priority uint64, batch basetable.Batch)) {
+	batches := row.Values[basetable.Batch](b.Column(row.BatchColumn))
+	for i, priority := range prioritiesOf(b) {
+		fn(priority, batches[i])
+	}
+}
+
+// lookUp runs a statement for each run of batches in which some of the keys may have rows, and returns all that they give.
+// The statement calls the table r, and is formatted with the keys' relation and the condition that joins the two.
+func (t *table) lookUp(
+	ctx context.Context, c *engine.Conn, searches []search, keys *row.Batch, statement func(keys, on string) string,
+) (found []*row.Batch, err error) {
+	var equal []string
+	for _, f := range keys.Schema {
+		equal = append(equal, fmt.Sprintf("r.%[1]s = k.%[1]s", ast.Ident(f.Name)))
+	}
+	for _, s := range searches {
+		in := engine.InputOf(keys.Take(s.keys))
+		on := fmt.Sprintf("r._batch BETWEEN %d AND %d AND %s", s.first, s.last, strings.Join(equal, " AND "))
+		rows, err := c.Query(ctx, statement(in.SQL()+" k", on))
+		in.Release()
+		if err != nil {
+			return nil, err
+		}
+		found = append(found, rows)
+	}
+	return found, nil
+}
+
+// Find implements basetable.Table.
+func (t *table) Find(ctx context.Context, keys *row.Batch) (*row.Batch, error) {
+	t.indexing.Lock()
+	defer t.indexing.Unlock()
+	at, err := t.Position(ctx)
+	if err != nil {
+		return nil, err
+	}
+	index, err := t.indexAt(ctx, at.Batch)
+	if err != nil {
+		return nil, err
+	}
+	stored := row.NewBatch(t.schema.Ingested())
+	err = t.db.With(func(c *engine.Conn) error {
+		found, err := t.lookUp(ctx, c, index.searches(prioritiesOf(keys)), keys, func(keys, on string) string {
+			return fmt.Sprintf("SELECT %s FROM %s r SEMI JOIN %s ON %s", ast.Idents(stored.Schema.Names()), t.from, keys, on)
+		})
+		for _, rows := range found {
+			stored.AppendAll(rows)
+		}
+		return err
+	})
+	return stored, err
+}
+
+// replace moves the rows of the keys to the leavers, and returns them.
+func (t *table) replace(ctx context.Context, c *engine.Conn, keys *row.Batch, batch basetable.Batch) ([]*row.Batch, error) {
+	if keys == nil {
+		return nil, nil
+	}
+	left, err := t.lookUp(ctx, c, t.index.searches(prioritiesOf(keys)), keys, func(keys, on string) string {
+		return fmt.Sprintf("DELETE FROM %s r USING %s WHERE %s RETURNING r.*", t.from, keys, on)
+	})
+	if err != nil || row.Count(left) == 0 {
+		return nil, err
+	}
+	in := engine.NewInput(left[0].Schema, left...)
+	defer in.Release()
+	return left, c.ExecSerial(ctx, t.keepLeavers(batch, in.SQL()))
+}
+
+// commitKeyed is Commit with the key index kept in step.
+func (t *table) commitKeyed(ctx context.Context, commit basetable.Commit) (basetable.Position, error) {
+	t.indexing.Lock()
+	defer t.indexing.Unlock()
+	index, err := t.indexAt(ctx, commit.After)
+	if err != nil {
+		return basetable.Position{}, err
+	}
+	var replaced []*row.Batch
+	position, err := t.store(ctx, commit, func(c *engine.Conn) (left int64, err error) {
+		if commit.Truncations != nil {
+			if left, err = t.removeWhere(ctx, c, basetable.TruncatedBy(commit.Truncations), commit.After+1); err != nil {
+				return 0, err
+			}
+		}
+		replaced, err = t.replace(ctx, c, commit.Leaving, commit.After+1)
+		return left + int64(row.Count(replaced)), err
+	})
+	if err != nil || commit.Truncations != nil {
+		return position, err // if the batch is stored, the index is behind, and is made anew
+	}
+	for _, rows := range replaced {
+		eachRow(rows, index.remove)
+	}
+	for _, priority := range prioritiesOf(commit.Rows) {
+		index.add(priority, position.Batch)
+	}
+	index.at = position.Batch
+	return position, nil
+}
+
+// unindex takes the rows that a delete has removed out of the key index. If it fails, the next commit makes that anew.
+func (t *table) unindex(ctx context.Context, batch basetable.Batch) {
+	t.indexing.Lock()
+	defer t.indexing.Unlock()
+	if t.index == nil || t.index.at != batch-1 {
+		return
+	}
+	sql := fmt.Sprintf("SELECT _priority, _batch FROM %s WHERE %s = %d", t.gone, leftColumn, batch)
+	err := t.db.Stream(ctx, sql, func(b *row.Batch) error {
+		eachRow(b, t.index.remove)
+		return nil
+	})
+	if err == nil {
+		t.index.at = batch
+	}
+}
