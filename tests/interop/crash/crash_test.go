@@ -2,6 +2,13 @@
 
 // Package crash kills the real binary, at random and at each step of a write.
 // After every kill, each row must be there once, each key must have its last version, and verify must pass.
+//
+// The random kills come during ingest, checkpoints, refills, reloads, retention, and the recovery from another kill.
+// The suite times one whole round of the work and kills within the next, so kills reach as far on a slow machine.
+// Each step of a write is failed once by a kill and once by an error: STRATAD_FAULT arms a step, and only a build
+// with -tags faults reads it. -phases reload,retention picks among the kinds of work. For a longer run:
+//
+//	go test -tags interop ./tests/interop/crash -run RandomKills -v -timeout 1h -kills 1000 -seed 2
 package crash
 
 import (
