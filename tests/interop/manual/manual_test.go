@@ -19,6 +19,7 @@
 package manual
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"net/url"
@@ -112,9 +113,13 @@ func TestLinks(t *testing.T) {
 		for _, link := range readPage(t, path).links {
 			target, err := url.Parse(link)
 			require.NoError(t, err)
-			if target.Scheme == "" {
-				_, err := os.Stat(filepath.Join(filepath.Dir(path), target.Path))
-				assert.NoError(t, err, "a link in %s", path)
+			if target.Scheme != "" {
+				continue
+			}
+			file := filepath.Join(filepath.Dir(path), cmp.Or(target.Path, filepath.Base(path)))
+			_, err = os.Stat(file)
+			if assert.NoError(t, err, "a link in %s", path) && target.Fragment != "" {
+				assert.Contains(t, readPage(t, file).anchors, target.Fragment, "the link to %s in %s", link, path)
 			}
 		}
 	}

@@ -5,6 +5,7 @@ package manual
 import (
 	"bytes"
 	"os"
+	"regexp"
 	"slices"
 	"strings"
 	"testing"
@@ -19,6 +20,7 @@ import (
 type page struct {
 	examples []example
 	links    []string
+	anchors  []string
 }
 
 // example is a fenced block.
@@ -40,6 +42,13 @@ func (e example) file() string {
 	return ""
 }
 
+var punctuation = regexp.MustCompile(`[^\w -]`)
+
+// anchorOf names a heading as GitHub does.
+func anchorOf(heading string) string {
+	return strings.ReplaceAll(punctuation.ReplaceAllString(strings.ToLower(heading), ""), " ", "-")
+}
+
 func readPage(t *testing.T, path string) (p page) {
 	source, err := os.ReadFile(path)
 	require.NoError(t, err)
@@ -48,6 +57,8 @@ func readPage(t *testing.T, path string) (p page) {
 			return ast.WalkContinue, nil
 		}
 		switch node := node.(type) {
+		case *ast.Heading:
+			p.anchors = append(p.anchors, anchorOf(string(node.Lines().Value(source))))
 		case *ast.Link:
 			p.links = append(p.links, string(node.Destination))
 		case *ast.Image:

@@ -40,7 +40,7 @@ const bound = { paths: () => null, points: { show: false } };
 export function optionsOf(layout, estimated, width) {
   const axis = { font, stroke: colour("quiet"), grid: { stroke: colour("line"), width: 1 }, ticks: { show: false } };
   const y = { ...axis, values: tickLabels, size: (_, labels) => 14 + widest(labels) };
-  const own = layout.kind === "lines" ? lineOptions(layout, estimated, axis) : barOptions(layout, width, axis);
+  const own = layout.kind === "lines" ? lineOptions(layout, estimated, width, axis) : barOptions(layout, width, axis);
   return {
     ...own,
     width,
@@ -61,7 +61,7 @@ const timeLabels = [
   [0.001, "{ss}.{fff}", "\n{HH}:{mm}", null, null, null, "\n{HH}:{mm}", null, 1],
 ];
 
-function lineOptions({ time, xs, series }, estimated, axis) {
+function lineOptions({ time, xs, series }, estimated, width, axis) {
   const line = ({ rows }, i) => {
     const stroke = colour(`series-${i}`),
       few = rows.filter((row) => row !== undefined).length <= 40;
@@ -69,6 +69,8 @@ function lineOptions({ time, xs, series }, estimated, axis) {
     return [{ stroke, width: 1.75, points: { show: few, size: 5, fill: stroke } }, { ...edge }, { ...edge }];
   };
   const band = (_, i) => ({ series: [3 * i + 3, 3 * i + 2], fill: colour(`series-${i}`, 0.18) });
+  // Ticks are no denser than the points, so that months are not marked by fortnights.
+  const space = Math.max(70, (0.7 * width) / Math.max(4, xs.length));
   const whole = xs.every(Number.isInteger);
   const numbers = (_, ticks) => ticks.map((tick) => (whole && !Number.isInteger(tick) ? "" : String(tick)));
   return {
@@ -76,7 +78,7 @@ function lineOptions({ time, xs, series }, estimated, axis) {
     bands: estimated ? series.map(band) : [],
     scales: { x: { time } },
     tzDate: (seconds) => uPlot.tzDate(new Date(1000 * seconds), "Etc/UTC"),
-    x: { ...axis, space: 70, size: time ? 40 : 26, values: time ? timeLabels : numbers },
+    x: { ...axis, space, size: time ? 40 : 26, values: time ? timeLabels : numbers },
     padding: [10, 22, 0, 0],
   };
 }
