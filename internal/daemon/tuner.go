@@ -22,6 +22,8 @@ const (
 	mostPending = 2
 	// reviewEvery is how often the choice is made again when no query has scanned.
 	reviewEvery = 10 * time.Second
+	// An answer that takes slowAnswer may come from a synopsis that is finer than it needs.
+	slowAnswer = 10 * time.Millisecond
 	// Past eventBacklog, queries go unobserved until the tuner has caught up.
 	eventBacklog = 4096
 	// A synopsis is built only for a table of leastRows, a repeated demand, and a saving of leastSaving.
@@ -239,22 +241,22 @@ func (d *Daemon) reviewSelfBuilt() (built []tune.Built, settled bool) {
 	return built, settled
 }
 
-// takeQueries gives the observed queries to their tables' workloads, and reports whether any has scanned.
-func (d *Daemon) takeQueries(ctx context.Context) (scanned bool) {
+// takeQueries gives the observed queries to their tables' workloads, and reports whether any has been slow.
+func (d *Daemon) takeQueries(ctx context.Context) (slow bool) {
 	if !d.tuner.recalled {
 		d.tuner.recalled = true
 		for _, o := range d.recall(ctx) {
-			scanned = d.take(o, false) || scanned
+			slow = d.take(o, false) || slow
 		}
 	}
 	for range len(d.tuner.events) {
-		scanned = d.take(<-d.tuner.events, true) || scanned
+		slow = d.take(<-d.tuner.events, true) || slow
 	}
-	return scanned
+	return slow
 }
 
 // take passes over a query that a declared synopsis has answered. fresh is false for one from before the start.
-func (d *Daemon) take(o observed, fresh bool) (scanned bool) {
+func (d *Daemon) take(o observed, fresh bool) (slow bool) {
 	t, built := &d.tuner, d.tuner.list()
 	table := t.tables[o.table]
 	used := slices.IndexFunc(built, func(b selfBuilt) bool { return b.name == o.route.Name })
@@ -274,7 +276,7 @@ func (d *Daemon) take(o observed, fresh bool) (scanned bool) {
 			b.Saved, b.Used = b.Saved+max(scan-o.elapsed, 0), o.At
 		})
 	}
-	return o.Scan > 0
+	return o.Scan > 0 || o.elapsed > slowAnswer
 }
 
 // recall returns the latest aggregations that scanned before the start, but for those that a declared synopsis now answers.

@@ -58,7 +58,7 @@ func (s *suite) autoDashboard(w work) {
 	d.annotate(askings)
 	arrivals := d.arrivals(lots, last[0][0])
 	d.listBuilt("What the daemon built for the dashboard of " + w.name)
-	d.stop()
+	d.stopAfterIngest("the dashboard of " + w.name)
 
 	peer := s.growingPeer(w)
 	defer peer.db.Close()
@@ -121,6 +121,19 @@ func (s *suite) timeProjections(askings []asking) {
 		askings[i].took[projected] = peer.run("Native", sql).Wall
 	}
 	s.against("The same against ClickHouse with six hand-made projections", askings, projected)
+}
+
+// stopAfterIngest measures ingest with all that the daemon has built, and then on the same table with nothing.
+func (d *server) stopAfterIngest(builtFor string) {
+	s, lots := d.s, d.s.round(d.work, 10)
+	with := d.ingestOf(lots).cpu
+	d.stop()
+	plain := d.work
+	plain.auto = false
+	bare := s.serve(plain, s.bare(plain), "")
+	defer bare.stop()
+	without := bare.ingestOf(lots).cpu
+	s.atLeast(0.6, with/without, "Ingest with all that was built for "+builtFor+", against nothing built", perCPUSecond(with, without))
 }
 
 func (d *server) listBuilt(title string) {

@@ -35,7 +35,7 @@ var parts = []struct {
 	name string
 	run  func(*suite)
 }{
-	{"auto", (*suite).autoDashboards}, {"exploring", (*suite).autoExploring},
+	{"auto", (*suite).autoDashboards}, {"exploring", (*suite).autoExploring}, {"changing", (*suite).changing},
 	{"promise", (*suite).promised}, {"overhead", (*suite).overhead},
 	{"sample", (*suite).sampleQueries}, {"accuracy", (*suite).timeToAccuracy}, {"totals", (*suite).coveredQueries},
 	{"clause", (*suite).sampleClause}, {"base", (*suite).baseQueries}, {"dashboard", (*suite).dashboard},

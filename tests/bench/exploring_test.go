@@ -87,7 +87,7 @@ func (s *suite) autoExploring() {
 		}
 		d.annotate(askings)
 		d.listBuilt("What the daemon built for exploring " + w.name)
-		d.stop()
+		d.stopAfterIngest("exploring " + w.name)
 		for i := range askings {
 			s.duckOf(w).replay(&askings[i])
 		}

@@ -21,7 +21,7 @@ const (
 // What answering a query takes, roughly.
 const (
 	quickAnswer  = time.Millisecond
-	groupAnswer  = 8 * time.Nanosecond
+	groupAnswer  = 15 * time.Nanosecond
 	sketchAnswer = 150 * time.Nanosecond
 	// A sample's estimate is the second best answer. Some will fall short, and scan after all.
 	sampleAnswer, sampleScans = 3 * time.Millisecond, 4
