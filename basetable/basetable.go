@@ -78,6 +78,16 @@ type Cells struct {
 	Computed map[string]qcs.Set
 }
 
+// Draw asks for the rows of lowest priority in each of a sample's cells.
+type Draw struct {
+	Cells Cells
+	// Quotas has, for each cell, CellColumn, StratumColumn, BandColumn,
+	// a ThresholdColumn that the rows are below, and a LimitColumn on their number.
+	Quotas *row.Batch
+	// Take is given them in any order, with the Prioritised schema and then CellColumn.
+	Take func(*row.Batch) error
+}
+
 // The columns of counts and draws.
 const (
 	StratumColumn   = "#stratum"   // INTEGER
@@ -106,10 +116,8 @@ type Reader interface {
 	// qcs.RowsColumn, each measure's sum of squares, and totals as row.Totals exports them.
 	Count(ctx context.Context, upTo Batch, cells Cells, limit int) (*row.Batch, error)
 
-	// Draw gives the rows of lowest priority in each cell, in any order, with the
-	// Prioritised schema and then CellColumn. For each cell, quotas has CellColumn, StratumColumn,
-	// BandColumn, a ThresholdColumn that the rows are below, and a LimitColumn on their number.
-	Draw(ctx context.Context, upTo Batch, cells Cells, quotas *row.Batch, fn func(*row.Batch) error) error
+	// Draw serves one or more draws with the same scans.
+	Draw(ctx context.Context, upTo Batch, draws ...Draw) error
 
 	// Relation returns SQL for a FROM clause: the declared columns, and then the given hidden ones.
 	Relation(upTo Batch, hidden []string) string

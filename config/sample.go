@@ -26,7 +26,12 @@ type Sample struct {
 	// SelfBuilt is true if the daemon has chosen it.
 	SelfBuilt bool
 	MaxStrata int
+	// MemoryLimit is in bytes. It goes before the policy.
+	MemoryLimit int64
 }
+
+// DefaultSampleMemory is a sample's memory_limit.
+const DefaultSampleMemory = 1_000_000_000
 
 // maxSampleRows keeps a sample's rows countable in 32 bits.
 const maxSampleRows = 1_000_000_000
@@ -34,9 +39,10 @@ const maxSampleRows = 1_000_000_000
 func readSample(s *section, c *Config) Sample {
 	table, sound := s.get("table").table(c)
 	sample := Sample{
-		Name:      s.get("name").name("by_origin"),
-		Table:     table.Name,
-		MaxStrata: int(s.get("max_strata").integer(100_000, 1, 10_000_000)),
+		Name:        s.get("name").name("by_origin"),
+		Table:       table.Name,
+		MaxStrata:   int(s.get("max_strata").integer(100_000, 1, 10_000_000)),
+		MemoryLimit: s.get("memory_limit").bytes(DefaultSampleMemory, 100e3),
 		Policy: reservoir.Policy{
 			Fraction:          s.get("fraction").required("0.01").fraction(),
 			MinRowsPerStratum: s.get("min_rows_per_stratum").integer(50, 0, maxSampleRows),

@@ -86,12 +86,13 @@ func groupCells(cells []Cell) [][]CellID {
 	return strata
 }
 
-// shareAmongStrata goes by the square root of their rows, which lifts rare
-// strata toward a rate of 1 and still gives busy ones more rows.
+// shareAmongStrata first raises the smallest shares to one level, as far as a third of the budget goes: an answer
+// is only as good as its worst group. Above that level it goes by the square root of their rows,
+// since the busy strata decide every answer that is not grouped by the QCS.
 func (p Policy) shareAmongStrata(cells []Cell, strata [][]CellID, available func(*Cell) int64) []int64 {
 	claims := make([]claim, len(strata))
 	minimums, floors := make([]int64, len(strata)), make([]int64, len(strata))
-	var allRows, highest int64
+	var allRows, highest, largest int64
 	for i, members := range strata {
 		var rows int64
 		for _, id := range members {
@@ -103,9 +104,20 @@ func (p Policy) shareAmongStrata(cells []Cell, strata [][]CellID, available func
 		}
 		claims[i].weight = math.Sqrt(float64(rows))
 		floors[i] = max(floors[i], min(p.MinRowsPerStratum, claims[i].most))
-		allRows, highest = allRows+rows, max(highest, floors[i])
+		allRows, largest = allRows+rows, max(largest, claims[i].most)
 	}
 	budget := p.Budget(allRows)
+	even := int64(sort.Search(int(min(largest, budget)), func(level int) bool {
+		var total int64
+		for _, c := range claims {
+			total += min(c.most, int64(level)+1)
+		}
+		return 3*total > budget
+	}))
+	for i, c := range claims {
+		floors[i] = max(floors[i], min(c.most, even))
+		highest = max(highest, floors[i])
+	}
 	capFloors := func(level int64) (total int64) {
 		for i := range claims {
 			claims[i].least = max(minimums[i], min(floors[i], level))

@@ -114,9 +114,13 @@ func TestAllocationSpendsTheBudgetAndKeepsTheFloors(t *testing.T) {
 	}
 }
 
-func TestStrataShareByTheSquareRootOfTheirRows(t *testing.T) {
-	cells := []reservoir.Cell{{Stratum: 0, Rows: 810_000}, {Stratum: 1, Rows: 10_000}, {Stratum: 2, Rows: 20}}
-	assert.Equal(t, []int64{900, 100, 20}, reservoir.Policy{Fraction: 1, MaxRows: 1020, MinRowsPerStratum: 50}.Allocate(cells))
+func TestStrataShareByTheSquareRootOfTheirRowsAboveOneLevel(t *testing.T) {
+	policy := reservoir.Policy{Fraction: 1, MaxRows: 1020, MinRowsPerStratum: 50}
+	cells := []reservoir.Cell{{Stratum: 0, Rows: 90_000}, {Stratum: 1, Rows: 10_000}, {Stratum: 2, Rows: 20}}
+	assert.Equal(t, []int64{750, 250, 20}, policy.Allocate(cells))
+	// A third of the budget is 20 rows and twice 160.
+	cells[0].Rows = 9_000_000
+	assert.Equal(t, []int64{840, 160, 20}, policy.Allocate(cells))
 }
 
 func TestEstimatesAreUnbiasedAndTheirIntervalsCover(t *testing.T) {

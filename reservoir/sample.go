@@ -145,6 +145,12 @@ func (s *Sample) Settle() {
 	s.starved = s.rows >= s.drawnAt+s.drawnAt/4 && s.anyStratumStarved()
 }
 
+// Lower changes to a policy with a smaller budget, and evicts rows to fit it.
+func (s *Sample) Lower(policy Policy) {
+	s.policy = policy
+	s.Trim(policy.share(s.cells, func(c *Cell) int64 { return c.Kept }))
+}
+
 // Trim evicts each cell's highest priorities down to its share, and lowers its threshold to match.
 func (s *Sample) Trim(shares []int64) {
 	for i, share := range shares {

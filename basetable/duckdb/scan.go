@@ -77,19 +77,18 @@ func (s scanner) Strata(ctx context.Context, upTo basetable.Batch, set qcs.Set, 
 		rows, keys, set.Keyed(s.prioritised(upTo)), ast.Ident(qcs.FailedColumn), limit))
 }
 
-// placed returns a relation of the rows with their stratum and band.
-func (s scanner) placed(upTo basetable.Batch, cells basetable.Cells, strata *engine.Input) string {
+// placed returns a relation of some rows' columns, with their stratum and band.
+func placed(rows string, columns []string, cells basetable.Cells, strata *engine.Input) string {
 	// The failure is matched as a key, so that the join stays one of equalities.
 	on := []string{fmt.Sprintf("r.%[1]s = s.%[1]s", ast.Ident(qcs.FailedColumn))}
 	for _, f := range cells.QCS.Keys() {
 		on = append(on, fmt.Sprintf("r.%[1]s IS NOT DISTINCT FROM s.%[1]s", ast.Ident(f.Name)))
 	}
-	rows, columns := s.prioritised(upTo), s.schema.Prioritised().Names()
 	for _, name := range cells.Bands.Measures {
 		if set, computed := cells.Computed[name]; computed {
 			value := ast.Ident(set.Keys()[0].Name) + " AS " + ast.Ident(name)
 			rows = fmt.Sprintf("(SELECT %s, %s FROM %s)", ast.Idents(columns), value, set.Keyed(rows))
-			columns = append(columns, name)
+			columns = append(slices.Clip(columns), name)
 		}
 	}
 	return fmt.Sprintf(`(SELECT %s, coalesce(s."#stratum", 0) AS "#stratum", %s AS "#band" FROM %s r LEFT JOIN (SELECT *, false AS %s FROM %s) s ON %s)`,
@@ -110,31 +109,5 @@ func (s scanner) Count(ctx context.Context, upTo basetable.Batch, cells basetabl
 	strata := engine.InputOf(cells.Strata)
 	defer strata.Release()
 	return s.db.Query(ctx, fmt.Sprintf(`SELECT "#stratum", "#band", %s FROM %s r GROUP BY 1, 2 ORDER BY 1, 2 LIMIT %d`,
-		strings.Join(items, ", "), s.placed(upTo, cells, strata), limit))
-}
-
-// Draw ranks the priorities alone, and then streams the rows that made the cut.
-// The engine cannot rank or sort wide rows in bounded memory.
-func (s scanner) Draw(
-	ctx context.Context, upTo basetable.Batch, cells basetable.Cells, quotas *row.Batch, fn func(*row.Batch) error,
-) error {
-	strata, wanted := engine.InputOf(cells.Strata), engine.InputOf(quotas)
-	defer strata.Release()
-	defer wanted.Release()
-	placed := s.placed(upTo, cells, strata)
-	// A base that is sorted by priority need read nothing past the highest threshold.
-	highest := slices.Max(append([]uint64{0}, row.Values[uint64](quotas.Column(basetable.ThresholdColumn))...))
-	lasts, err := s.db.Query(ctx, fmt.Sprintf(`SELECT "#cell", "#stratum", "#band", max(_priority) AS "#last" FROM (
-		SELECT "#cell", "#stratum", "#band", _priority FROM %s JOIN %s USING ("#stratum", "#band")
-		WHERE _priority < %d::UBIGINT AND _priority < "#threshold"
-		QUALIFY row_number() OVER (PARTITION BY "#cell" ORDER BY _priority) <= "#limit") GROUP BY 1, 2, 3`,
-		placed, wanted.SQL(), highest))
-	if err != nil || lasts.Len() == 0 {
-		return err
-	}
-	cuts := engine.InputOf(lasts)
-	defer cuts.Release()
-	return s.db.Stream(ctx, fmt.Sprintf(`SELECT %s, "#cell" FROM %s JOIN %s USING ("#stratum", "#band")
-		WHERE _priority < %d::UBIGINT AND _priority <= "#last"`,
-		ast.Idents(s.schema.Prioritised().Names()), placed, cuts.SQL(), highest), fn)
+		strings.Join(items, ", "), placed(s.prioritised(upTo), s.schema.Prioritised().Names(), cells, strata), limit))
 }

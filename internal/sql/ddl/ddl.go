@@ -36,6 +36,7 @@ const Example = "CREATE SAMPLE TABLE by_origin ON flights OPTIONS (qcs 'origin',
 var sampleKeys = map[string]string{
 	"qcs": "qcs", "fraction": "fraction", "measures": "measures", "stratareservoirsize": "min_rows_per_stratum",
 	"min_rows_per_stratum": "min_rows_per_stratum", "min_rows": "min_rows", "max_rows": "max_rows", "max_strata": "max_strata",
+	"memory_limit": "memory_limit",
 }
 
 // clusterOptions say where SnappyData's cluster keeps a table.

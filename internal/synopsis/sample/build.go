@@ -42,12 +42,31 @@ func (v *View) Refill(ctx context.Context, base basetable.Reader, at basetable.P
 // drawFrom chooses the bands and draws, given each stratum's rows and keys. known is the sample as it stands, or nil.
 func (d *Definition) drawFrom(ctx context.Context, base basetable.Reader, at basetable.Position, strata *row.Batch, known *View) (synopsis.Live, error) {
 	drawn := draw{Rows: at.Rows}
+	if known != nil {
+		drawn.MostRows = known.draw.MostRows
+	}
+	for {
+		s, err := d.drawWithin(ctx, base, at, strata, known, drawn)
+		over, passed := errors.AsType[tooLarge](err)
+		if !passed {
+			return s, err
+		}
+		if drawn.MostRows > 0 && over.fitting >= drawn.MostRows*9/10 {
+			return nil, d.cannotFit(strata.Len()) // it is the least rows of each cell that take the room
+		}
+		drawn.MostRows = over.fitting
+	}
+}
+
+func (d *Definition) drawWithin(
+	ctx context.Context, base basetable.Reader, at basetable.Position, strata *row.Batch, known *View, drawn draw,
+) (synopsis.Live, error) {
 	layouts, err := d.layouts(ctx, base, at, &drawn)
 	if err != nil {
 		return nil, err
 	}
 	// Bands are too fine where their cells' floors take over half of the budget.
-	room := d.Config.Policy.Budget(at.Rows) / 2
+	room := d.policy(drawn).Budget(at.Rows) / 2
 	if layouts != nil && floors(&strata.Columns[0]) > room {
 		layouts, drawn.Coarse = nil, true
 	}
@@ -97,7 +116,7 @@ func (d *Definition) layouts(ctx context.Context, base basetable.Reader, at base
 			}
 		}
 	}
-	if drawn.Undecided = measures != nil && at.Rows <= d.Config.Policy.Budget(at.Rows); drawn.Undecided || measures == nil {
+	if drawn.Undecided = measures != nil && at.Rows <= d.policy(*drawn).Budget(at.Rows); drawn.Undecided || measures == nil {
 		return nil, nil
 	}
 	var layouts []band.Layout
@@ -174,7 +193,7 @@ func (s *live) countedCells(counts *row.Batch) []reservoir.Cell {
 
 // hold makes rows the sample's, as far as the cells' thresholds admit them.
 func (s *live) hold(cells []reservoir.Cell, rows segments) {
-	s.reservoir, s.rows = reservoir.Restore(s.def.Config.Policy, cells, s.draw.Rows), rows
+	s.reservoir, s.rows = reservoir.Restore(s.def.policy(s.draw), cells, s.draw.Rows), rows
 	for _, part := range rows {
 		priorities := prioritiesOf(part.Batch)
 		for _, stretch := range part.stretches {
@@ -189,7 +208,7 @@ func (s *live) hold(cells []reservoir.Cell, rows segments) {
 // too few it draws one row more than the share: evicting that row sets the threshold.
 func (s *live) drawRows(ctx context.Context, base basetable.Reader, upTo basetable.Batch, layout basetable.Cells, cells []reservoir.Cell, held segments) error {
 	cells = slices.Clone(cells)
-	shares := s.def.Config.Policy.Allocate(cells)
+	shares := s.def.policy(s.draw).Allocate(cells)
 	limits := make([]int64, len(cells))
 	var short []int32
 	for i, share := range shares {
@@ -211,11 +230,17 @@ func (s *live) drawRows(ctx context.Context, base basetable.Reader, upTo basetab
 		}
 		rows := slices.Clone(held)
 		if short != nil {
-			err := base.Draw(ctx, upTo, layout, quotas(cells, s.bands, limits).Take(short), func(b *row.Batch) error {
+			var drawn, bytes int64
+			take := func(b *row.Batch) error {
 				rows = append(rows, segmentOf(state.NewPart(b)))
+				drawn, bytes = drawn+int64(b.Len()), bytes+int64(b.Size()+priorityBytes*b.Len())
+				if bytes > s.def.Config.MemoryLimit {
+					return tooLarge{s.def.fitting(drawn, bytes)}
+				}
 				return nil
-			})
-			if err != nil {
+			}
+			wanted := quotas(cells, s.bands, limits).Take(short)
+			if err := base.Draw(ctx, upTo, basetable.Draw{Cells: layout, Quotas: wanted, Take: take}); err != nil {
 				return err
 			}
 		}
@@ -223,7 +248,7 @@ func (s *live) drawRows(ctx context.Context, base basetable.Reader, upTo basetab
 		s.reservoir.Trim(shares)
 		if slices.EqualFunc(s.reservoir.Cells(), shares, func(c reservoir.Cell, share int64) bool { return c.Kept == share }) {
 			s.rows = rows.rewrite(s.reservoir.Cells())
-			return nil
+			return s.holdLimit()
 		}
 	}
 	return errors.New("the base table changed between the count and the draw")

@@ -37,6 +37,10 @@ func (d *Definition) Fingerprint() string {
 	for _, f := range d.Schema {
 		columns += fmt.Sprintf(" %q %s", f.Name, f.Type)
 	}
+	// Leaving out the default keeps the checkpoints from before there was a limit.
+	if c.MemoryLimit != config.DefaultSampleMemory {
+		columns += fmt.Sprintf(" memory=%d", c.MemoryLimit)
+	}
 	return fmt.Sprintf("sample qcs=%s fraction=%v rows=%d..%d per_stratum=%d strata=%d measures=%q auto=%t columns=%s", c.QCS.Keyed("t"),
 		c.Policy.Fraction, c.Policy.MinRows, c.Policy.MaxRows, c.Policy.MinRowsPerStratum, c.MaxStrata, c.Measures, c.AutoMeasures, columns)
 }
@@ -64,6 +68,8 @@ type draw struct {
 	Undecided bool `json:"undecided"`
 	// Coarse means that finer bands did not fit the budget.
 	Coarse bool `json:"coarse"`
+	// MostRows, unless it is 0, is how many rows fit the memory limit. A fold can lower it.
+	MostRows int64 `json:"most_rows,omitzero"`
 }
 
 // live is a sample that takes in batches.
@@ -104,7 +110,7 @@ func (s *live) Fold(ctx context.Context, b *row.Batch) error {
 	placed := b.Head(len(s.def.Schema) + 1)
 	placed.Add(basetable.CellColumn, row.Of(row.Int32.Type(), cells))
 	s.rows = s.rows.add(placed.Take(admitted), s.reservoir)
-	return nil
+	return s.holdLimit()
 }
 
 // place returns each row's cell and its measures, adds the cells that are new, and sorts the rows into byCell.
@@ -161,7 +167,7 @@ func (s *live) Stale() synopsis.Staleness {
 		return synopsis.Staleness{Reason: "it is under its budget, or a stratum is under its share", CanWait: true}
 	case s.cluttered():
 		return synopsis.Staleness{Reason: "it is freeing the strata whose rows have left", CanWait: true}
-	case s.draw.Coarse && r.Budget() > 2*s.def.Config.Policy.Budget(s.draw.Rows):
+	case s.draw.Coarse && r.Budget() > 2*s.def.policy(s.draw).Budget(s.draw.Rows):
 		return synopsis.Staleness{Reason: "its budget has doubled, so finer bands may fit", CanWait: true}
 	}
 	return synopsis.Staleness{}

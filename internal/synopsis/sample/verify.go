@@ -116,7 +116,7 @@ func (v *View) compareRows(ctx context.Context, base basetable.Reader, upTo base
 		}
 	}
 	limits := slices.Repeat([]int64{math.MaxInt64}, len(v.Cells))
-	err = base.Draw(ctx, upTo, cells, quotas(v.Cells, v.bands, limits), func(theirs *row.Batch) error {
+	compare := func(theirs *row.Batch) error {
 		for t, priority := range row.Values[reservoir.Priority](theirs.Column(row.PriorityColumn)) {
 			at, ok := unmatched[priority]
 			if delete(unmatched, priority); !ok {
@@ -130,7 +130,8 @@ func (v *View) compareRows(ctx context.Context, base basetable.Reader, upTo base
 			}
 		}
 		return nil
-	})
+	}
+	err = base.Draw(ctx, upTo, basetable.Draw{Cells: cells, Quotas: quotas(v.Cells, v.bands, limits), Take: compare})
 	for _, at := range unmatched {
 		report(v.rows[at.segment].Batch, int(at.row), "is in the sample and not in the base table")
 	}

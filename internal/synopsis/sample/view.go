@@ -154,12 +154,4 @@ func (v *View) label(stratum reservoir.StratumID) string {
 }
 
 // Bytes returns the memory that its rows and its cells take.
-func (v *View) Bytes() int64 {
-	// A kept row's priority is in a heap too. A cell has its counts, its place in the index, and totals for each column.
-	const priority, cell, total = 8, 120, 40
-	bytes := priority*v.Kept + int64(len(v.Cells)*(cell+total*len(v.Definition.Schema)))
-	for _, s := range v.rows {
-		bytes += int64(s.Batch.Size())
-	}
-	return bytes
-}
+func (v *View) Bytes() int64 { return v.Definition.bytes(v.rows, v.Kept, len(v.Cells)) }

@@ -6,6 +6,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/dustin/go-humanize"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/qcs"
 )
@@ -38,7 +39,10 @@ func (v *View) findWarnings() []string {
 		warnings = append(warnings, fmt.Sprintf("the QCS fails on %d rows, which share an overflow stratum, "+
 			"so the totals cannot answer by the QCS; use TRY_CAST or TRY in it", overflowed))
 	}
-	if c.Policy.Fraction*float64(v.Rows) > float64(c.Policy.MaxRows) {
+	if v.Budget < c.Policy.Budget(v.Rows) {
+		warnings = append(warnings, fmt.Sprintf("memory_limit (%s) holds the sample to %.3g%% of the table; raise it for more",
+			humanize.Bytes(uint64(c.MemoryLimit)), 100*float64(v.Kept)/float64(v.Rows)))
+	} else if c.Policy.Fraction*float64(v.Rows) > float64(c.Policy.MaxRows) {
 		warnings = append(warnings, fmt.Sprintf("max_rows (%d) overrides the fraction, so the sample is %.3g%% of the table; raise max_rows for more",
 			c.Policy.MaxRows, 100*float64(v.Kept)/float64(v.Rows)))
 	}

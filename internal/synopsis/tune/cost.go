@@ -107,6 +107,8 @@ func (c *Candidate) sizeSample(t Table) {
 	c.PerStratum = c.Rows / max(strata, 1)
 	const leastPerStratum = 100
 	if c.PerStratum >= leastPerStratum {
+		// The estimate allows for evicted rows, but not for cells or for rows that are wider than the first.
 		c.Groups, c.Bytes = strata, c.Rows*rowBytes
+		c.MemoryLimit = max(c.Bytes*5/4, 8<<20)
 	}
 }

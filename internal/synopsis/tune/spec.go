@@ -14,12 +14,12 @@ type Spec struct {
 	Table  string `json:"table"`
 	Rollup bool   `json:"rollup,omitempty"`
 	// Keys is a rollup's group_by, or a sample's qcs.
-	Keys []string `json:"keys"`
+	Keys        []string `json:"keys"`
+	MemoryLimit int64    `json:"memory_limit"`
 
-	Totals      []string `json:"totals,omitempty"`
-	Distinct    []string `json:"distinct,omitempty"`
-	Quantiles   []string `json:"quantiles,omitempty"`
-	MemoryLimit int64    `json:"memory_limit,omitempty"`
+	Totals    []string `json:"totals,omitempty"`
+	Distinct  []string `json:"distinct,omitempty"`
+	Quantiles []string `json:"quantiles,omitempty"`
 	// FewValues is true where the sketched columns have far fewer values, group by group, than the table has rows.
 	FewValues bool `json:"few_values,omitempty"`
 
@@ -50,16 +50,17 @@ func (s Spec) Options() []config.Option {
 		return config.Option{Key: key, Items: append([]string{}, items...)}
 	}
 	number := func(key string, n int64) config.Option { return config.Option{Key: key, Value: fmt.Sprint(n)} }
+	limit := config.Option{Key: "memory_limit", Value: fmt.Sprintf("%dB", s.MemoryLimit)}
 	if s.Rollup {
 		return []config.Option{
 			list("group_by", s.Keys), list("totals", s.Totals), list("distinct", s.Distinct), list("quantiles", s.Quantiles),
-			{Key: "memory_limit", Value: fmt.Sprintf("%dB", s.MemoryLimit)},
+			limit,
 		}
 	}
 	// The rows that a group needs do not grow with the table, so the budget is a number.
 	return []config.Option{
 		list("qcs", s.Keys), {Key: "fraction", Value: fmt.Sprint(LeastFraction)},
-		number("min_rows", s.Rows), number("max_rows", s.Rows), number("min_rows_per_stratum", s.PerStratum),
+		number("min_rows", s.Rows), number("max_rows", s.Rows), number("min_rows_per_stratum", s.PerStratum), limit,
 	}
 }
 
