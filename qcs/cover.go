@@ -54,24 +54,15 @@ func (s Set) standIn(e *ast.Expr) (int, *ast.Expr) {
 			return i, ast.Col(s.Keys()[i].Name)
 		}
 	}
-	t, unit := readPart(e)
-	if t == nil {
-		return -1, nil
-	}
-	shift := s.readShift(t)
-	needed, ok := s.on(shift.column, unit)
-	if shift.step > 0 {
-		// The buckets must be moved onto one another, and so must not straddle a day or an edge of the coarser ones.
-		needed = grain{column: needed.column, seconds: gcd(shift.step, needed.seconds)}
-	}
+	needed, rezoned, ok := s.grainNeeded(e)
 	i := s.bucketing(func(given grain) bool { return ok && given.within(needed) })
 	if i < 0 {
 		return -1, nil
 	}
 	// Any of the cell's times gives the same result, and its totals have one.
 	stand := atEnd(e, least)
-	if given, _ := s.grainGiven(s.keys[i].Expr); shift.rezoned {
-		stand = whereAligned(stand, t, given.seconds)
+	if given, _ := s.grainGiven(s.keys[i].Expr); rezoned != nil {
+		stand = whereAligned(stand, rezoned, given.seconds)
 	}
 	return i, stand
 }

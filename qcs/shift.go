@@ -16,6 +16,25 @@ type shifted struct {
 	rezoned bool
 }
 
+// grainNeeded returns the buckets in which a part of a time has one value, and whether e is such a part.
+// rezoned is that time if it has been moved into another zone, and otherwise nil.
+func (s Set) grainNeeded(e *ast.Expr) (needed grain, rezoned *ast.Expr, ok bool) {
+	t, unit := readPart(e)
+	if t == nil {
+		return needed, nil, false
+	}
+	shift := s.readShift(t)
+	needed, ok = s.on(shift.column, unit)
+	if shift.step > 0 {
+		// The buckets must be moved onto one another, and so must not straddle a day or an edge of the coarser ones.
+		needed = grain{column: needed.column, seconds: gcd(shift.step, needed.seconds)}
+	}
+	if shift.rezoned {
+		rezoned = t
+	}
+	return needed, rezoned, ok
+}
+
 // readShift follows an expression of a time down to what it is made from.
 func (s Set) readShift(e *ast.Expr) shifted {
 	switch {

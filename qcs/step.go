@@ -13,11 +13,8 @@ func Over(schema row.Schema) Set { return Set{schema: schema} }
 func (s Set) Step(e *ast.Expr, column string) (seconds int64, ok bool) {
 	seconds, ok = day, true
 	e.Replace(func(part *ast.Expr) *ast.Expr {
-		needed, cuts := s.on(readPart(part))
-		if cuts && needed.column == column {
-			for rest := needed.seconds; rest > 0; {
-				seconds, rest = rest, seconds%rest
-			}
+		if needed, _, cuts := s.grainNeeded(part); cuts && needed.column == column {
+			seconds = gcd(seconds, needed.seconds)
 			return part
 		}
 		ok = ok && !part.Is(ast.Column, column)

@@ -62,7 +62,7 @@ type observed struct {
 
 func observedOf(e *answer.Event) observed {
 	o := observed{table: e.Table, route: e.Answer.Route, elapsed: e.Elapsed}
-	o.Query = tune.Query{Block: &e.Aggregation.Block, At: e.Started, Tolerant: e.Contract.Promises() && !e.Contract.Exact()}
+	o.Query = tune.Query{Block: &e.Aggregation.Block, At: e.Started, Zoned: e.Zone != "", Tolerant: e.Contract.Promises() && !e.Contract.Exact()}
 	if o.route.Kind == answer.Base || (o.route.Kind == answer.Mixed && e.LookedUp) {
 		o.Scan, o.LookedUp = max(e.Elapsed, 1), o.route.Kind == answer.Mixed
 	}

@@ -132,3 +132,15 @@ func TestQueriesThatNeverRepeatGetARollupByTheirColumns(t *testing.T) {
 	const unseen = "SELECT shop, avg(price), median(items) FROM visits WHERE email > 'u2' AND items < 5 GROUP BY 1"
 	assert.Equal(t, answer.Rollup, trials.Checked(t, b, unseen).Route.Kind)
 }
+
+func TestLocalDaysAndWeeksGetARollup(t *testing.T) {
+	t.Parallel()
+	b := loadedVisits(t, "")
+	for _, zone := range []string{"America/New_York", "Asia/Kathmandu"} {
+		got := trials.Learned(t, b, func(turn int) string {
+			return fmt.Sprintf("SELECT date_trunc('%s', seen AT TIME ZONE 'UTC' AT TIME ZONE '%s'), sum(items) FROM visits GROUP BY 1",
+				[]string{"day", "week"}[turn%2], zone)
+		})
+		assert.Equal(t, answer.Rollup, got.Route.Kind, zone)
+	}
+}

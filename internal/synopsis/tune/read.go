@@ -14,14 +14,19 @@ import (
 type reader struct {
 	*needs
 	schema row.Schema
+	// table is the empty QCS, as the query's time zone reads it.
+	table qcs.Set
 	// fixed keeps each comparison with a number as a key of its own, where otherwise its subject is one.
 	fixed bool
 	unfit bool
 }
 
 // needsOf returns nil if no rollup can answer the block.
-func needsOf(b *plan.Block, schema row.Schema, fixed bool) *needs {
-	r := &reader{needs: newNeeds(), schema: schema, fixed: fixed}
+func needsOf(b *plan.Block, schema row.Schema, zoned, fixed bool) *needs {
+	r := &reader{needs: newNeeds(), schema: schema, table: qcs.Over(schema), fixed: fixed}
+	if zoned {
+		r.table = r.table.Zoned()
+	}
 	for _, e := range b.Groups {
 		r.key(e)
 	}
@@ -52,7 +57,7 @@ func (r *reader) key(e *ast.Expr) {
 	case len(timestamps) == 0 && (e.Kind == ast.Column || !private(e)):
 		r.keys[text(e)] = newTerm(columns, 0)
 	case e.Is(ast.Call, cyclic...) && e.Args[0].Kind == ast.Column:
-		step, _ := qcs.Over(r.schema).Step(e, columns[0])
+		step, _ := r.table.Step(e, columns[0])
 		r.keys[text(e)] = newTerm(columns, step)
 	default:
 		for _, name := range columns {
@@ -60,7 +65,7 @@ func (r *reader) key(e *ast.Expr) {
 				r.key(ast.Col(name))
 				continue
 			}
-			step, ok := qcs.Over(r.schema).Step(e, name)
+			step, ok := r.table.Step(e, name)
 			r.unfit = r.unfit || !ok || step%minute != 0
 			r.bucket(name, step)
 		}

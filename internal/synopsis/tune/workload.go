@@ -32,6 +32,8 @@ type Query struct {
 	LookedUp bool
 	// Tolerant is true if its contract takes estimates that keep the promise.
 	Tolerant bool
+	// Zoned is true if its time zone is not UTC.
+	Zoned bool
 }
 
 // demand is the queries that have the same needs.
@@ -81,11 +83,11 @@ func (w *Workload) Add(q Query, ready []Spec) time.Duration {
 			return q.Scan
 		}
 	}
-	seen := &demand{lifted: needsOf(q.Block, w.schema, false), fixed: needsOf(q.Block, w.schema, true), last: q.At, misses: map[string]int{}}
+	seen := &demand{lifted: needsOf(q.Block, w.schema, q.Zoned, false), fixed: needsOf(q.Block, w.schema, q.Zoned, true), last: q.At, misses: map[string]int{}}
 	if q.Tolerant && estimate.Check(q.Block) == nil {
 		// A join's keys that are few enough for strata are few enough for a rollup.
 		own := slices.DeleteFunc(slices.Clone(q.Block.Groups), (*ast.Expr).HasJoined)
-		seen.strata = needsOf(&plan.Block{Groups: own}, w.schema, false)
+		seen.strata = needsOf(&plan.Block{Groups: own}, w.schema, q.Zoned, false)
 	}
 	if !q.Tolerant && seen.lifted != nil && (seen.lifted.sketches() > 0 || slices.ContainsFunc(q.Block.Aggregates, isQuantile)) {
 		seen.lifted, seen.fixed = nil, nil // a sketch is not exact
@@ -170,7 +172,7 @@ func (w *Workload) sorted() (demands []*demand) {
 
 // Restore tells it of a synopsis that was chosen before a restart, by a block of all that it keeps.
 func (w *Workload) Restore(s Spec, keeps *plan.Block) {
-	if kept := needsOf(keeps, w.schema, true); kept != nil {
+	if kept := needsOf(keeps, w.schema, false, true); kept != nil {
 		w.proposed[s.Name()] = kept
 	}
 }

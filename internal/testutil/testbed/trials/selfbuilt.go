@@ -31,7 +31,7 @@ func Checked(t *testing.T, b *testbed.Bed, sql string) *answer.Answer {
 
 // Learned asks a query, with other literals each time, until it scans no more.
 func Learned(t *testing.T, b *testbed.Bed, query func(turn int) string) *answer.Answer {
-	for turn := range 300 {
+	for turn := range 100 {
 		if got := Checked(t, b, query(turn)); got.Route.Kind != answer.Base {
 			return got
 		}
