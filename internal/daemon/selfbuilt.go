@@ -29,14 +29,6 @@ type selfBuilt struct {
 	chosen, ready time.Time
 }
 
-// slowness orders builds. They run one at a time, so the quick ones go first.
-func slowness(s tune.Spec) int {
-	if !s.Rollup {
-		return 2
-	}
-	return min(len(s.Distinct)+len(s.Quantiles), 1)
-}
-
 const selfBuiltKey = "self_built"
 
 func (d *Daemon) openTuner() (err error) {

@@ -28,6 +28,8 @@ const (
 	eventBacklog = 4096
 	// A synopsis is built only for a table of leastRows, a repeated demand, and a saving of leastSaving.
 	leastRows, leastAsked, leastSaving = 100_000, 2, 20 * time.Millisecond
+	// Its queries so far must also have scanned for this share of the time that it takes to build.
+	payback = 0.05
 	// One that has not answered for unusedFor is dropped. One that proved unfit is not tried again for unfitFor.
 	unusedFor, unfitFor = 7 * 24 * time.Hour, 6 * time.Hour
 )
@@ -144,7 +146,7 @@ func (d *Daemon) Tune(ctx context.Context) error {
 		return nil
 	}
 	started := time.Now()
-	choices := d.choose(ctx, built, tune.Budget{Bytes: room, LeastSaving: leastSaving}, leastRows, leastAsked)
+	choices := d.choose(ctx, built, tune.Budget{Bytes: room, LeastSaving: leastSaving, Payback: payback}, leastRows, leastAsked)
 	t.chosenAt, t.choice, t.due = time.Now(), time.Since(started), false
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
@@ -191,7 +193,6 @@ func nextSpecs(choices []tune.Choice, built []tune.Built, room int64) (specs []t
 		left[b.Name()] = b
 	}
 	pending, unfinished := pendingOf(built), map[string]bool{}
-	slices.SortStableFunc(choices, func(a, b tune.Choice) int { return slowness(a.Spec) - slowness(b.Spec) })
 	for _, c := range choices {
 		b, exists := left[c.Name()]
 		delete(left, c.Name())

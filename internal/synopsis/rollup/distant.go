@@ -15,8 +15,7 @@ import (
 
 // takeGroups has a distant base do the grouping. What comes back is each group's totals,
 // and then each of its distinct values in the columns that have sketches.
-func (l *live) takeGroups(ctx context.Context, base basetable.Distant, upTo basetable.Batch) error {
-	keyed := l.def.keyed(base.Relation(upTo, []string{row.PriorityColumn}))
+func (l *live) takeGroups(ctx context.Context, base basetable.Distant, upTo basetable.Batch, keyed string) error {
 	if err := l.takeTotals(ctx, base, keyed); err != nil {
 		return err
 	}

@@ -32,7 +32,9 @@ type Candidate struct {
 	// Bytes is its memory, and Folding what it adds to the ingest of a row. Groups counts its groups or its strata.
 	Bytes, Groups int64
 	Folding       time.Duration
-	Serves        []Service
+	// Building is how long it takes to make.
+	Building time.Duration
+	Serves   []Service
 }
 
 // Service is what a synopsis would do for one demand.
@@ -189,7 +191,7 @@ func (p *proposer) candidate(s Spec, built *Built) Candidate {
 		return c
 	}
 	// A larger sample takes the place of the smaller one.
-	c.Built, c.Folding = c.Built || s.Growth > 0, c.folding()
+	c.Built, c.Folding, c.Building = c.Built || s.Growth > 0, c.folding(), c.building(p.of.Rows)
 	for i, d := range p.demands {
 		if !suits(p.proposed[name], s.Rollup, d) || d.misses[name] >= mostMisses {
 			continue

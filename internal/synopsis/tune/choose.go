@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"cmp"
 	"maps"
 	"math"
 	"slices"
@@ -15,6 +16,8 @@ type Budget struct {
 	Folding map[string]time.Duration
 	// LeastSaving is the time that a new synopsis must stand to save.
 	LeastSaving time.Duration
+	// Payback is the least share of its building time that it must stand to save, too.
+	Payback float64
 }
 
 // clearlyLess is the share of the waiting that a set of synopses may leave, to take the place of those that are built.
@@ -26,6 +29,8 @@ type Choice struct {
 	// Asked counts their queries, and Scans is the time that those take without it.
 	Asked int
 	Scans time.Duration
+	// urgency is the time that it saves, for the time that it takes to build.
+	urgency float64
 }
 
 // wait is how a query's time counts. Its root is between the time, by which only the slowest
@@ -68,7 +73,7 @@ func demandsOf(candidates []Candidate) map[string][]Service {
 	return demands
 }
 
-// Choose returns the candidates to keep, the most worthwhile first.
+// Choose returns the candidates to keep, in the order in which to build them.
 func Choose(candidates []Candidate, budget Budget) []Choice {
 	demands := demandsOf(candidates)
 	built := slices.DeleteFunc(slices.Clone(candidates), func(c Candidate) bool { return !c.Built })
@@ -89,6 +94,7 @@ func Choose(candidates []Candidate, budget Budget) []Choice {
 			best.take(candidate)
 		}
 	}
+	slices.SortStableFunc(best.chosen, func(a, b Choice) int { return cmp.Compare(b.urgency, a.urgency) })
 	return best.chosen
 }
 
@@ -149,7 +155,7 @@ func (c *chooser) worth(candidate Candidate) float64 {
 			gain, seconds = gain+s.Weight*(wait(now)-wait(s.Answer)), seconds+s.Weight*(now-s.Answer).Seconds()
 		}
 	}
-	if !candidate.Built && seconds <= c.LeastSaving.Seconds() {
+	if !candidate.Built && seconds <= max(c.LeastSaving.Seconds(), c.Payback*candidate.Building.Seconds()) {
 		return 0
 	}
 	if candidate.Built {
@@ -165,6 +171,7 @@ func (c *chooser) take(candidate Candidate) {
 	for _, s := range candidate.Serves {
 		before := demands[s.Demand].Answer
 		demands[s.Demand].Answer = min(before, s.Answer)
+		choice.urgency += s.Weight * max(before-s.Answer, 0).Seconds() / candidate.Building.Seconds()
 		if before == s.Scan && s.Answer < before {
 			choice.Asked, choice.Scans = choice.Asked+s.Asked, choice.Scans+time.Duration(s.Asked)*s.Scan
 		}

@@ -18,6 +18,13 @@ const (
 	groupTouch, totalTouch, sketchTouch = 20, 12, 300
 )
 
+// What building takes for each of the table's rows, and for each group that comes back from the engine.
+const (
+	rollupBuilding, keyBuilding, totalBuilding = 5 * time.Nanosecond, 4 * time.Nanosecond, 2 * time.Nanosecond
+	sketchBuilding, sampleBuilding             = 70 * time.Nanosecond, 200 * time.Nanosecond
+	groupBuilding                              = 2 * time.Microsecond
+)
+
 // What answering a query takes, roughly.
 const (
 	quickAnswer  = time.Millisecond
@@ -56,6 +63,15 @@ func (c *Candidate) folding() time.Duration {
 		touched /= 4 // rows come roughly in order of time
 	}
 	return time.Duration(float64(perRow) + touched*float64(perGroup))
+}
+
+func (c *Candidate) building(rows int64) time.Duration {
+	if !c.Rollup {
+		return time.Duration(rows) * sampleBuilding
+	}
+	perRow := rollupBuilding + time.Duration(len(c.Keys))*keyBuilding + time.Duration(len(c.Totals))*totalBuilding +
+		time.Duration(c.sketches())*sketchBuilding
+	return time.Duration(rows)*perRow + time.Duration(c.Groups)*groupBuilding
 }
 
 func (c *Candidate) rollupAnswer(d *demand) time.Duration {
