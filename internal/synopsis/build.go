@@ -17,74 +17,7 @@ const (
 	retryAfter  = 10 * time.Second
 	// Catching up holds ingest only for the last few batches, or the last of these rounds.
 	catchUpRounds = 8
-	// A refill waits up to mostPostponed for a backlog, whose rows would soon call for another.
-	mostPostponed = time.Minute
-	// behindFor ends the wait if ingest stops.
-	behindFor = 5 * time.Second
 )
-
-// Run builds, refills and checkpoints until ctx ends.
-func (k *Keeper) Run(ctx context.Context, checkpointEvery time.Duration) {
-	defer close(k.stopped)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		k.keepCheckpointing(ctx, checkpointEvery)
-	}()
-	for ctx.Err() == nil {
-		seen := k.Snapshot()
-		m, wait := k.next()
-		if m != nil && wait <= 0 {
-			k.work(ctx, m)
-			continue
-		}
-		select {
-		case <-seen.replaced:
-		case <-time.After(k.untilNextLook(wait)):
-		case <-ctx.Done():
-		}
-	}
-	<-done
-}
-
-// next returns the member to work on, and how long until it is due. Checkpoints go first, being quick.
-func (k *Keeper) next() (next *member, wait time.Duration) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.unsure.Load() {
-		return nil, missesEvery // the base table may lack rows of the published batch
-	}
-	k.noticeMisses()
-	for _, m := range k.members {
-		switch {
-		case m.fresh:
-			return m, 0
-		case m.wanted != "" && (next == nil || k.due(m).Before(k.due(next))):
-			next = m
-		}
-	}
-	if next == nil {
-		return nil, time.Hour
-	}
-	return next, time.Until(k.due(next))
-}
-
-func (k *Keeper) due(m *member) time.Time {
-	if !m.onlyStale() || !m.stale.CanWait {
-		return m.notBefore
-	}
-	postponed := slices.MinFunc([]time.Time{k.behindUntil, m.staleAt.Add(mostPostponed)}, time.Time.Compare)
-	return slices.MaxFunc([]time.Time{m.notBefore, postponed}, time.Time.Compare)
-}
-
-// SetBehind says whether a backlog follows the batch that is folded next.
-func (k *Keeper) SetBehind(behind bool) {
-	k.mu.Lock()
-	defer k.mu.Unlock()
-	if k.behindUntil = (time.Time{}); behind {
-		k.behindUntil = time.Now().Add(behindFor)
-	}
-}
 
 func (k *Keeper) work(ctx context.Context, m *member) {
 	// A build counts and then draws, and no row may go between the two.
@@ -96,30 +29,84 @@ func (k *Keeper) work(ctx context.Context, m *member) {
 	if k.unsure.Load() {
 		return
 	}
-	k.mu.Lock()
-	fresh, reason, waiters, at := m.fresh, m.wanted, m.waiters, k.position
-	build := m.def.Build
-	if view, ok := m.view.(Refiller); ok && m.onlyStale() {
-		build = view.Refill
-	}
-	m.fresh, m.waiters = false, nil
-	k.mu.Unlock()
-
-	log, started := k.log.With(zap.String("name", m.def.Name())), time.Now()
-	if fresh {
-		switch err := k.restore(ctx, m, at); {
-		case err == nil:
-			log.Info("restored from its checkpoint", zap.Duration("took", time.Since(started)))
-		case ctx.Err() == nil && !errors.Is(err, state.ErrNoCheckpoint):
-			// Left in place, one that is ahead would look right once the table had grown past it.
-			log.Warn("cannot use the checkpoint; rebuilding from the base table", zap.Error(errors.Join(err, k.store.Drop(k.checkpointName(m.def)))))
-		}
+	jobs, at := k.begin(m)
+	if jobs[0].fresh {
+		k.tryCheckpoint(ctx, m, at)
 		return
 	}
-	live, err := build(ctx, k.base, at)
+	var builds []func(basetable.Reader)
+	started := time.Now()
+	for _, j := range jobs {
+		builds = append(builds, func(base basetable.Reader) { j.built, j.err = j.build(ctx, base, at) })
+	}
+	if len(jobs) == 1 {
+		builds[0](k.base)
+	} else {
+		refillTogether(ctx, k.base, at.Batch, builds)
+	}
+	for _, j := range jobs {
+		k.conclude(ctx, j, at, started)
+	}
+}
+
+// job is one member's turn.
+type job struct {
+	m       *member
+	fresh   bool
+	reason  string
+	waiters []chan<- error
+	build   func(context.Context, basetable.Reader, basetable.Position) (Live, error)
+	built   Live
+	err     error
+}
+
+// refiller returns nil unless a refill is all that the member needs.
+func (m *member) refiller() Refiller {
+	if view, ok := m.view.(Refiller); ok && m.wanted != "" && m.onlyStale() {
+		return view
+	}
+	return nil
+}
+
+// begin returns a member's job. A refill takes along all others that are wanted, due or not, so that they share its scans.
+func (k *Keeper) begin(first *member) (jobs []*job, at basetable.Position) {
+	k.mu.Lock()
+	defer k.mu.Unlock()
+	members := []*member{first}
+	for _, m := range k.members {
+		if m != first && first.refiller() != nil && m.refiller() != nil {
+			members = append(members, m)
+		}
+	}
+	for _, m := range members {
+		j := &job{m: m, fresh: m.fresh, reason: m.wanted, waiters: m.waiters, build: m.def.Build}
+		if view := m.refiller(); view != nil {
+			j.build = view.Refill
+		}
+		jobs, m.fresh, m.waiters = append(jobs, j), false, nil
+	}
+	return jobs, k.position
+}
+
+func (k *Keeper) tryCheckpoint(ctx context.Context, m *member, at basetable.Position) {
+	log, started := k.log.With(zap.String("name", m.def.Name())), time.Now()
+	switch err := k.restore(ctx, m, at); {
+	case err == nil:
+		log.Info("restored from its checkpoint", zap.Duration("took", time.Since(started)))
+	case ctx.Err() == nil && !errors.Is(err, state.ErrNoCheckpoint):
+		// Left in place, one that is ahead would look right once the table had grown past it.
+		err = errors.Join(err, k.store.Drop(k.checkpointName(m.def)))
+		log.Warn("cannot use the checkpoint; rebuilding from the base table", zap.Error(err))
+	}
+}
+
+// conclude swaps in what a job has built, or notes its failure, and tells those who wait.
+func (k *Keeper) conclude(ctx context.Context, j *job, at basetable.Position, started time.Time) {
+	m, reason, waiters, err := j.m, j.reason, j.waiters, j.err
+	log := k.log.With(zap.String("name", m.def.Name()))
 	if err == nil {
 		// Resting as long as the build took leaves at least half of the time to ingest and queries.
-		err = k.install(ctx, m, live, at, time.Since(started))
+		err = k.install(ctx, m, j.built, at, time.Since(started))
 	}
 	switch {
 	case err == nil:

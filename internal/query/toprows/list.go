@@ -56,6 +56,8 @@ type list struct {
 	shape
 	// bytes is the most that it may take.
 	bytes int
+	// answered is true once it has. The lock of its Lists guards it.
+	answered bool
 
 	mu sync.Mutex
 	contents

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strconv"
 	"sync"
+	"time"
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/engine"
@@ -19,6 +20,7 @@ const (
 	mostLists              = 8
 	// mostMisses is how many of the latest scans are remembered.
 	mostMisses = 32
+	unfitFor   = 10 * time.Minute
 )
 
 // Engines are those for base tables, and for rows that are in memory.
@@ -31,8 +33,9 @@ type Lists struct {
 	kept   []*list
 	misses []shape
 	wanted []shape
-	// unfit has those that could not be made.
-	unfit []shape
+	// unfit has those that could not be made, or that lost rows before they were used. It is emptied at forgiven.
+	unfit    []shape
+	forgiven time.Time
 }
 
 // Query asks for a table's first rows, as of a position.
@@ -123,6 +126,7 @@ func (l *list) load() contents {
 func (l *Lists) touch(used *list) {
 	l.mu.Lock()
 	defer l.mu.Unlock()
+	used.answered = true
 	if i := slices.Index(l.kept, used); i >= 0 {
 		l.kept = append(slices.Delete(l.kept, i, i+1), used)
 	}
@@ -158,8 +162,15 @@ func (l *Lists) Tend(ctx context.Context, e Engines, tables map[basetable.Reader
 	l.mu.Lock()
 	l.kept = slices.DeleteFunc(l.kept, func(kept *list) bool {
 		c := kept.load()
-		return gone(kept.shape) || c.rows == nil || kept.bytes > each || !continues(tables[kept.base], c.at)
+		spoilt := c.rows == nil || !continues(tables[kept.base], c.at)
+		if spoilt && !kept.answered {
+			l.unfit = append(l.unfit, kept.shape)
+		}
+		return spoilt || gone(kept.shape) || kept.bytes > each
 	})
+	if time.Since(l.forgiven) > unfitFor {
+		l.unfit, l.forgiven = nil, time.Now()
+	}
 	wanted := slices.DeleteFunc(slices.Clone(l.wanted), gone)
 	l.misses = slices.DeleteFunc(l.misses, gone)
 	l.mu.Unlock()
