@@ -49,8 +49,9 @@ func scanAll(blocks []*block, why error) {
 // assembly is one try at a compound statement. It gives the statement's writer the blocks' rows and the tables.
 type assembly struct {
 	*run
-	ctx     context.Context //nolint:containedctx // the writer calls back within one call
-	listing *catalog.Listing
+	ctx       context.Context //nolint:containedctx // the writer calls back within one call
+	listing   *catalog.Listing
+	statement *compound.Statement
 	// terms is the contract of the blocks that may be estimated, and exact that of the others.
 	terms, exact contract.Contract
 
@@ -125,7 +126,8 @@ func (s *assembly) rowsOf(b *block) *compound.Rows {
 	return &compound.Rows{SQL: s.inputs[len(s.inputs)-1].SQL(), Estimated: estimated}
 }
 
-// block routes a part, unless an earlier try has found its exact answer, or that it has none. It returns nil on failure.
+// block routes a part, unless an earlier try has found its exact answer, or that it has none.
+// It returns nil on failure.
 func (s *assembly) block(p *compound.Part, sharesScan bool) *block {
 	at := slices.IndexFunc(s.blocks, func(b *block) bool { return b.part == p })
 	switch {
@@ -166,7 +168,7 @@ func (s *assembly) newBlock(p *compound.Part) *block {
 		boundQuery: &query, session: s.session, router: s.router, zoned: s.zoned, now: s.now,
 		snapshots: s.snapshots, leave: s.leave, contract: s.exact,
 	}}
-	if p.Estimable {
+	if s.statement.MayEstimate(p) {
 		b.contract = s.terms
 	}
 	return b

@@ -54,10 +54,10 @@ func (r *run) fromBlocks(ctx context.Context, listing *catalog.Listing) (a *answ
 	if whole.Behavior != contract.PartialRunOnBaseTable {
 		whole.Behavior = contract.RunOnFullTable
 	}
-	s := r.compound
+	s := r.compound.For(r.values())
 	exact := contract.Contract{Confidence: whole.Confidence, Behavior: contract.RunOnFullTable}
 	attempt := func(terms contract.Contract) (*answer.Answer, error) {
-		assembly := &assembly{run: r, ctx: ctx, listing: listing, terms: terms, exact: exact, spared: -1}
+		assembly := &assembly{run: r, ctx: ctx, listing: listing, statement: s, terms: terms, exact: exact, spared: -1}
 		defer assembly.release()
 		return assembly.answer(whole)
 	}
@@ -84,7 +84,7 @@ const smallRows = 1 << 20
 
 // answer runs the statement over what the blocks give under the assembly's terms.
 func (s *assembly) answer(whole contract.Contract) (*answer.Answer, error) {
-	written, err := s.compound.Write(s, s.values())
+	written, err := s.statement.Write(s, s.values())
 	switch {
 	case s.failure != nil:
 		return nil, s.failure
@@ -141,7 +141,7 @@ func (s *assembly) finishOver(written *compound.Rows, route answer.Route) (*answ
 		}
 	}
 	db := s.router.options.Compute
-	if s.read != nil || s.compound.Expands {
+	if s.read != nil || s.statement.Expands {
 		db = s.router.options.Base
 	}
 	a, err := last.finish(s.ctx, db, written.SQL, route, ends...)

@@ -2,6 +2,7 @@ package router_test
 
 import (
 	"fmt"
+	"io"
 	"testing"
 
 	"github.com/stratad/stratad/config"
@@ -39,6 +40,48 @@ audit: {share: 1}`)
 	require.True(t, a.Promised, a.Route)
 	b.Run("audit")
 	assert.Equal(t, []string{"2 | 5"}, testbed.Lines(b.Ask("SELECT queries, estimates FROM stratad.audits")))
+}
+
+func TestAStatementOfBlocksIsHeldToTheLimitsOnWhatItStillReads(t *testing.T) {
+	t.Parallel()
+	b := testbed.New(t, `engine: {max_scan_rows: 500}
+tables: [{name: t, topic: t, columns: {k: int}}, {name: few, topic: few, columns: {k: int}}, {name: more, topic: more, columns: {k: int}}]
+rollups: [{name: r, table: t, group_by: [k]}]`)
+	for table, rows := range map[string]int{"t": 3000, "few": 10, "more": 600} {
+		b.Load(table, fmt.Sprintf("SELECT i %% 10 AS k FROM range(%d) r(i)", rows))
+	}
+	b.Settle()
+	const counts = "(SELECT k, count(*) AS n FROM t GROUP BY k)"
+	assert.Equal(t, 10, b.Ask("FROM few JOIN "+counts+" USING (k)").Len())
+	_, err := b.Router().Session().Execute(t.Context(), "FROM more JOIN "+counts+" USING (k) LIMIT 1")
+	require.ErrorContains(t, err, "engine.max_scan_rows")
+
+	// Many rows stream, as those of a scan do.
+	result, err := b.Router().Session().Open(t.Context(), "FROM "+counts+", range(100000)", false)
+	require.NoError(t, err)
+	defer result.Close()
+	assert.Equal(t, answer.Rollup, result.Route.Kind)
+	assert.Zero(t, result.Len(), "rows held in memory")
+	for n := int64(0); err == nil; n++ {
+		_, _, err = result.Row(t.Context(), n)
+	}
+	require.ErrorIs(t, err, io.EOF)
+	assert.EqualValues(t, 1_000_000, result.Count())
+}
+
+func TestExplainAnalyzeGivesEachBlocksRows(t *testing.T) {
+	t.Parallel()
+	b := testbed.New(t, "tables: [{name: t, topic: t, columns: {k: int}}]\nrollups: [{name: r, table: t, group_by: [k]}]")
+	b.Load("t", "SELECT i % 10 AS k FROM range(100) r(i)")
+	b.Settle()
+	a := b.Ask("EXPLAIN ANALYZE SELECT count(*) FROM t GROUP BY k UNION ALL SELECT count(*) FROM t GROUP BY k % 3")
+	var rows []string
+	for i := range a.Len() {
+		if a.Rows.Column("chosen").Text(i) == "true" {
+			rows = append(rows, a.Rows.Column("route").Text(i)+" "+a.Rows.Column("rows").Text(i))
+		}
+	}
+	assert.Equal(t, []string{"rollup 13", "rollup 10", "rollup 3"}, rows)
 }
 
 func TestAViewIsForThoseWhoMayReadAllItsTables(t *testing.T) {

@@ -21,7 +21,8 @@ func (r *Router) withViewsPasted(ctx context.Context, q *boundQuery, listing *ca
 		switch {
 		case !isView(e):
 		case q.Tables[i].Sample != nil:
-			return nil, answer.CannotAnswer.Fail("SAMPLE reads base tables, and %s is a view; remove SAMPLE, or name a table", e.Name)
+			return nil, answer.CannotAnswer.Fail(
+				"SAMPLE reads base tables, and %s is a view; remove SAMPLE, or name a table", e.Name)
 		default:
 			relations[i].SQL = e.Declared.Relation
 		}

@@ -15,7 +15,8 @@ var starTables = []struct{ name, columns, rows string }{
 		`SELECT DISTINCT country AS market, CASE WHEN country IN ('United Kingdom', 'EIRE') THEN 'Isles'
 			WHEN country IN ('Australia', 'Japan', 'Singapore', 'Hong Kong', 'USA', 'Canada', 'Brazil') THEN 'Overseas'
 			ELSE 'Continent' END AS region FROM lines`},
-	{"calendar", "{day: date, month_start: date, week_start: date, fiscal_quarter: string, weekday: string, promotion: boolean}",
+	{"calendar",
+		"{day: date, month_start: date, week_start: date, fiscal_quarter: string, weekday: string, promotion: boolean}",
 		`SELECT d::DATE AS day, date_trunc('month', d)::DATE AS month_start, date_trunc('week', d)::DATE AS week_start,
 			year(d - INTERVAL 3 MONTH) || '-Q' || quarter(d - INTERVAL 3 MONTH) AS fiscal_quarter, dayname(d) AS weekday,
 			week(d) % 6 = 0 AS promotion FROM generate_series(DATE '2010-12-01', DATE '2011-12-31', INTERVAL 1 DAY) t(d)`},
@@ -57,19 +58,24 @@ var starQueries = []starQuery{
 		FROM retail JOIN calendar ON day = invoice_date::DATE WHERE country = $MARKET GROUP BY 1)
 		SELECT week_start, revenue, revenue / nullif(lag(revenue) OVER (ORDER BY week_start), 0) - 1 AS growth FROM weekly`},
 	{"best three of each category", 2, `SELECT category, stock_code, revenue FROM (
-		SELECT category, stock_code, sum(amount) AS revenue, rank() OVER (PARTITION BY category ORDER BY sum(amount) DESC) AS place
+		SELECT category, stock_code, sum(amount) AS revenue,
+		rank() OVER (PARTITION BY category ORDER BY sum(amount) DESC) AS place
 		FROM retail JOIN product USING (stock_code) WHERE supplier <> $SUPPLIER GROUP BY 1, 2) ranked WHERE place <= 3`},
 	{"sales and returns", 2, `SELECT 'sales' AS kind, country, sum(amount) FROM retail
 		WHERE quantity > 0 AND invoice_date >= $FROM GROUP BY 2
-		UNION ALL SELECT 'returns', country, -sum(amount) FROM retail WHERE quantity < 0 AND invoice_date >= $FROM GROUP BY 2`},
+		UNION ALL SELECT 'returns', country, -sum(amount) FROM retail
+		WHERE quantity < 0 AND invoice_date >= $FROM GROUP BY 2`},
 	{"subtotals by region", 2, `SELECT region, country, sum(amount), count(*) FROM retail JOIN market ON market = country
 		WHERE invoice_date >= $FROM GROUP BY ROLLUP (region, country)`},
-	{"cube of segments and weekdays", 2, `SELECT segment, weekday, sum(amount) FROM retail JOIN customer USING (customer_id)
+	{"cube of segments and weekdays", 2, `SELECT segment, weekday, sum(amount) FROM retail
+		JOIN customer USING (customer_id)
 		JOIN calendar ON day = invoice_date::DATE WHERE day >= $FROM GROUP BY CUBE (segment, weekday)`},
-	{"by quarter and by country", 3, `SELECT fiscal_quarter, country, GROUPING(fiscal_quarter, country), sum(amount), avg(quantity)
+	{"by quarter and by country", 3,
+		`SELECT fiscal_quarter, country, GROUPING(fiscal_quarter, country), sum(amount), avg(quantity)
 		FROM retail JOIN calendar ON day = invoice_date::DATE WHERE day >= $FROM
 		GROUP BY GROUPING SETS ((fiscal_quarter), (country), ())`},
-	{"two months compared", 1, `WITH this AS (SELECT category, sum(amount) AS revenue FROM retail JOIN product USING (stock_code)
+	{"two months compared", 1, `WITH this AS (SELECT category, sum(amount) AS revenue
+		FROM retail JOIN product USING (stock_code)
 			WHERE invoice_date >= $MONTH AND invoice_date < $NEXT GROUP BY 1),
 		last AS (SELECT category, sum(amount) AS revenue FROM retail JOIN product USING (stock_code)
 			WHERE invoice_date >= $BEFORE AND invoice_date < $MONTH GROUP BY 1)
@@ -78,7 +84,8 @@ var starQueries = []starQuery{
 		FROM (SELECT customer_id, sum(amount) AS spent FROM retail WHERE invoice_date >= $FROM GROUP BY 1) AS totals
 		JOIN customer USING (customer_id) GROUP BY 1`},
 	{"an average day, by month", 1, `SELECT date_trunc('month', day)::DATE, avg(revenue), max(revenue)
-		FROM (SELECT invoice_date::DATE AS day, sum(amount) AS revenue FROM retail WHERE country = $MARKET GROUP BY 1) AS daily
+		FROM (SELECT invoice_date::DATE AS day, sum(amount) AS revenue FROM retail
+		WHERE country = $MARKET GROUP BY 1) AS daily
 		GROUP BY 1`},
 	{"every day of a product", 1, `SELECT d::DATE, coalesce(units, 0)
 		FROM generate_series($MONTH::TIMESTAMP, $NEXT::TIMESTAMP, INTERVAL '1 day') AS days(d)

@@ -49,7 +49,8 @@ func (s *suite) star() {
 	dir, declared := s.TempDir(), "tables:"
 	for _, t := range starTables {
 		file := filepath.Join(dir, t.name+".parquet")
-		require.NoError(s, peer.Exec(s.Context(), fmt.Sprintf("CREATE TABLE %s AS %s; COPY %[1]s TO %[3]s", t.name, t.rows, ast.Text(file))))
+		create := fmt.Sprintf("CREATE TABLE %s AS %s; COPY %[1]s TO %[3]s", t.name, t.rows, ast.Text(file))
+		require.NoError(s, peer.Exec(s.Context(), create))
 		declared += fmt.Sprintf("\n  - {name: %s, files: %q, columns: %s}", t.name, file, t.columns)
 	}
 	included := filepath.Join(dir, "star.yaml")
@@ -83,7 +84,8 @@ func (d *server) starRound(round int) (askings []starAsking) {
 		a.rows, a.ours = d.s.ask(d.conn, a.sql)
 		askings = append(askings, a)
 	}
-	logged, _ := d.s.ask(d.conn, fmt.Sprintf("SELECT route, reason FROM stratad.queries ORDER BY id DESC LIMIT %d", len(askings)))
+	logged, _ := d.s.ask(d.conn,
+		"SELECT route, reason FROM stratad.queries ORDER BY id DESC LIMIT "+strconv.Itoa(len(askings)))
 	for i, entry := range logged {
 		askings[len(askings)-1-i].route = string(entry[0]) + ": " + string(entry[1])
 	}
@@ -119,8 +121,9 @@ func (p *duckPeer) checkStar(a *starAsking) (worst float64) {
 			}
 		}
 	}
+	bar := weakest + defaultError*math.Abs(weakest)
 	for key, i := range left {
-		require.LessOrEqual(p.s, truth.Columns[a.keys].Float(i), weakest+defaultError*math.Abs(weakest), "%s\nlacks %s", a.sql, key)
+		require.LessOrEqual(p.s, truth.Columns[a.keys].Float(i), bar, "%s\nlacks %s", a.sql, key)
 	}
 	return worst
 }
@@ -137,7 +140,8 @@ func cellsOf(b *row.Batch, i int) [][]byte {
 }
 
 func (s *suite) reportStar(rounds [][]starAsking, off int) {
-	t := s.detail("The star schema, with only the tables declared", "Query", "Route", "First round", "After five", "DuckDB", "Speed")
+	t := s.detail("The star schema, with only the tables declared",
+		"Query", "Route", "First round", "After five", "DuckDB", "Speed")
 	var ours, duck []time.Duration
 	var routes strings.Builder
 	spared := 0

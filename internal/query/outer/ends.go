@@ -32,7 +32,8 @@ func WithEnds(a *answer.Answer, terms contract.Contract) (rows *row.Batch, estim
 	return rows, estimated
 }
 
-func endsOf(values *row.Column, intervals []contract.Interval, terms contract.Contract) (ends [compound.Ends]row.Column) {
+func endsOf(values *row.Column, intervals []contract.Interval, terms contract.Contract) []row.Column {
+	ends := make([]row.Column, compound.Ends)
 	for i := range ends {
 		ends[i].Type = row.Float64.Type()
 	}

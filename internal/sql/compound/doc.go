@@ -27,5 +27,5 @@
 // corners, and so on. Where the inputs' intervals hold, so do these, however the errors depend on each other.
 // A comparison must come out the same anywhere in the intervals, or the statement fails, and the router then
 // asks for exact parts. What cannot be carried at all, such as a rank by an estimate, is found when the plan is
-// built, and Part.Estimable is false.
+// built, and Statement.MayEstimate says so.
 package compound

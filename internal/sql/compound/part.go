@@ -14,8 +14,6 @@ import (
 type Part struct {
 	Query   *plan.Query
 	Columns []row.Type
-	// Estimable is true if the statement can carry the error of its estimates.
-	Estimable bool
 
 	bit partSet
 	// aggregated is by column, and true of those that could be estimates.

@@ -1,8 +1,10 @@
 package compound
 
 import (
+	"cmp"
 	"maps"
 	"math/bits"
+	"slices"
 
 	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/sql/bound"
@@ -22,10 +24,11 @@ type Statement struct {
 	// Size counts the expressions that it keeps.
 	Size int
 
-	root  *bound.Operator
-	zoned bool
-	ctes  map[uint64]*bound.Operator
-	parts []*Part
+	root      *bound.Operator
+	zoned     bool
+	ctes      map[uint64]*bound.Operator
+	parts     []*Part
+	estimable partSet
 	// tops has the parts by the operator that they stand for. Only one with grouping sets may have several.
 	tops map[*bound.Operator][]*Part
 }
@@ -48,18 +51,42 @@ func Build(root *bound.Operator, zoned bool) (*Statement, plan.Unplannable) {
 	if s.parts == nil {
 		return nil, ""
 	}
-	// A trial with every part estimated shows which of them the error can be carried from.
+	return s.tried()
+}
+
+// For returns the statement without the parts that the tables' sizes rule out: those that join a subquery of a larger
+// table. That subquery's own parts then stand directly under the statement, and so may be estimated.
+func (s *Statement) For(values plan.Values) *Statement {
+	ruledOut := func(p *Part) bool {
+		if !p.Query.Nested {
+			return false
+		}
+		_, why := p.Query.At(values)
+		return why != nil
+	}
+	if !slices.ContainsFunc(s.parts, ruledOut) {
+		return s
+	}
+	rest := *s
+	rest.tops = maps.Clone(s.tops)
+	maps.DeleteFunc(rest.tops, func(_ *bound.Operator, parts []*Part) bool { return slices.ContainsFunc(parts, ruledOut) })
+	tried, _ := rest.tried() // if it cannot be written, Write will say why
+	return cmp.Or(tried, s)
+}
+
+// MayEstimate reports whether the statement can carry the error of a part's estimates.
+func (s *Statement) MayEstimate(p *Part) bool { return s.estimable&p.bit != 0 }
+
+// tried finds which parts the error can be carried from, by a trial in which all are estimated.
+func (s *Statement) tried() (*Statement, plan.Unplannable) {
 	trial := &supposed{answers: true}
 	w := s.writer(trial, nil)
 	w.statement()
 	if w.failure != "" {
 		return nil, w.failure
 	}
-	estimable := trial.asked &^ w.refused
-	for _, p := range s.parts {
-		p.Estimable = estimable&p.bit != 0
-	}
-	s.Gain, s.Estimable, s.Decides = max(w.gain, 1), bits.OnesCount64(uint64(estimable)), w.deciding&estimable != 0
+	s.estimable = trial.asked &^ w.refused
+	s.Gain, s.Estimable, s.Decides = max(w.gain, 1), bits.OnesCount64(uint64(s.estimable)), w.deciding&s.estimable != 0
 	return s, ""
 }
 

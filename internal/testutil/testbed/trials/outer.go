@@ -15,7 +15,11 @@ import (
 
 // OuterFormsAgree puts so many statements of each outer form to each exact route, and holds them to the oracle.
 func OuterFormsAgree(t *testing.T, open Open, seed uint64, each int) {
-	const byDay = `[shop, "date_trunc('day', placed)"]`
+	const (
+		byDay  = `[shop, "date_trunc('day', placed)"]`
+		totals = "samples: [{name: s, table: orders, qcs: " + byDay + ", fraction: 0.4, min_rows: 0}]"
+		rollup = "rollups: [{name: r, table: orders, group_by: " + byDay + ", totals: [items, delta, price, weight]}]"
+	)
 	summed := querygen.Settled()
 	summed.Aggregates = slices.DeleteFunc(summed.Aggregates, func(call string) bool { return call == "count(channel)" })
 	for _, route := range []struct {
@@ -23,8 +27,8 @@ func OuterFormsAgree(t *testing.T, open Open, seed uint64, each int) {
 		from, synopsis string
 		words          querygen.Vocabulary
 	}{
-		{answer.Totals, "orders", "samples: [{name: s, table: orders, qcs: " + byDay + ", fraction: 0.4, min_rows: 0}]", summed},
-		{answer.Rollup, "orders", "rollups: [{name: r, table: orders, group_by: " + byDay + ", totals: [items, delta, price, weight]}]", summed},
+		{answer.Totals, "orders", totals, summed},
+		{answer.Rollup, "orders", rollup, summed},
 		{answer.Sample, "s", "samples: [{name: s, table: orders, qcs: [customer], fraction: 1}]", querygen.Estimable()},
 		{answer.Base, "orders", "", querygen.Everything()},
 	} {
@@ -58,7 +62,7 @@ func openWithShops(t *testing.T, open Open, synopses string, rows int) *testbed.
 	return bed
 }
 
-// OuterFormsKeepThePromise puts statements of each outer form to a sample, until so many are estimated where they can be.
+// OuterFormsKeepThePromise puts statements of each outer form to a sample, until so many are estimated.
 func OuterFormsKeepThePromise(t *testing.T, open Open, seed uint64, each int) {
 	bed := openWithShops(t, open, "samples: [{name: s, table: orders, qcs: [shop], fraction: 0.5, min_rows: 0}]", 20_000)
 	bed.Run("resample")
