@@ -1,6 +1,7 @@
 package rollup
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -60,22 +61,7 @@ func (q *Query) selectGroups() error {
 	if q.scope.Alone {
 		from = 0
 	}
-	if len(q.filter) == 0 {
-		q.whole = q.present(from, q.Groups)
-	}
-	for i, t := range q.filter {
-		verdicts, entries := row.Values[verdict](&t.values), q.entries(t)
-		if i > 0 {
-			q.whole = slices.DeleteFunc(q.whole, func(g int32) bool { return verdicts[entries[g]] == none })
-			continue
-		}
-		q.whole = make([]int32, 0, q.Groups-from)
-		for g, entry := range entries[from:] {
-			if verdicts[entry] != none && (q.Empty == 0 || q.rows.at(int32(from+g)) > 0) {
-				q.whole = append(q.whole, int32(from+g))
-			}
-		}
-	}
+	q.whole = q.passingFilter(from)
 	if err := q.findEdges(); err != nil {
 		return err
 	}
@@ -95,6 +81,49 @@ func (q *Query) selectGroups() error {
 		return fmt.Errorf("most of the rows are in buckets of %s that the filter cuts through", q.set.Names()[q.cut])
 	}
 	return nil
+}
+
+// passingFilter returns the groups, from one on, of which any row may pass the filter.
+func (q *Query) passingFilter(from int) []int32 {
+	if len(q.filter) == 0 {
+		return q.present(from, q.Groups)
+	}
+	type test struct {
+		verdicts []verdict
+		entries  []int32
+		// share is that of its dimension's values which pass.
+		share float64
+	}
+	var tests []test
+	for _, t := range q.filter {
+		own := test{verdicts: row.Values[verdict](&t.values), entries: q.entries(t)}
+		for _, v := range own.verdicts {
+			own.share += float64(min(v, some)) / float64(len(own.verdicts))
+		}
+		tests = append(tests, own)
+	}
+	slices.SortStableFunc(tests, func(a, b test) int { return cmp.Compare(a.share, b.share) })
+	// Verdicts come in no order, so these loops have no branch on them.
+	var room [2048]int32
+	passing := make([]int32, 0, int(min(1.2*tests[0].share, 1)*float64(q.Groups)))
+	for ; from < q.Groups; from += len(room) {
+		n, first := 0, tests[0]
+		for i, entry := range first.entries[from:min(from+len(room), q.Groups)] {
+			room[n], n = int32(from+i), n+int(min(first.verdicts[entry], some))
+		}
+		for _, t := range tests[1:] {
+			left := room[:n]
+			n = 0
+			for _, g := range left {
+				room[n], n = g, n+int(min(t.verdicts[t.entries[g]], some))
+			}
+		}
+		passing = append(passing, room[:n]...)
+	}
+	if q.Empty > 0 {
+		return slices.DeleteFunc(passing, func(g int32) bool { return q.rows.at(g) == 0 })
+	}
+	return passing
 }
 
 func (q *Query) findEdges() error {
