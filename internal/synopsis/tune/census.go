@@ -15,7 +15,7 @@ func Census(hashes [][]uint32, share float64) int64 {
 	}
 	width := bits.Len(uint(rows)) + 1
 	slots := make([]slot, 1<<width)
-	var withRows [4]float64 // how many values have had so many rows, up to 3
+	var withRows [5]float64 // how many values have had at least so many rows
 	for i := range rows {
 		var hash uint64
 		for _, of := range hashes {
@@ -30,12 +30,27 @@ func Census(hashes [][]uint32, share float64) int64 {
 			withRows[n]++
 		}
 	}
-	seen, once, twice := withRows[1], withRows[1]-withRows[2], withRows[2]-withRows[3]
+	seen := withRows[1]
+	once, twice, thrice := withRows[1]-withRows[2], withRows[2]-withRows[3], withRows[3]-withRows[4]
 	if once == 0 || share == 1 {
 		return int64(seen)
 	}
-	// Haas and Stokes's first-order jackknife is right for even counts, and too low for skewed ones, where Chao and Lin's is nearer.
-	jackknife := seen / (1 - (1-share)*once/float64(rows))
-	chao := seen + once*once/(2*twice+once*share/(1-share))
-	return int64(math.Ceil(max(jackknife, chao)))
+	return int64(math.Ceil(seen + min(unseen(once, twice, thrice, 1/share-1), once*(1/share-1))))
+}
+
+// unseen estimates how many new values so many times more rows would bring, from those seen once, twice and thrice.
+func unseen(once, twice, thrice, more float64) float64 {
+	// Chao and Lin's is right where all values are equally common, and otherwise too low.
+	even := once * once / (2*twice + once/more)
+	const fewestThrice = 20
+	if thrice < fewestThrice {
+		return even
+	}
+	// In a long tail new values keep coming. This is Fisher's model, in which their rates have a gamma distribution.
+	spread := 3*thrice/twice - 2*twice/once
+	power := 1 - 2*twice/once/spread
+	if spread <= 0 || power == 0 {
+		return even
+	}
+	return max(even, once/(spread*power)*(math.Pow(1+spread*more, power)-1))
 }

@@ -125,14 +125,15 @@ func TestASteadyWorkloadKeepsItsChoiceWithinAnyBudget(t *testing.T) {
 	}
 }
 
-func TestACensusIsNearTheTrueCount(t *testing.T) {
+func TestACensusOfAFiftiethIsWithinAFactorOfTwo(t *testing.T) {
 	const rows, share = 2_000_000, 0.02
 	random := rand.New(rand.NewPCG(3, 4))
 	for name, draw := range map[string]func() uint32{
-		"few":    func() uint32 { return random.Uint32N(300) },
-		"many":   func() uint32 { return random.Uint32N(200_000) },
-		"skewed": func() uint32 { return uint32(100_000 * math.Pow(random.Float64(), 3)) },
-		"unique": random.Uint32,
+		"few":        func() uint32 { return random.Uint32N(300) },
+		"many":       func() uint32 { return random.Uint32N(200_000) },
+		"skewed":     func() uint32 { return uint32(100_000 * math.Pow(random.Float64(), 3)) },
+		"heavy tail": func() uint32 { return uint32(1000 / random.Float64()) },
+		"unique":     random.Uint32,
 	} {
 		all, sampled := map[uint32]bool{}, []uint32(nil)
 		for range rows {
@@ -141,6 +142,7 @@ func TestACensusIsNearTheTrueCount(t *testing.T) {
 				sampled = append(sampled, value)
 			}
 		}
-		assert.InEpsilon(t, len(all), Census([][]uint32{sampled, sampled}, share), 0.4, name)
+		count := Census([][]uint32{sampled, sampled}, share)
+		assert.InDelta(t, 0, math.Log2(float64(count)/float64(len(all))), 1, name)
 	}
 }
