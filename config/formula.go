@@ -2,6 +2,7 @@ package config
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 )
 
@@ -23,6 +24,11 @@ func (c Column) Sound(attempt string) string {
 		inRange = fmt.Sprintf("(%s).v BETWEEN '0001-01-01' AND '9999-12-31 23:59:59.999999'", attempt)
 	}
 	return fmt.Sprintf("(%s IS NOT NULL AND coalesce(%s, true))", attempt, inRange)
+}
+
+// ReadColumns returns those that are not computed.
+func (t Table) ReadColumns() []Column {
+	return slices.DeleteFunc(slices.Clone(t.Columns), func(c Column) bool { return c.Expr != "" })
 }
 
 // Formulas returns those of the computed columns, by their names in lower case.

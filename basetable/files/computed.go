@@ -15,11 +15,6 @@ import (
 
 func computed(c config.Column) bool { return c.Expr != "" }
 
-// readColumns are the table's columns that files hold.
-func (t *Table) readColumns() []config.Column {
-	return slices.DeleteFunc(slices.Clone(t.def.Columns), computed)
-}
-
 // stream gives some of the table's columns, in the order of the file's rows.
 func (t *Table) stream(ctx context.Context, f *datafile.File, l datafile.Layout, columns []config.Column,
 	fn func(*row.Batch) error,
@@ -41,7 +36,7 @@ func (t *Table) stream(ctx context.Context, f *datafile.File, l datafile.Layout,
 func (t *Table) selectFrom(ctx context.Context, f *datafile.File, l datafile.Layout, items []string,
 	fn func(*row.Batch) error,
 ) error {
-	return f.Rows(ctx, l, t.readColumns(), func(read *row.Batch) error {
+	return f.Rows(ctx, l, t.def.ReadColumns(), func(read *row.Batch) error {
 		in := engine.InputOf(read)
 		defer in.Release()
 		return t.options.Reader.Stream(ctx, "SELECT "+strings.Join(items, ", ")+" FROM "+in.SQL(), fn)

@@ -26,7 +26,7 @@ func (t *Table) directOf(ctx context.Context, f *datafile.File, report datafile.
 	if zoned || err != nil {
 		return nil, err
 	}
-	return f.Direct(ctx, report, t.readColumns())
+	return f.Direct(ctx, report, t.def.ReadColumns())
 }
 
 // exprsAreZoned reports whether a computed column may go by the time zone, which in a user's query need not be UTC.

@@ -127,6 +127,7 @@ func TestAFilterSkipsFolders(t *testing.T) {
 	}
 	l.copy("year=2024/city=A/own.parquet", "SELECT 9 AS n, 2026 AS year")
 	l.agrees(true)
+	assert.Contains(t, l.relation(), "substr(")
 	l.spoil("year=2025/city=A/a.parquet", func(int64) int64 { return 0 }, func(size int64) int64 { return size })
 	assert.Equal(t, []string{"2 | São", "9 | A"}, testbed.Lines(l.Ask("SELECT n, city FROM t WHERE year > 2025 ORDER BY 1")))
 	_, err := l.Router().Session().Execute(t.Context(), "SELECT n FROM t")

@@ -15,7 +15,7 @@ func (t *Table) refuseMisspelling(entries []entry) error {
 	if len(filled) == 0 {
 		return nil
 	}
-	for _, c := range t.readColumns() {
+	for _, c := range t.def.ReadColumns() {
 		mayHave := func(e entry) bool { return e.Layout.Checked || !slices.Contains(e.Lacks, c.Name) }
 		if slices.ContainsFunc(filled, mayHave) {
 			continue

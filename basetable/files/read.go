@@ -17,7 +17,7 @@ func (t *Table) withFile(ctx context.Context, p *places, f file, work func(*data
 	}
 	defer h.Close()
 	err = work(&datafile.File{
-		Engine: t.options.Reader, Data: h.File, Size: f.Size, Path: f.Path,
+		Engine: t.options.Reader, Data: h.File, Size: f.Size, Path: f.Path, Root: t.root,
 		Options: datafile.OptionsOf(t.def), Need: h.needSpans(),
 	})
 	if ctx.Err() != nil {

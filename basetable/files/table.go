@@ -191,7 +191,7 @@ func (t *Table) check(ctx context.Context, p *places, f file) (found findings, e
 		return found, nil
 	}
 	err = t.withFile(ctx, p, f, func(data *datafile.File) error {
-		report, err := data.Check(ctx, t.readColumns())
+		report, err := data.Check(ctx, t.def.ReadColumns())
 		if err != nil {
 			return err
 		}

@@ -55,10 +55,13 @@ func (c *Client) RunJob(ctx context.Context, name string) (JobStatus, error) {
 }
 
 // call returns a *Problem where the daemon refuses.
-func call[Reply, Request any](ctx context.Context, c *Client, method, path string, body Request) (reply Reply, err error) {
-	content, err := open(ctx, c, method, path, body)
-	if err != nil {
-		return reply, err
+func call[Reply, Request any](ctx context.Context, c *Client, method, path string, body Request) (Reply, error) {
+	return readReply[Reply](open(ctx, c, method, path, body))
+}
+
+func readReply[Reply any](content io.ReadCloser, failure error) (reply Reply, err error) {
+	if failure != nil {
+		return reply, failure
 	}
 	defer content.Close()
 	text, err := io.ReadAll(content)
@@ -74,11 +77,15 @@ func open[Request any](ctx context.Context, c *Client, method, path string, body
 	if err != nil {
 		return nil, err
 	}
+	return c.send(ctx, method, path, "application/json", text)
+}
+
+func (c *Client) send(ctx context.Context, method, path, contentType string, text []byte) (io.ReadCloser, error) {
 	request, err := http.NewRequestWithContext(ctx, method, c.base+path, bytes.NewReader(text))
 	if err != nil {
 		return nil, err
 	}
-	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Content-Type", contentType)
 	if c.Waiting != nil {
 		defer c.Waiting()()
 	}

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"regexp"
 	"strings"
+	"unicode/utf8"
 
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/engine"
@@ -171,9 +172,7 @@ func (f *File) chooseAbsent(ctx context.Context, def config.Column) (string, err
 	}
 	want := digests{}
 	want.addColumn("value", &value)
-	pattern := ast.Text("(?i).*/" + regexp.QuoteMeta(fieldName(def)) + "=([^/]*)/")
-	written := fmt.Sprintf("regexp_extract(%s, %s, 1)", PathColumn, pattern)
-	for _, text := range []string{written, "url_decode(" + written + ")"} {
+	for _, text := range f.folderTexts(def) {
 		for _, candidate := range fromTextCandidates(text, def, asText) {
 			query := fmt.Sprintf("SELECT %s AS value FROM (SELECT %s AS %s)", candidate, ast.Text(f.Path), PathColumn)
 			got, err := f.digestsOf(ctx, query)
@@ -183,6 +182,21 @@ func (f *File) chooseAbsent(ctx context.Context, def config.Column) (string, err
 		}
 	}
 	return "", nil
+}
+
+// numberedFolders vary little in length, so most paths that start with them have their values in the same places.
+var numberedFolders = regexp.MustCompile(`^([^/=]+=[-0-9]+/)+`)
+
+// folderTexts returns SQL that may give a folder's value as text. A filter runs it once for each file.
+func (f *File) folderTexts(def config.Column) (texts []string) {
+	numbered := "/" + numberedFolders.FindString(strings.TrimPrefix(f.Path, f.Root))
+	if before, after, found := strings.Cut(numbered, "/"+fieldName(def)+"="); found {
+		start := utf8.RuneCountInString(f.Root+before+fieldName(def)) + 2
+		texts = append(texts, fmt.Sprintf("substr(%s, %d, %d)", PathColumn, start, strings.IndexByte(after, '/')))
+	}
+	pattern := ast.Text("(?i).*/" + regexp.QuoteMeta(fieldName(def)) + "=([^/]*)/")
+	written := fmt.Sprintf("regexp_extract(%s, %s, 1)", PathColumn, pattern)
+	return append(texts, written, "url_decode("+written+")")
 }
 
 // fromTextCandidates returns SQL that may well convert text as we do, the quickest first.

@@ -43,6 +43,8 @@ type File struct {
 	Size   int64
 	// Path tells the format and the compression, and its folders may give values, as year=2026 does.
 	Path string
+	// Root, unless empty, starts the paths of all the files that may be read together with this one.
+	Root string
 	Options
 	// Need, unless nil, is called for the bytes of Data that are about to be read.
 	Need func(context.Context, []Span) error
@@ -138,6 +140,9 @@ var formats = map[string]string{
 // ErrUnknownFormat is for the caller to add its remedy to.
 var ErrUnknownFormat = errors.New("its name does not tell its format")
 
+// ErrNoColumns is for a file, or a JSON row, that has none of the columns.
+var ErrNoColumns = errors.New("it has none of the table's columns")
+
 // FormatOf returns the format that a file's name tells, if any.
 func FormatOf(name string) string {
 	name = strings.TrimSuffix(strings.TrimSuffix(strings.ToLower(name), ".gz"), ".zst")
@@ -171,7 +176,7 @@ func (f *File) Check(ctx context.Context, columns []config.Column) (Report, erro
 	}
 	report, err := r.check(ctx, columns)
 	if err == nil && report.Rows > 0 && report.Names != nil && len(report.Lacks) == len(columns) {
-		err = fmt.Errorf("it has none of the table's columns, but %.200s", strings.Join(report.Names, ", "))
+		err = fmt.Errorf("%w, but %.200s", ErrNoColumns, strings.Join(report.Names, ", "))
 	}
 	return report, f.plain(err)
 }

@@ -56,7 +56,10 @@ func (f jsonFile) rows(ctx context.Context, l Layout, columns []config.Column, f
 	err := f.objects(ctx, func(object []byte) error {
 		_, err := decoder.Decode(ctx, object, out.Columns)
 		// A row that has one of the table's columns may have none of those that are wanted now.
-		if err != nil && (!l.Checked || !errors.Is(err, decode.ErrNoColumns)) {
+		switch empty := errors.Is(err, decode.ErrNoColumns); {
+		case empty && !l.Checked:
+			return badRow{noColumns{err}}
+		case err != nil && !empty:
 			return badRow{err}
 		}
 		return out.endRow()
@@ -66,6 +69,11 @@ func (f jsonFile) rows(ctx context.Context, l Layout, columns []config.Column, f
 	}
 	return out.flush()
 }
+
+// noColumns is ErrNoColumns in the decoder's words.
+type noColumns struct{ error }
+
+func (noColumns) Is(target error) bool { return target == ErrNoColumns }
 
 func (f jsonFile) messages(ctx context.Context, _ Layout, yield func([]byte) error) error {
 	return f.objects(ctx, yield)

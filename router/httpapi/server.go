@@ -21,6 +21,7 @@ import (
 // Daemon is what the routes other than the query's ask.
 type Daemon interface {
 	operator
+	loader
 	monitored
 	Verify(ctx context.Context) (api.Verification, error)
 	Advise(ctx context.Context) (api.Advice, error)
@@ -56,6 +57,7 @@ func Handler(r *router.Router, d Daemon) *http.ServeMux {
 		return writeJSON(w, http.StatusOK, visibleStatus(request, d.Status()))
 	})))
 	handleOperations(mux, d)
+	handleLoads(mux, d)
 	handleMonitoring(mux, d)
 	handleConsole(mux, consoleRoutes{r, d})
 	mux.Handle("POST /v1/verify", action(func(request *http.Request, _ struct{}) (api.Verification, error) { return d.Verify(request.Context()) }))

@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"slices"
 	"strings"
 	"testing"
 
@@ -137,8 +138,8 @@ func (b *Bed) commit(ctx context.Context, t *catalog.Table, declared *row.Batch)
 		return err
 	}
 	offset := basetable.Offset{Topic: t.Config.Topic, LeaderEpoch: basetable.NoLeaderEpoch}
-	if len(offsets) > 0 {
-		offset = offsets[0]
+	if i := slices.IndexFunc(offsets, func(o basetable.Offset) bool { return o.Partition == 0 }); i >= 0 {
+		offset = offsets[i]
 	}
 	hidden := rows.Columns[copy(rows.Columns, declared.Columns):]
 	priorities := ingest.NewPriorities(t.Config.Seed, offset.Topic, 0, 0)

@@ -33,7 +33,7 @@ func ReadFile(ctx context.Context, path string, o datafile.Options) (*File, erro
 		return err
 	})
 	if err != nil {
-		return nil, fmt.Errorf("%s: %w%s", path, err, remedy(err))
+		return nil, fmt.Errorf("%s: %w%s", path, err, Remedy(err))
 	}
 	file := &File{Path: path, Rows: report.Rows}
 	for _, warning := range report.Warnings {
@@ -67,8 +67,8 @@ func WithFile(path string, o datafile.Options, use func(*datafile.File) error) e
 	return use(&datafile.File{Engine: db, Data: data, Size: info.Size(), Path: path, Options: o})
 }
 
-// remedy names the flag that answers what a file leaves open.
-func remedy(err error) string {
+// Remedy names the flag that answers what a file leaves open.
+func Remedy(err error) string {
 	ambiguity, ambiguous := errors.AsType[*datafile.Ambiguity](err)
 	switch {
 	case errors.Is(err, datafile.ErrUnknownFormat):
