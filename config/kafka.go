@@ -19,10 +19,12 @@ type Kafka struct {
 
 // SASL says how to log in to the brokers.
 type SASL struct {
-	// Mechanism is plain, scram-sha-256, scram-sha-512, or empty for no login.
+	// Mechanism is plain, scram-sha-256, scram-sha-512, oauthbearer, or empty for no login.
 	Mechanism string
 	Username  string
 	Password  Secret
+	// OAuth takes the place of those two for oauthbearer.
+	OAuth OAuth
 }
 
 // Registry says how to reach a Schema Registry.
@@ -56,8 +58,13 @@ func readKafka(s *section, tables []Table) Kafka {
 	}
 	k.TLS = readClientTLS(s.get("tls"))
 	if sasl := s.get("sasl"); sasl.present() {
-		if k.SASL = readSASL(sasl.section()); k.SASL.Mechanism == "plain" && k.TLS == nil {
+		k.SASL = readSASL(sasl.section())
+		switch {
+		case k.TLS != nil:
+		case k.SASL.Mechanism == "plain":
 			sasl.warn("plain sends the password as it is; add `tls: true`, or use scram-sha-512")
+		case k.SASL.Mechanism == OAuthBearer:
+			sasl.warn("oauthbearer sends the token as it is; add `tls: true` under kafka")
 		}
 	}
 	if registry := s.get("schema_registry"); registry.present() {
@@ -70,8 +77,13 @@ func readKafka(s *section, tables []Table) Kafka {
 }
 
 func readSASL(s *section) SASL {
+	mechanism := s.get("mechanism").required("scram-sha-512").
+		choice("scram-sha-512", "plain", "scram-sha-256", "scram-sha-512", OAuthBearer)
+	if mechanism == OAuthBearer {
+		return SASL{Mechanism: mechanism, OAuth: readOAuth(s)}
+	}
 	sasl := SASL{
-		Mechanism: s.get("mechanism").required("scram-sha-512").choice("scram-sha-512", "plain", "scram-sha-256", "scram-sha-512"),
+		Mechanism: mechanism,
 		Username:  s.get("username").required("stratad").text(""),
 		Password:  s.secret("password"),
 	}

@@ -58,6 +58,9 @@ func (c *Client) Reset() {
 func (c *Client) explain(err error) error {
 	remote, _ := errors.AsType[*net.OpError](err)
 	switch {
+	case errors.Is(err, kerr.SaslAuthenticationFailed) && c.config.SASL.Mechanism == config.OAuthBearer:
+		return fmt.Errorf("the broker refuses the token of %q; check the scope, audience and extensions in kafka.sasl",
+			c.config.SASL.OAuth.ClientID)
 	case errors.Is(err, kerr.SaslAuthenticationFailed):
 		return fmt.Errorf("the broker refuses the login of %q; check the username, password and mechanism in kafka.sasl", c.config.SASL.Username)
 	case errors.Is(err, kerr.UnsupportedSaslMechanism), errors.Is(err, kerr.IllegalSaslState):

@@ -40,6 +40,8 @@ func mechanism(c config.SASL) sasl.Mechanism {
 		return scram.Sha256(scramLogin)
 	case "scram-sha-512":
 		return scram.Sha512(scramLogin)
+	case config.OAuthBearer:
+		return newTokens(c.OAuth)
 	}
 	return nil
 }

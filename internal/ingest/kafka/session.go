@@ -70,6 +70,14 @@ func (s *session) Write(p []byte) (int, error) {
 }
 
 func (s *session) logIn(ctx context.Context) error {
+	err := s.converse(ctx)
+	if bearer, ok := s.mechanism.(*tokens); ok && errors.Is(err, kerr.SaslAuthenticationFailed) {
+		bearer.refused()
+	}
+	return err
+}
+
+func (s *session) converse(ctx context.Context) error {
 	conversation, message, err := s.mechanism.Authenticate(ctx, s.address)
 	if err != nil {
 		return err

@@ -26,6 +26,7 @@ func TestApacheKafka(t *testing.T) {
 			})
 		}
 	})
+	t.Run("OAUTHBEARER", func(t *testing.T) { oauthBearer(t, c, certificates) })
 	kafkatest.Run(t, c, certificates)
 }
 

@@ -2,7 +2,9 @@ package propose
 
 import (
 	"fmt"
+	"maps"
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -73,6 +75,23 @@ func tlsEntries(c config.ClientTLS) []string {
 	return mapping("ca_file", c.CAFile, "cert_file", c.CertFile, "key_file", c.KeyFile, "server_name", c.ServerName)
 }
 
+func oauthEntries(o config.OAuth) []string {
+	entries := mapping("mechanism", config.OAuthBearer, "token_url", o.TokenURL, "client_id", o.ClientID,
+		"client_secret_file", o.ClientSecret.File, "client_secret_env", o.ClientSecret.Env,
+		"scope", o.Scope, "audience", o.Audience)
+	if tls := tlsEntries(o.TLS); tls != nil {
+		entries = append(entries, "tls: "+flow(tls))
+	}
+	var extensions []string
+	for _, name := range slices.Sorted(maps.Keys(o.Extensions)) {
+		extensions = append(extensions, mapping(name, o.Extensions[name])...)
+	}
+	if extensions != nil {
+		entries = append(entries, "extensions: "+flow(extensions))
+	}
+	return entries
+}
+
 func kafkaLines(k config.Kafka) []string {
 	lines := []string{"brokers: " + list(k.Brokers)}
 	if k.Group != "stratad" {
@@ -81,7 +100,9 @@ func kafkaLines(k config.Kafka) []string {
 	if k.TLS != nil {
 		lines = append(lines, "tls: "+flow(tlsEntries(*k.TLS)))
 	}
-	if s := k.SASL; s.Mechanism != "" {
+	if s := k.SASL; s.Mechanism == config.OAuthBearer {
+		lines = append(lines, "sasl: "+flow(oauthEntries(s.OAuth)))
+	} else if s.Mechanism != "" {
 		lines = append(lines, "sasl: "+flow(mapping("mechanism", s.Mechanism, "username", s.Username, "password_file", s.Password.File, "password_env", s.Password.Env)))
 	}
 	if r := k.Registry; r.URL != "" {
