@@ -131,6 +131,12 @@ type Distant interface {
 	Stream(ctx context.Context, sql string, fn func(*row.Batch) error) error
 }
 
+// Selective is a Table that cannot hold every value of its columns' types.
+type Selective interface {
+	// Unstorable tells reject of each row that a commit would fail on.
+	Unstorable(ctx context.Context, rows *row.Batch, reject func(i int, reason error)) error
+}
+
 // Table is a base table that takes rows from Kafka.
 type Table interface {
 	Reader

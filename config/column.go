@@ -29,6 +29,8 @@ type Column struct {
 	Strptime string
 	// Base64 is true for a decimal that comes as Kafka Connect writes it: its unscaled bytes.
 	Base64 bool
+	// RenamedFrom has the names under which the column may still be stored.
+	RenamedFrom []string
 	// Expr is SQL over ExprInputs, for a column that is computed and not read. Such a column has no Path.
 	Expr string
 }
@@ -55,18 +57,19 @@ func readColumns(v value) []Column {
 		return nil
 	}
 	var columns []Column
-	var exprs []value
+	var exprs, read []value
 	for _, entry := range entries {
 		switch name := entry.key; {
-		case row.Hidden.Index(name) >= 0 || name == "" || name[0] == '#' || strings.ContainsFunc(name, unicode.IsControl):
+		case reserved(name):
 			entry.fail("this name is reserved; choose another, and give the field's own as `path`")
 		case slices.ContainsFunc(columns, func(c Column) bool { return strings.EqualFold(c.Name, name) }):
 			entry.fail("another column has this name in another letter case; SQL cannot tell them apart, so rename one")
 		default:
 			column, expr := readColumn(entry)
-			columns, exprs = append(columns, column), append(exprs, expr)
+			columns, exprs, read = append(columns, column), append(exprs, expr), append(read, entry)
 		}
 	}
+	checkFormerNames(columns, read)
 	inputs := Table{Columns: columns}.ExprInputs()
 	if slices.ContainsFunc(inputs, func(f row.Field) bool { return f.Type.Kind == row.Invalid }) {
 		return columns
@@ -82,6 +85,10 @@ func readColumns(v value) []Column {
 	return columns
 }
 
+func reserved(name string) bool {
+	return row.Hidden.Index(name) >= 0 || name == "" || name[0] == '#' || strings.ContainsFunc(name, unicode.IsControl)
+}
+
 // readColumn leaves the expr, if there is one, for when all the columns are known.
 func readColumn(v value) (c Column, expr value) {
 	c = Column{Name: v.key, Path: []string{v.key}}
@@ -90,6 +97,7 @@ func readColumn(v value) (c Column, expr value) {
 		return c, value{}
 	}
 	s := v.section()
+	c.RenamedFrom = s.get("renamed_from").formerNames()
 	typ, path, unit, layout, encoding, expr := s.get("type"), s.get("path"), s.get("unit"), s.get("layout"), s.get("encoding"), s.get("expr")
 	from := s.get("from")
 	if typ.present() || !expr.present() {

@@ -29,7 +29,7 @@ type Base struct {
 func Run(t *testing.T, open func(*testing.T) Base) {
 	for name, test := range map[string]func(*trial){
 		"commits": commits, "rejects": rejects, "definitions": definitions, "reopening": reopening, "deletes": deletes, "samples": samples,
-		"purges": purges, "terms": terms, "formulas": formulas,
+		"purges": purges, "terms": terms, "formulas": formulas, "renames": renames,
 		"keys": keyedCommits, "key collisions": keyCollisions, "key removal": keyRemoval,
 	} {
 		t.Run(name, func(t *testing.T) {

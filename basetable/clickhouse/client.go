@@ -25,6 +25,8 @@ type client struct {
 	options *ch.Options
 	// later is whether the server has laterVersion.
 	later atomic.Bool
+	// wholeCalendar is true once the server has shown that it has the years 1 to 9999.
+	wholeCalendar atomic.Bool
 }
 
 func dial(c config.ClickHouse) (*client, error) {

@@ -115,6 +115,7 @@ func (l *ledger) archives(ctx context.Context, r *record) (archives []*basetable
 		a.Rows, err = row.Decode(b.Columns[3].Bytes(i))
 		archives = append(archives, a)
 	}
+	basetable.RenameArchives(r.renamedInArchives(), archives)
 	return archives, err
 }
 

@@ -70,24 +70,24 @@ func (l *ledger) inspect(ctx context.Context, def config.Table) (head *record, d
 	}
 	ctx, cancel := l.briefly(ctx)
 	defer cancel()
-	columns, err := l.query(ctx, row.Schema{text("`table`"), text("name"), text("type")},
-		fmt.Sprintf("system.columns WHERE database = %s AND `table` IN (%s, %s)", chsql.Text(l.Database), chsql.Text(l.name), chsql.Text(l.name+ledgerTable)))
+	names, types, hasLedger, err := l.storedColumns(ctx)
 	if err != nil {
 		return nil, nil, err
-	}
-	var names, types []string
-	hasLedger := false
-	for i := range columns.Len() {
-		if columns.Columns[0].Text(i) == l.name {
-			names, types = append(names, columns.Columns[1].Text(i)), append(types, columns.Columns[2].Text(i))
-		} else {
-			hasLedger = true
-		}
 	}
 	if hasLedger {
 		if head, err = l.head(ctx); err != nil {
 			return nil, nil, err
 		}
+	}
+	pending := def.Renames().Pending(names)
+	if err := l.checkRenames(def, head, pending); err != nil {
+		return nil, nil, err
+	}
+	for i, name := range names {
+		names[i] = pending.Name(name)
+	}
+	if head != nil {
+		head = new(head.renamed(def.Renames()))
 	}
 	switch layout := layoutOf(def, l.Cluster); {
 	case head == nil && names == nil:
@@ -110,6 +110,23 @@ func (l *ledger) inspect(ctx context.Context, def config.Table) (head *record, d
 	return nil, declared, err
 }
 
+// storedColumns returns those of the table of rows.
+func (l *ledger) storedColumns(ctx context.Context) (names, types []string, hasLedger bool, err error) {
+	columns, err := l.query(ctx, row.Schema{text("`table`"), text("name"), text("type")},
+		fmt.Sprintf("system.columns WHERE database = %s AND `table` IN (%s, %s)", chsql.Text(l.Database), chsql.Text(l.name), chsql.Text(l.name+ledgerTable)))
+	if err != nil {
+		return nil, nil, false, err
+	}
+	for i := range columns.Len() {
+		if columns.Columns[0].Text(i) == l.name {
+			names, types = append(names, columns.Columns[1].Text(i)), append(types, columns.Columns[2].Text(i))
+		} else {
+			hasLedger = true
+		}
+	}
+	return names, types, hasLedger, nil
+}
+
 func (l *ledger) match(def config.Table, names, types []string) (declared row.Schema, err error) {
 	ours, schema := hidden(def), def.Schema()
 	first := len(names) - len(ours)
@@ -120,7 +137,8 @@ func (l *ledger) match(def config.Table, names, types []string) (declared row.Sc
 	for k, name := range names[:first] {
 		switch i := schema.Index(name); {
 		case i < 0:
-			return nil, fmt.Errorf("column %s is stored but not in the configuration; put it back, or give the table a new name", name)
+			return nil, fmt.Errorf("column %s is stored but not in the configuration; "+
+				"put it back, name it in another column's renamed_from, or give the table a new name", name)
 		case types[k] != chsql.Nullable(schema[i].Type) && types[k] != "LowCardinality("+chsql.Nullable(schema[i].Type)+")":
 			return nil, fmt.Errorf("column %s is stored as %s, not %s; put its type back, and add a column of the new type", name, types[k], chsql.Nullable(schema[i].Type))
 		default:

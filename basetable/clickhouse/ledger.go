@@ -42,7 +42,8 @@ type record struct {
 	Rejects rejectWindow
 	// Archives has the epoch and generation under which the present ones are stored.
 	Archives  [2]int64
-	Migrating bool `json:",omitempty"`
+	Renamed   archiveRenames `json:",omitzero"`
+	Migrating bool           `json:",omitempty"`
 	// Migrated has the generation and batch that the embedded table had when it was copied.
 	Migrated [2]int64 `json:",omitzero"`
 	Copied   content  `json:",omitzero"`

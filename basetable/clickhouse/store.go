@@ -146,12 +146,18 @@ func (s *Store) open(ctx context.Context, def config.Table, first record) (*Tabl
 	l := s.ledger(def)
 	head, declared, err := l.inspect(ctx, def)
 	if err == nil {
+		err = l.renameColumns(ctx, def)
+	}
+	if err == nil {
 		declared, err = l.create(ctx, def, head, declared)
 	}
 	if err == nil {
 		first.Seed, first.SampleKey, first.Layout = def.Seed, def.SampleKey, layoutOf(def, s.Cluster)
 		first.Formulas, first.Key = def.Formulas(), basetable.KeyOf(def)
 		err = l.begin(ctx, head == nil, first)
+	}
+	if err == nil {
+		err = l.storeRenames(ctx, def.Renames())
 	}
 	if err == nil {
 		err = l.storeFormulas(ctx, def.Formulas())

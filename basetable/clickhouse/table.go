@@ -140,6 +140,9 @@ func (r *record) advance(offsets []basetable.Offset) {
 
 // insertRows takes the Ingested columns and _batch. The embedded engine computes the sample key, so that it is the same on either base.
 func (t *Table) insertRows(ctx context.Context, r *record, b *row.Batch) error {
+	if err := t.checkStorable(ctx, b); err != nil {
+		return err
+	}
 	rows, ordered := *b, &row.Batch{}
 	if t.def.SampleKey != "" {
 		in := engine.InputOf(b)

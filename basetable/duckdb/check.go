@@ -11,8 +11,8 @@ import (
 	"github.com/stratad/stratad/internal/sql/ast"
 )
 
-// Check implements basetable.Store.
-func (s *Store) Check(ctx context.Context, def config.Table) ([]*basetable.Archive, error) {
+// checkAsStored is Check for a definition in the names that are stored.
+func (s *Store) checkAsStored(ctx context.Context, def config.Table) ([]*basetable.Archive, error) {
 	key := strings.ToLower(def.Name)
 	t := &table{name: ast.Text(key), scanner: scanner{db: s.db, from: "base.data." + ast.Ident(key)}}
 	seed, err := s.db.Query(ctx, "SELECT seed FROM base.stratad.tables WHERE name = "+t.name)
@@ -46,7 +46,8 @@ func (s *Store) Check(ctx context.Context, def config.Table) ([]*basetable.Archi
 		case err != nil:
 			return nil, err
 		case i < 0 && used && !was.computed(f.Name):
-			return nil, fmt.Errorf("table %s: column %s is stored but not in the configuration; put it back, or give the table a new name", def.Name, f.Name)
+			return nil, fmt.Errorf("table %s: column %s is stored but not in the configuration; "+
+				"put it back, name it in another column's renamed_from, or give the table a new name", def.Name, f.Name)
 		case i < 0:
 			continue
 		case used && !widens(f.Type, schema[i].Type):

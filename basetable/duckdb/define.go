@@ -32,7 +32,9 @@ func (s *Store) Table(ctx context.Context, def config.Table) (basetable.Table, e
 	case stored.ID == "":
 		err = s.db.Transact(ctx, func(c *engine.Conn) error { return t.create(ctx, c, def) })
 	default:
-		err = t.redefine(ctx, def)
+		if err = s.renameColumns(ctx, t, def); err == nil {
+			err = t.redefine(ctx, def)
+		}
 	}
 	if err == nil {
 		err = t.storeKey(ctx, def)

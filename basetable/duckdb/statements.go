@@ -28,6 +28,14 @@ func (s *Store) AddSample(ctx context.Context, name, statement string) error {
 	return s.db.Exec(ctx, fmt.Sprintf("INSERT INTO base.stratad.samples VALUES (%s, %s, now())", ast.Text(strings.ToLower(name)), ast.Text(statement)))
 }
 
+// ReplaceSample stores another statement for a sample.
+func (s *Store) ReplaceSample(ctx context.Context, name, statement string) error {
+	s.writes.RLock()
+	defer s.writes.RUnlock()
+	return s.db.Exec(ctx, fmt.Sprintf("UPDATE base.stratad.samples SET statement = %s WHERE name = %s",
+		ast.Text(statement), ast.Text(strings.ToLower(name))))
+}
+
 // DropSample forgets a sample's statement.
 func (s *Store) DropSample(ctx context.Context, name string) error {
 	s.writes.RLock()

@@ -106,6 +106,9 @@ func (d *Daemon) open(ctx context.Context) error {
 	if err := d.recoverCreated(ctx); err != nil {
 		return err
 	}
+	if err := d.renameInCreated(ctx); err != nil {
+		return err
+	}
 	d.reviewRetention(ctx)
 	return d.define(ctx)
 }

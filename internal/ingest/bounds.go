@@ -1,13 +1,23 @@
 package ingest
 
 import (
+	"context"
 	"fmt"
 	"time"
 
+	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/xhit/go-str2duration/v2"
 )
+
+// unstorable tells reject of each row that the base table cannot hold.
+func (in *Ingester) unstorable(ctx context.Context, rows *row.Batch, reject func(i int, reason error)) error {
+	if base, ok := in.Base.(basetable.Selective); ok {
+		return base.Unstorable(ctx, rows, reject)
+	}
+	return nil
+}
 
 // TimeBounds tells the rows whose time is impossible.
 type TimeBounds struct {

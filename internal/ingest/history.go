@@ -127,6 +127,9 @@ func (in *Ingester) HistoryRows(ctx context.Context, f HistoryFile, after int64,
 	}
 	table.TimeBounds.Past = 0 // history is old
 	NewTimeBounds(table, now).Each(rows.Columns, note)
+	if err := in.unstorable(ctx, rows, note); err != nil {
+		return nil, err
+	}
 	return rows, fault
 }
 

@@ -182,6 +182,9 @@ func (m *pieceMaker) finish(ctx context.Context, p *piece, messages []kafka.Mess
 			return fmt.Errorf("compute the columns that have an expr: %w", err)
 		}
 	}
+	if err := m.unstorable(ctx, p.rows, noteTime); err != nil {
+		return err
+	}
 	NewTimeBounds(m.Table, time.Now()).Each(p.rows.Columns, noteTime)
 	m.widths = slices.Grow(m.widths[:0], len(p.rows.Columns))
 	for _, c := range p.rows.Columns {

@@ -94,6 +94,7 @@ func (f *File) identify(data *datafile.File, label string) (err error) {
 // findColumns looks for each column under its path, as in a message, and then under its name, as in a table's export.
 func (f *File) findColumns(ctx context.Context, data *datafile.File, columns []config.Column) (err error) {
 	for i := range columns {
+		columns[i].From = config.FromRow
 		columns[i].Base64 = columns[i].Base64 && datafile.FormatOf(f.Path) == datafile.JSON
 	}
 	f.columns = columns
