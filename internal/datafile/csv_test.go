@@ -237,3 +237,15 @@ func TestAFileMayBeLargerThanTheEnginesMemory(t *testing.T) {
 	require.NoError(t, err)
 	assert.EqualValues(t, rows, report.Rows)
 }
+
+func TestARowOfTextIsNoHeader(t *testing.T) {
+	for _, text := range []string{"Oslo,open\nBern,shut\nRiga,open\nRome,open\n", "Ada,ada@example.org\nBo,bo@example.org\n"} {
+		_, err := fileOf(t, "a.csv", text).Inspect(t.Context(), 1000)
+		require.ErrorContains(t, err, "give the file a header of names", text)
+	}
+	for text, warnings := range map[string]int{"Oslo,open\nBern,shut\nRiga,open\n": 1, "city,status\nOslo,open\nRiga,open\n": 0} {
+		report, err := fileOf(t, "a.csv", text).Inspect(t.Context(), 1000)
+		require.NoError(t, err)
+		assert.Len(t, report.Warnings, warnings, text)
+	}
+}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -119,6 +120,34 @@ func (h *header) findNames() {
 	if i := slices.IndexFunc(names.cells, isValue); i >= 0 && h.fault == nil {
 		h.fault = fmt.Errorf("line %d has %s where a column's name should be; give the file a header of names",
 			names.line, names.cells[i])
+	}
+	if h.fault == nil && !h.namesOverValues() {
+		h.doubtNames()
+	}
+}
+
+// address matches an e-mail address or a URL.
+var address = regexp.MustCompile(`^([^\s@]+@[^\s@]+\.\pL+|https?://\S+)$`)
+
+// doubtNames looks for signs that a header above nothing but text is a row: a column's name is seldom among its values.
+func (h *header) doubtNames() {
+	names := h.records[h.index]
+	for i, name := range names.cells {
+		var lines []int
+		for _, r := range h.records[h.index+1:] {
+			// A line that is all the same is the header again, as in joined files.
+			if len(name) > 0 && i < len(r.cells) && bytes.Equal(r.cells[i], name) && !slices.EqualFunc(r.cells, names.cells, bytes.Equal) {
+				lines = append(lines, r.line)
+			}
+		}
+		switch {
+		case len(lines) > 1 || address.Match(name):
+			h.fault = fmt.Errorf("line %d has %.80q, which looks like a value, where a column's name should be; "+
+				"give the file a header of names", names.line, name)
+		case len(lines) == 1 && h.warning == "":
+			h.warning = fmt.Sprintf("line %d is taken for the header, though line %d has its %.80q as a value; "+
+				"if it is a row, give the file a header of names", names.line, lines[0], name)
+		}
 	}
 }
 
