@@ -17,7 +17,11 @@ const overLimit = "over_limit"
 func (d *Daemon) rollupDefinitions(table config.Table) (defs []synopsis.Definition) {
 	for _, r := range d.current.Load().Rollups {
 		if r.Table == table.Name {
-			defs = append(defs, &rollup.Definition{Config: r, Table: table, Engine: d.compute, Base: d.store.Engine()})
+			def := &rollup.Definition{Config: r, Table: table, Engine: d.compute, Base: d.store.Engine()}
+			if table.Files != nil {
+				def.Grouping = def.Base // it reads only the columns that the rollup needs
+			}
+			defs = append(defs, def)
 		}
 	}
 	return defs

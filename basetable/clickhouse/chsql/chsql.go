@@ -124,7 +124,9 @@ func (t *Translator) bind(ctx context.Context, sql string, tables map[string]Tab
 		}
 		return err
 	})
-	if reported, ok := errors.AsType[*engine.Error](err); ok && (reported.Class() == "Catalog" || strings.Contains(reported.Message, `"base"`)) {
+	// The planner is closed to the files of external tables.
+	reported, ok := errors.AsType[*engine.Error](err)
+	if ok && (reported.Class() == "Catalog" || reported.Class() == "Permission" || strings.Contains(reported.Message, `"base"`)) {
 		return nil, nil, refusal("a query that also reads a table outside ClickHouse")
 	}
 	if !errors.Is(err, errRolledBack) {
