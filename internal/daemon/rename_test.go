@@ -1,10 +1,15 @@
 package daemon_test
 
 import (
+	"bytes"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/stratad/stratad/basetable/duckdb"
+	"github.com/stratad/stratad/internal/datadir"
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
@@ -58,5 +63,24 @@ func TestARenameThatReadsAnotherFieldWaitsForConsent(t *testing.T) {
 	require.ErrorContains(t, b.Reconfigure("tables: [{name: t, topic: t, columns: {b: int}}]"), "renamed_from")
 	b.Restart("tables: [{name: t, topic: t, columns: {b: {type: bigint, renamed_from: a}}}]")
 	assert.Contains(t, b.Status().Tables[0].Reason, "column b had the path a")
+	assert.Equal(t, []string{"7"}, testbed.Lines(b.Ask("SELECT b FROM t")))
+}
+
+func TestABackupFromBeforeARenameOfItsKeyOpens(t *testing.T) {
+	t.Parallel()
+	const renamed = "tables: [{name: t, topic: t, key: b, columns: {b: {type: int, renamed_from: a, path: a}}}]"
+	b := testbed.New(t, "tables: [{name: t, topic: t, key: a, columns: {a: int}}]")
+	b.Load("t", "SELECT 7 AS a")
+	var backup bytes.Buffer
+	require.NoError(t, b.Export(t.Context(), &backup))
+	b.Restart(renamed)
+	assert.Equal(t, []string{"7"}, testbed.Lines(b.Ask("SELECT b FROM t")))
+
+	b.Stop()
+	require.NoError(t, os.RemoveAll(b.Config.DataDir))
+	require.NoError(t, os.Mkdir(b.Config.DataDir, 0o700))
+	_, err := duckdb.Import(t.Context(), filepath.Join(b.Config.DataDir, datadir.BaseFile), &backup)
+	require.NoError(t, err)
+	b.Restart(renamed)
 	assert.Equal(t, []string{"7"}, testbed.Lines(b.Ask("SELECT b FROM t")))
 }

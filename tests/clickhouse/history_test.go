@@ -26,7 +26,7 @@ func visitsOn(t *testing.T, b *testbed.Bed, day string) *row.Batch {
 func TestHistoryIsTakenOnce(t *testing.T) {
 	t.Parallel()
 	yaml := dailyVisits + newFront(t, currentEngine(t)).section("")
-	b, run := open(t, yaml), api.LoadRun{LoadFile: api.LoadFile{Content: "a", Place: "b"}}
+	b, run := testbed.New(t, yaml), api.LoadRun{LoadFile: api.LoadFile{Content: "a", Place: "b"}}
 	for _, after := range []int64{0, 0, 5, 5} {
 		run.After = after
 		load, err := b.LoadRows(t.Context(), "visits", run, visitsOn(t, b, "1850-01-01"))
@@ -42,7 +42,7 @@ func TestAShortCalendarTakesNoOtherDates(t *testing.T) {
 	t.Parallel()
 	f := newFront(t, currentEngine(t))
 	f.adapt = func(r *request) { r.body = bytes.ReplaceAll(r.body, []byte("'0001-01-01'"), []byte("'1900-01-01'")) }
-	b, run := open(t, dailyVisits+f.section("")), api.LoadRun{LoadFile: api.LoadFile{Content: "a", Place: "b"}, DryRun: true}
+	b, run := testbed.New(t, dailyVisits+f.section("")), api.LoadRun{LoadFile: api.LoadFile{Content: "a", Place: "b"}, DryRun: true}
 	for day, fits := range map[string]bool{"1899-12-31": false, "1900-01-01": true, "2299-12-31": true, "2300-01-01": false} {
 		_, err := b.LoadRows(t.Context(), "visits", run, visitsOn(t, b, day))
 		assert.Equal(t, fits, err == nil, "%s: %v", day, err)
