@@ -12,8 +12,8 @@ import (
 	"github.com/stratad/stratad/internal/row"
 )
 
-// A keyed table's rows are only ever inserted. One that an update or a delete replaces is listed, by its priority
-// and its batch, in a table of leavers, and a read leaves out those that had left as of its batch.
+// A keyed table's rows are only ever inserted. One that an update or a delete replaces is listed, by its priority,
+// offset and batch, in a table of leavers, and a read leaves out those that had left as of its batch.
 //
 // ReplacingMergeTree would not do: its merges drop old versions whenever they like, among them
 // those that a read as of an earlier batch needs, and those that only a failed commit has replaced.
@@ -22,12 +22,13 @@ import (
 const bornColumn = "born"
 
 var leaverColumns = row.Schema{
-	{Name: row.PriorityColumn, Type: row.Uint64.Type()}, number(bornColumn), number(row.BatchColumn), number(epochColumn),
+	{Name: row.PriorityColumn, Type: row.Uint64.Type()}, number(row.OffsetColumn), number(bornColumn),
+	number(row.BatchColumn), number(epochColumn),
 }
 
 // listed returns a condition for the rows that are among the leavers which meet another condition.
 func (l *ledger) listed(r *record, where string) string {
-	return fmt.Sprintf("((_priority, _batch) GLOBAL IN (SELECT _priority, %s FROM %s WHERE %s AND %s))",
+	return fmt.Sprintf("((_priority, _offset, _batch) GLOBAL IN (SELECT _priority, _offset, %s FROM %s WHERE %s AND %s))",
 		bornColumn, l.path(leaversTable), where, r.committed())
 }
 
@@ -94,12 +95,12 @@ func (t *Table) replace(ctx context.Context, r *record, c basetable.Commit) (lef
 	if c.Leaving == nil {
 		return 0, nil
 	}
-	found, err := t.find(ctx, r, c.Leaving, c.Leaving.Schema.With(number(row.BatchColumn)))
+	found, err := t.find(ctx, r, c.Leaving, c.Leaving.Schema.With(number(row.OffsetColumn), number(row.BatchColumn)))
 	if err != nil {
 		return 0, err
 	}
 	leavers := &row.Batch{Schema: leaverColumns, Columns: []row.Column{
-		*found.Column(row.PriorityColumn), *found.Column(row.BatchColumn),
+		*found.Column(row.PriorityColumn), *found.Column(row.OffsetColumn), *found.Column(row.BatchColumn),
 		repeated(int64(r.Batch+1), found.Len()), repeated(r.Epoch, found.Len()),
 	}}
 	if err := t.insert(ctx, t.replicas, t.path(leaversTable), leavers, 0); err != nil || c.Truncations == nil {
@@ -109,7 +110,7 @@ func (t *Table) replace(ctx context.Context, r *record, c basetable.Commit) (lef
 	if err != nil {
 		return 0, err
 	}
-	err = t.exec(ctx, t.replicas, fmt.Sprintf("INSERT INTO %s SELECT _priority, _batch, %d, %d FROM %s WHERE (%s) AND %s AND %s AND %s",
+	err = t.exec(ctx, t.replicas, fmt.Sprintf("INSERT INTO %s SELECT _priority, _offset, _batch, %d, %d FROM %s WHERE (%s) AND %s AND %s AND %s",
 		t.path(leaversTable), r.Batch+1, r.Epoch, t.path(rowsTable), truncated, r.counting(), t.unreplaced(r, r.Batch+1), t.upToDate(r)))
 	if err != nil {
 		return 0, err

@@ -100,7 +100,8 @@ func (s *Store) copyNewRows(ctx context.Context) error {
 		return err
 	}
 	return s.copyTables(ctx, goneSchema, fmt.Sprintf(later, leftColumn)+`;
-		DELETE FROM next.data.$name r USING next.$table g WHERE r._priority = g._priority AND r._batch = g._batch`)
+		DELETE FROM next.data.$name r USING next.$table g
+		WHERE r._priority = g._priority AND r._offset = g._offset AND r._batch = g._batch`)
 }
 
 // finishRewrite holds off writes while it copies the rest, and queries too while it swaps the files.
