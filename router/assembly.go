@@ -187,7 +187,7 @@ func (b *block) route(ctx context.Context, listing *catalog.Listing) (err error)
 		return cmp.Or(why, context.Cause(ctx))
 	case a == nil:
 		b.scan(why)
-	case a.Rows != nil && !a.Promised && !(a.Exact && a.AllGroups):
+	case a.Rows != nil && !a.Promised && (!a.Exact || !a.AllGroups):
 		b.scan(errors.New("the statement needs it exact"))
 	default:
 		a.AsOf, a.Confidence = b.snapshots[b.target.Table].Position, b.contract.Confidence

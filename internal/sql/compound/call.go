@@ -66,7 +66,7 @@ func (w *writer) call(r *relation, call *ast.Expr, form callForm) (string, *inte
 	switch {
 	case in == nil || (call.Name == "count" && !call.Distinct):
 		return sql, nil
-	case call.Distinct || !(chooses || slices.Contains(blending, call.Name)):
+	case call.Distinct || (!chooses && !slices.Contains(blending, call.Name)):
 		w.refused |= in.parts
 		return sql, nil
 	}
