@@ -108,7 +108,7 @@ func (t *tuner) savedBy(name string) time.Duration {
 func (t *tuner) rest() time.Duration {
 	t.choosing.Lock()
 	defer t.choosing.Unlock()
-	return max(min(resting*t.choice, mostRest)-time.Since(t.chosenAt)-tuneEvery, 0)
+	return max(time.Until(t.chosenAt.Add(min(resting*t.choice, mostRest)-tuneEvery)), 0)
 }
 
 func (d *Daemon) keepTuning(ctx context.Context) error {
