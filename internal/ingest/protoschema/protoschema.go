@@ -9,6 +9,7 @@ import (
 	"context"
 	"encoding/base64"
 	"fmt"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -60,6 +61,7 @@ func parse(name, text string) (*descriptorpb.FileDescriptorProto, error) {
 		file := &descriptorpb.FileDescriptorProto{}
 		err := proto.UnmarshalOptions{DiscardUnknown: true}.Unmarshal(serialized, file)
 		file.Name = &name
+		addJSONNames(file.GetExtension(), file.GetMessageType())
 		return file, err
 	}
 	handler := reporter.NewHandler(nil)
@@ -78,6 +80,21 @@ func parse(name, text string) (*descriptorpb.FileDescriptorProto, error) {
 		}
 		return nil
 	})
+}
+
+var wordStart = regexp.MustCompile(`_+[a-z]?`)
+
+// addJSONNames gives fields the names that protoc would. Generated code leaves them out, and the linker needs them.
+func addJSONNames(fields []*descriptorpb.FieldDescriptorProto, messages []*descriptorpb.DescriptorProto) {
+	capital := func(start string) string { return strings.ToUpper(strings.TrimLeft(start, "_")) }
+	for _, f := range fields {
+		if f.JsonName == nil {
+			f.JsonName = proto.String(wordStart.ReplaceAllStringFunc(f.GetName(), capital))
+		}
+	}
+	for _, m := range messages {
+		addJSONNames(slices.Concat(m.GetField(), m.GetExtension()), m.GetNestedType())
+	}
 }
 
 type options interface {
