@@ -87,7 +87,8 @@ func (d *draft) choose(ctx context.Context, table config.Table, p *page) error {
 	p.Strata, p.Sampled = census.Strata, true
 	slices.SortStableFunc(profiles, func(a, b profile) int { return cmp.Compare(b.skew, a.skew) })
 	for _, c := range profiles {
-		label := labelName.MatchString(c.Name) || slices.Contains(p.QCS, sqlName(c.Name)) || slices.Contains(p.Key, c.Name)
+		label := labelName.MatchString(c.Name) || slices.Contains(p.QCS, sqlName(c.Name))
+		label = label || slices.Contains(p.Key, c.Name)
 		repeated := p.column(c.Name).From == config.FromMessage
 		if c.skew > 0 && c.distinct > 1 && !label && !repeated && len(p.Measures) < reservoir.MaxMeasures {
 			p.Measures = append(p.Measures, c.Name)

@@ -70,6 +70,10 @@ func (d *draft) proposeKey(l *layout) {
 		d.warn("no key is proposed, because the messages' keys cannot be read: %v", k.failure)
 	case k.plain == 0 && fields.children != nil:
 		for _, f := range fields.leaves(nil) {
+			// That is the key of a logical message, which is no row.
+			if l.Debezium && f.name == "prefix" && len(fields.children) > 1 && l.column(f.name) == nil {
+				continue
+			}
 			d.addKeyField(l, f, k.declaredAt(slices.Concat(way, f.path)), changes)
 		}
 	default:
@@ -82,8 +86,8 @@ func (d *draft) proposeKey(l *layout) {
 
 func (l *layout) addWholeKey(typeName string) {
 	name := l.freeName("message_key")
-	l.Columns = append(l.Columns, column{Name: name, Path: []string{name}, From: config.FromKey, reading: reading{Type: typeName}})
-	l.Key = []string{name}
+	whole := column{Name: name, Path: []string{name}, From: config.FromKey, reading: reading{Type: typeName}}
+	l.Columns, l.Key = append(l.Columns, whole), []string{name}
 }
 
 // addKeyField uses the row's column of that name. Only Debezium vouches that it holds the key's value.
@@ -108,7 +112,8 @@ func (d *draft) guessKey(l *layout, changes bool) {
 	case !changes:
 	case id != nil:
 		l.Key = []string{id.Name}
-		d.warn("the messages have no keys, so %s is taken for the source table's primary key; check that it is", id.Name)
+		d.warn("the messages have no keys, so %s is taken for the source table's primary key; check that it is",
+			id.Name)
 	default:
 		d.warn("the messages have no keys, so the table will stop at the first update or delete; " +
 			"add `key: [...]` with the columns that tell one row from another, or `key: none` to keep every version")

@@ -56,7 +56,10 @@ func path(names []string) string {
 }
 
 func isPlainPath(dotted string, names int) bool {
-	return strings.Count(dotted, ".") == names-1 && (dotted == "$" || dotted[0] != '$') && !strings.Contains(dotted, "[")
+	if strings.Count(dotted, ".") != names-1 || strings.Contains(dotted, "[") {
+		return false
+	}
+	return dotted == "$" || dotted[0] != '$'
 }
 
 // mapping takes keys and values in turn, and leaves out the empty values.
@@ -106,7 +109,9 @@ func kafkaLines(k config.Kafka) []string {
 		lines = append(lines, "sasl: "+flow(mapping("mechanism", s.Mechanism, "username", s.Username, "password_file", s.Password.File, "password_env", s.Password.Env)))
 	}
 	if r := k.Registry; r.URL != "" {
-		entries := mapping("url", r.URL, "context", r.Context, "username", r.Username, "password_file", r.Password.File, "password_env", r.Password.Env, "token_file", r.Token.File, "token_env", r.Token.Env)
+		entries := mapping("url", r.URL, "context", r.Context, "username", r.Username,
+			"password_file", r.Password.File, "password_env", r.Password.Env,
+			"token_file", r.Token.File, "token_env", r.Token.Env)
 		if tls := tlsEntries(r.TLS); tls != nil {
 			entries = append(entries, "tls: "+flow(tls))
 		}
@@ -138,7 +143,8 @@ func (p *page) messageLines() []string {
 		lines = append(lines, "rows_path: "+path(p.RowsPath))
 	}
 	if p.Key != nil {
-		lines = append(lines, "# The last row for a key replaces the others. `key: none` keeps them all.", "key: "+list(p.Key))
+		lines = append(lines, "# The last row for a key replaces the others. `key: none` keeps them all.")
+		lines = append(lines, "key: "+list(p.Key))
 	}
 	return append(lines, mapping("key_format", p.KeyFormat)...)
 }
@@ -164,6 +170,9 @@ func (p *page) text() string {
 	}
 	if p.TimeColumn != "" {
 		fmt.Fprintf(&b, "    time_column: %s\n    # retention: 90d\n", scalar(p.TimeColumn))
+	}
+	if p.TimeColumn != "" && p.Key != nil {
+		b.WriteString("    # An update that is rejected for its time would leave the old row.\n    time_bounds: off\n")
 	}
 	if p.Sampled {
 		fmt.Fprintf(&b, "samples:\n  - name: %s_sample\n    table: %s\n", p.Table, scalar(p.Table))

@@ -199,5 +199,6 @@ func (n *node) leaves(path []string) (leaves []leaf) {
 func (n *node) isVariableScale() bool {
 	scale, value := n.byName["scale"], n.byName["value"]
 	return len(n.children) == 2 && n.values == nil && scale != nil && value != nil &&
-		scale.values != nil && scale.values.numbers == scale.values.count && value.values != nil && value.values.isBase64()
+		scale.values != nil && scale.values.numbers == scale.values.count &&
+		value.values != nil && value.values.isBase64()
 }

@@ -21,7 +21,8 @@ func FromTopic(ctx context.Context, o Options) (Proposal, error) {
 	if err != nil {
 		return Proposal{}, fmt.Errorf("--proto: %w", err)
 	}
-	d.binary, d.keyReader = decode.NewBinary(d.registry, file.Descriptor()), decode.NewKeys(config.Messages{}, d.registry)
+	d.binary = decode.NewBinary(d.registry, file.Descriptor())
+	d.keyReader = decode.NewKeys(config.Messages{}, d.registry)
 	client := kafka.NewClient(o.Kafka, o.Topic)
 	defer client.Reset()
 	partitions, err := client.Partitions(ctx, o.Topic)
