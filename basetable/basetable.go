@@ -44,6 +44,8 @@ type Offset struct {
 	LeaderEpoch int32
 	// Tombstones counts the partition's messages that held no row.
 	Tombstones int64
+	// TruncatedAt is the KafkaTime of the last Truncation that the partition had, or 0.
+	TruncatedAt int64
 }
 
 // NoLeaderEpoch is Kafka's number for a leader epoch that is not known.

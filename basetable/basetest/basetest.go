@@ -91,7 +91,7 @@ func (r *trial) next(rows int) basetable.Commit {
 			}
 		}
 	}
-	return basetable.Commit{After: r.position().Batch, Rows: b, Offsets: []basetable.Offset{{Topic: "events", TopicID: "id", Epoch: 1, Next: r.sent, LeaderEpoch: 3, Tombstones: 2}}}
+	return basetable.Commit{After: r.position().Batch, Rows: b, Offsets: []basetable.Offset{{Topic: "events", TopicID: "id", Epoch: 1, Next: r.sent, LeaderEpoch: 3, Tombstones: 2, TruncatedAt: 4}}}
 }
 
 func (r *trial) commit(c basetable.Commit) basetable.Position {

@@ -43,6 +43,7 @@ CREATE TABLE base.stratad.rejects (table_name VARCHAR NOT NULL, topic VARCHAR NO
 
 const version2 = `
 ALTER TABLE base.stratad.offsets ADD COLUMN leader_epoch INTEGER DEFAULT -1;
+ALTER TABLE base.stratad.offsets ADD COLUMN truncated_at BIGINT DEFAULT 0;
 ALTER TABLE base.stratad.rejects ADD COLUMN key BLOB DEFAULT '';
 ALTER TABLE base.stratad.rejects ADD COLUMN headers BLOB DEFAULT '';
 CREATE TABLE base.stratad.terms (table_name VARCHAR NOT NULL, term VARCHAR NOT NULL, value VARCHAR NOT NULL);

@@ -59,6 +59,7 @@ func (t *table) Offsets(ctx context.Context) ([]basetable.Offset, error) {
 			Topic: b.Column("topic").Text(i), TopicID: b.Column("topic_id").Text(i), Epoch: int32(number("epoch")),
 			Partition: int32(number("partition")), Next: number("next_offset"),
 			LeaderEpoch: int32(number("leader_epoch")), Tombstones: number("tombstones"),
+			TruncatedAt: number("truncated_at"),
 		}
 	}
 	return offsets, nil
@@ -116,14 +117,15 @@ func (t *table) storeOffsets(ctx context.Context, c *engine.Conn, offsets []base
 	}
 	values := make([]string, len(offsets))
 	for i, o := range offsets {
-		values[i] = fmt.Sprintf("(%s, %s, %s, %d, %d, %d, %d, %d)",
-			t.name, ast.Text(o.Topic), ast.Text(o.TopicID), o.Epoch, o.Partition, o.Next, o.Tombstones, o.LeaderEpoch)
+		values[i] = fmt.Sprintf("(%s, %s, %s, %d, %d, %d, %d, %d, %d)",
+			t.name, ast.Text(o.Topic), ast.Text(o.TopicID), o.Epoch, o.Partition, o.Next, o.Tombstones, o.LeaderEpoch,
+			o.TruncatedAt)
 	}
 	return c.Exec(ctx, `MERGE INTO base.stratad.offsets
 		USING (VALUES `+strings.Join(values, ", ")+`)
-			AS next(table_name, topic, topic_id, epoch, partition, next_offset, tombstones, leader_epoch)
+			AS next(table_name, topic, topic_id, epoch, partition, next_offset, tombstones, leader_epoch, truncated_at)
 		USING (table_name, topic, partition)
 		WHEN MATCHED THEN UPDATE SET topic_id = next.topic_id, epoch = next.epoch, next_offset = next.next_offset,
-			tombstones = next.tombstones, leader_epoch = next.leader_epoch
+			tombstones = next.tombstones, leader_epoch = next.leader_epoch, truncated_at = next.truncated_at
 		WHEN NOT MATCHED THEN INSERT`)
 }

@@ -145,7 +145,7 @@ func startAt(ctx context.Context, client *kafka.Client, partitions []kafka.Parti
 	next := offsets{}
 	for i, p := range partitions {
 		at := earlier.of(p)
-		at.Next, at.LeaderEpoch = found[i], basetable.NoLeaderEpoch
+		at.Next, at.LeaderEpoch, at.TruncatedAt = found[i], basetable.NoLeaderEpoch, 0
 		if len(earlier) > 0 {
 			at.Epoch++
 		}

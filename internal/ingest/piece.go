@@ -2,6 +2,7 @@ package ingest
 
 import (
 	"bytes"
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -98,7 +99,7 @@ func (m *pieceMaker) make(ctx context.Context, at basetable.Offset, messages []k
 			row.Append(&hidden[0], priorities.Of(message.Offset, index))
 			row.Append(&hidden[1], at.Partition)
 			row.Append(&hidden[2], message.Offset)
-			row.Append(&hidden[3], message.Time)
+			row.Append(&hidden[3], cmp.Or(m.decoder.EventTime(), message.Time))
 		}
 		if m.Table.Keyed() {
 			appendMarks(&hidden[4], m.decoder.Marks(), rows)

@@ -63,6 +63,9 @@ func (in *Ingester) replayRun(ctx context.Context, maker *pieceMaker, run []base
 	messages := make([]kafka.Message, len(run))
 	for i, r := range run {
 		messages[i] = kafka.Message{Offset: r.Offset, Time: r.KafkaTime, Key: r.Key, Value: r.Message, Headers: r.Headers}
+		if len(r.Message) == 0 {
+			messages[i].Value = nil // a tombstone, and not a Protobuf message of zeros
+		}
 	}
 	p, rest, err := maker.make(ctx, basetable.Offset{Topic: run[0].Topic, Epoch: run[0].Epoch, Partition: run[0].Partition}, messages)
 	if err != nil {

@@ -28,9 +28,12 @@ func (in *Ingester) resolve(ctx context.Context, commit *basetable.Commit) error
 	}
 	c := &changes{rows: commit.Rows.Head(len(commit.Rows.Columns) - 1), marks: commit.Rows.Column(marksColumn)}
 	commit.Truncations = c.truncate()
+	if err := in.dropTruncated(ctx, c, commit); err != nil {
+		return err
+	}
 	keys := basetable.KeysOf(in.Table, c.rows)
 	lasts := c.link(keys)
-	if len(lasts) == c.rows.Len() && len(c.marks.Data) == 0 {
+	if len(lasts) == c.rows.Len() && len(c.marks.Data) == 0 && !slices.Contains(c.gone, true) {
 		commit.Rows, commit.Leaving = c.rows, keys
 		return nil
 	}

@@ -108,7 +108,8 @@ func (n avroNames) define(s map[string]any, enclosing string) (full, namespace s
 
 var avroKinds = map[avro.Type]row.Kind{
 	avro.Int: row.Int64, avro.Long: row.Int64, avro.Float: row.Float64, avro.Double: row.Float64,
-	avro.Boolean: row.Bool, avro.String: row.String, avro.Enum: row.String, avro.Bytes: row.String, avro.Fixed: row.String,
+	avro.Boolean: row.Bool, avro.String: row.String, avro.Enum: row.String,
+	avro.Bytes: row.String, avro.Fixed: row.String,
 }
 
 // avroDeclared has what the records so far declare, since one may hold itself.
@@ -121,7 +122,8 @@ func (made avroDeclared) of(schema avro.Schema) *Declared {
 	case *avro.ArraySchema:
 		return &Declared{items: made.of(s.Items())}
 	case *avro.UnionSchema:
-		branches := slices.DeleteFunc(slices.Clone(s.Types()), func(b avro.Schema) bool { return b.Type() == avro.Null })
+		isNull := func(branch avro.Schema) bool { return branch.Type() == avro.Null }
+		branches := slices.DeleteFunc(slices.Clone(s.Types()), isNull)
 		if len(branches) != 1 {
 			return nil
 		}

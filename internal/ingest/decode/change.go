@@ -144,7 +144,8 @@ func (d *Decoder) tombstone(ctx context.Context, m *kafka.Message, columns []row
 		d.resize(columns, at)
 		return 0, nil
 	default:
-		return 0, fmt.Errorf("it is a tombstone whose key has no %s; check the table's key, and that column's path", lacking)
+		return 0, fmt.Errorf("it is a tombstone whose key has no %s; "+
+			"check the table's key, and that column's path", lacking)
 	}
 }
 

@@ -20,13 +20,15 @@ func newWrapper(root *field) *wrapper {
 // knownSchema finds the last message's schema in this one. It is most of the text, and need not be scanned again.
 func (d *declarations) knownSchema(text []byte) span {
 	const start = `{"schema":`
-	if d.schemaText == nil || !strings.HasPrefix(view(text), start) || !bytes.HasPrefix(text[len(start):], d.schemaText) {
+	rest, found := bytes.CutPrefix(text, []byte(start))
+	if !found || d.schemaText == nil || !bytes.HasPrefix(rest, d.schemaText) {
 		return span{}
 	}
 	return span{len(start), len(start) + len(d.schemaText)}
 }
 
-// readSchema declares what the wrapper, which has been entered, says. Paths start at the payload, or with a name for it.
+// readSchema declares what the wrapper, which has been entered, says.
+// Paths start at the payload, or with a name for it.
 func (d *reader) readSchema(w *wrapper, name string) {
 	text := d.valueOf(w.schema)
 	if w.payload.match == absent || len(text) == 0 || text[0] != '{' {

@@ -38,11 +38,12 @@ func opOf(value []byte) op {
 // envelope has the fields of an event, but for `after`, which leads to the rows.
 type envelope struct {
 	*wrapper
-	op, before *field
+	op, before, micros *field
 }
 
 func newEnvelope(root *field) *envelope {
-	return &envelope{wrapper: newWrapper(root), op: root.descend([]string{"op"}), before: root.descend([]string{"before"})}
+	child := func(name string) *field { return root.descend([]string{name}) }
+	return &envelope{wrapper: newWrapper(root), op: child("op"), before: child("before"), micros: child("ts_us")}
 }
 
 // datesInDays gives a unit to the dates that have none. Unlike its timestamps, Debezium's dates have only one.
@@ -102,6 +103,10 @@ func (d *Decoder) event(ctx context.Context, m *kafka.Message, text []byte, colu
 		return 0, err
 	case at == broken:
 		return d.tombstone(ctx, m, columns)
+	}
+	micros, places, ok := parseShort(d.json.valueOf(d.json.envelope.micros))
+	if ok && places == 0 && micros > 0 && micros <= latest && d.table.Keyed() {
+		d.eventTime = micros
 	}
 	said := d.json.valueOf(d.json.envelope.op)
 	switch op := opOf(said); {

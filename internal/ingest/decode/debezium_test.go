@@ -57,12 +57,15 @@ func TestDebeziumsEvents(t *testing.T) {
 func TestAnUnavailableValueIsKept(t *testing.T) {
 	const columns = `columns: {id: int, v: string, second: {type: string, path: list.1}}`
 	for _, value := range []string{
-		`"__debezium_unavailable_value"`, `"X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ=="`, `["__debezium_unavailable_value"]`,
+		`"__debezium_unavailable_value"`, `"X19kZWJleml1bV91bmF2YWlsYWJsZV92YWx1ZQ=="`,
+		`["__debezium_unavailable_value"]`,
 		`{"__debezium_unavailable_value":"__debezium_unavailable_value"}`,
 	} {
 		after := `{"id":1,"v":` + value + `,"list":["__debezium_unavailable_value"]}`
-		expectChanges(t, configured(t, "envelope: debezium, key: id, "+columns), nil, "", event("u", "null", after), "1|=|=")
-		expectChanges(t, configured(t, "envelope: debezium, key: none, "+columns), nil, "", event("u", "null", after), "1|NULL|NULL")
+		expectChanges(t, configured(t, "envelope: debezium, key: id, "+columns), nil, "", event("u", "null",
+			after), "1|=|=")
+		expectChanges(t, configured(t, "envelope: debezium, key: none, "+columns), nil, "", event("u", "null",
+			after), "1|NULL|NULL")
 		expectChanges(t, configured(t, "key: id, "+columns), nil, "", after, "1|=|=")
 	}
 }
@@ -74,9 +77,11 @@ func TestATableThatCannotApplyAChangeStops(t *testing.T) {
 		keys, remedy string
 		messages     []string
 	}{
-		{"envelope: debezium, columns: {id: int}", "primary key; or write `key: none`", []string{update, deletion, truncate}},
+		{"envelope: debezium, columns: {id: int}", "primary key; or write `key: none`", []string{update, deletion,
+			truncate}},
 		{"rows_path: after, columns: {id: int}", "and `envelope: debezium`", []string{update, deletion, truncate}},
-		{"rows_path: payload.after, columns: {id: int}", "`key: none`", []string{wrapped("{}", update), wrapped("{}", deletion)}},
+		{"rows_path: payload.after, columns: {id: int}", "`key: none`", []string{wrapped("{}", update),
+			wrapped("{}", deletion)}},
 		{"columns: {id: {type: int, path: after.id}}", "`key: none`", []string{update, deletion}},
 		{"columns: {id: {type: int, path: payload.after.id}}", "`key: none`", []string{wrapped("{}", deletion)}},
 		{"rows_path: after, key: id, columns: {id: int}", "table `envelope: debezium`", []string{update, deletion}},
@@ -108,23 +113,29 @@ func TestFlattenedChanges(t *testing.T) {
 
 func TestKeys(t *testing.T) {
 	registry := replies{
-		"/schemas/ids/1 orders-key": record(`{"name":"id","type":"long"}`), "/schemas/ids/2 orders-key": registered{Schema: `"long"`},
-		"/schemas/ids/3 orders-key": registered{SchemaType: "PROTOBUF", Schema: `syntax = "proto3"; message K { int64 id = 1; }`},
+		"/schemas/ids/1 orders-key": record(`{"name":"id","type":"long"}`),
+		"/schemas/ids/2 orders-key": registered{Schema: `"long"`},
+		"/schemas/ids/3 orders-key": registered{SchemaType: "PROTOBUF", Schema: `syntax = "proto3";
+		message K { int64 id = 1; }`},
 		"/schemas/ids/4 orders-key": registered{SchemaType: "JSON", Schema: `{}`},
 	}.serve(t, "")
-	fromKey, fromRow := `key: id, columns: {id: {type: bigint, from: key}, n: int}`, `key: id, columns: {id: bigint, n: int}`
+	fromKey, fromRow := `key: id, columns: {id: {type: bigint, from: key}, n: int}`, `key: id,
+	columns: {id: bigint, n: int}`
 	for _, key := range []string{
-		"7", `"7"`, `{"id":7,"more":1}`, wrapped(`{"type":"int64"}`, "7"), wrapped("{}", `{"ID":7}`), "Struct{a=x,y,id=7}",
+		"7", `"7"`, `{"id":7,"more":1}`, wrapped(`{"type":"int64"}`, "7"), wrapped("{}", `{"ID":7}`),
+		"Struct{a=x,y,id=7}",
 		framed(1, []byte{14}), framed(2, []byte{14}), framed(3, []byte{0, 8, 7}), framed(4, []byte(`{"id":7}`)),
 	} {
 		expectChanges(t, configured(t, fromKey), registry,
-			key, `{"n":1,"id":9}`, "7|1", key, `[{"n":1},{"n":2}]`, "7|1;7|2", key, "", "-7|NULL", key, "null", "-7|NULL")
+			key, `{"n":1,"id":9}`, "7|1", key, `[{"n":1},{"n":2}]`, "7|1;7|2", key, "", "-7|NULL", key, "null",
+			"-7|NULL")
 		expectChanges(t, configured(t, fromRow), registry, key, "", "-7|NULL")
 		expectChanges(t, configured(t, "format: csv, "+fromKey), registry, key, "1", "7|1", key, "", "-7|NULL")
 	}
 	const seven = "\x00\x00\x00\x00\x00\x00\x00\x07"
 	expectChanges(t, configured(t, fromRow), nil,
-		"", "", "", `{"other":7}`, "", "!tombstone whose key has no id", "x", "", "!its key: id", seven, "", "!key_format: integer")
+		"", "", "", `{"other":7}`, "", "!tombstone whose key has no id", "x", "", "!its key: id", seven, "",
+		"!key_format: integer")
 	expectChanges(t, configured(t, "key_format: integer, "+fromKey), registry,
 		seven, "", "-7|NULL", "\xff\xff\xff\xfe", `{"n":1}`, "-2|1", "7", "", "!4 or 8")
 	expectChanges(t, configured(t, `key_format: text, columns: {k: {type: string, from: key}, n: int}`), nil,
@@ -133,7 +144,8 @@ func TestKeys(t *testing.T) {
 		`{"b":"x","a":1}`, "", "-1|x", "1", "", "!has no a")
 }
 
-const typedColumns = `columns: {id: date, price: "decimal(12,3)", rate: double, at: timestamp, fine: {type: timestamp, unit: ms},
+const typedColumns = `columns: {id: date, price: "decimal(12,3)", rate: double, at: timestamp,
+fine: {type: timestamp, unit: ms},
 	clock: string, open: "decimal(10,2)", raw: {type: bigint, path: id}}`
 
 func connectRow(scale int) string {
@@ -159,12 +171,14 @@ func TestTypesThatASchemaDeclares(t *testing.T) {
 		"", wrapped(schema(2), create), "2023-12-09|19.990"+typedRest,
 		"", wrapped(schema(3), create), "2023-12-09|1.999"+typedRest,
 		"", `{"payload":`+create+`,"schema":`+schema(-1)+`}`, "2023-12-09|19990.000"+typedRest,
-		"", wrapped(schema(2), event("c", "null", `{"id":1,"price":1234}`)), "1970-01-02|1234.000|NULL|NULL|NULL|NULL|NULL|1",
+		"", wrapped(schema(2), event("c", "null", `{"id":1,"price":1234}`)),
+		"1970-01-02|1234.000|NULL|NULL|NULL|NULL|NULL|1",
 		"", wrapped(schema(2), event("c", "null", `{"id":1,"at":9223372036825200000}`)), "!outside the years",
 		"", create, "!give the column `encoding: base64`",
 		`{"id":19700}`, "", "-2023-12-09|NULL|NULL|NULL|NULL|NULL|NULL|NULL",
 	)
-	expect(t, configured(t, "rows_path: payload, "+typedColumns), nil, wrapped(connectRow(2), typedRow), "2023-12-09|19.990"+typedRest)
+	expect(t, configured(t, "rows_path: payload, "+typedColumns), nil, wrapped(connectRow(2), typedRow),
+		"2023-12-09|19.990"+typedRest)
 	// A column that took the message's own spelling goes on doing so.
 	expect(t, configured(t, "rows_path: payload, columns: {id: bigint, price: string, clock: bigint}"), nil,
 		wrapped(connectRow(2), typedRow), "19700|B88=|86400000000")

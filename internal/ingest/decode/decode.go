@@ -53,8 +53,9 @@ type Decoder struct {
 	csv    *csvFormat
 	keys   *keyReader
 	// identity has the places of the table's key among its columns.
-	identity []int
-	marks    []row.Mark
+	identity  []int
+	marks     []row.Mark
+	eventTime int64
 	// bare spares Decode an allocation.
 	bare kafka.Message
 }
@@ -84,11 +85,15 @@ func isBinary(table config.Table) bool {
 // Only a table with a key has any. They hold until the next message.
 func (d *Decoder) Marks() []row.Mark { return d.marks }
 
+// EventTime returns when Debezium made the last message, in microseconds, or 0. Only a table with a key has it.
+// It orders a truncate among the messages of other partitions, which Kafka's milliseconds do not.
+func (d *Decoder) EventTime() int64 { return d.eventTime }
+
 // Message appends a message's rows to the table's declared columns, all but the computed ones, and
 // returns how many. After an error the caller truncates the columns. The error says why the
 // message is rejected, unless it is an *Outage or an *Unapplied.
 func (d *Decoder) Message(ctx context.Context, m *kafka.Message, columns []row.Column) (rows int, err error) {
-	d.marks = d.marks[:0]
+	d.marks, d.eventTime = d.marks[:0], 0
 	text, err := d.text(ctx, m)
 	switch {
 	case err != nil:

@@ -116,7 +116,8 @@ type keyColumns struct {
 }
 
 func newKeyReader(table config.Table, registry *Registry) *keyReader {
-	k := &keyReader{reader: reader{defs: table.Columns}, wrapper: newWrapper(new(field)), maxSize: int(table.Messages.MaxSize)}
+	k := &keyReader{reader: reader{defs: table.Columns}, wrapper: newWrapper(new(field))}
+	k.maxSize = int(table.Messages.MaxSize)
 	k.paths, k.spellsAll = make([][]string, len(k.defs)), table.Messages.Debezium
 	for i, def := range table.Columns {
 		if def.From == config.FromKey {

@@ -12,7 +12,8 @@ func TestRowsKeepTheirParentsFields(t *testing.T) {
 		`{"orderId":7,"items":[{"sku":"a"},{"sku":"b"}]}`, "7|a;7|b",
 		`{"items":[{"sku":"a","orderId":1},{"sku":"b"}],"ORDERID":8}`, "8|a;8|b",
 		`{"items":{"sku":"a"}}`, "NULL|a",
-		`[{"orderId":1,"items":[{"sku":"a"}]},{"orderId":2,"items":[]},{"items":[{"sku":"b"},{"sku":"c"}]}]`, "1|a;NULL|b;NULL|c",
+		`[{"orderId":1,"items":[{"sku":"a"}]},{"orderId":2,"items":[]},{"items":[{"sku":"b"},{"sku":"c"}]}]`,
+		"1|a;NULL|b;NULL|c",
 		`{"orderId":"x","items":[{"sku":"a"}]}`, "!orderId",
 	)
 	expect(t, configured(t, `rows_path: orders.items, columns: {shop: {type: string, from: message, path: shop.name},
@@ -21,7 +22,8 @@ func TestRowsKeepTheirParentsFields(t *testing.T) {
 		`{"orders":[{"id":1,"items":[{"sku":"a"},{"sku":"b"}]},{"items":[{"sku":"c"}],"id":2}],"shop":{"name":"s"}}`,
 		"s|1|a|a|1;s|1|b|a|1;s|2|c|c|1",
 	)
-	expect(t, configured(t, `rows_path: tags, columns: {id: {type: int, from: message}, tag: {type: string, path: $}}`), nil,
+	expect(t, configured(t, `rows_path: tags, columns: {id: {type: int, from: message}, tag: {type: string,
+	path: $}}`), nil,
 		`{"id":1,"tags":["a",null,{"b":2}]}`, `1|a;1|NULL;1|{"b":2}`,
 	)
 }
@@ -40,8 +42,10 @@ func TestPositionsInAPath(t *testing.T) {
 		`{"items":{"0":{"sku":"named"}}}`, "named|NULL|NULL|NULL",
 		`{"items":[3]}`, "!items.0: \"3\" is not an object",
 	)
-	expect(t, configured(t, `columns: {a: {type: string, path: items.sku}}`), nil, `{"items":[{"sku":"a"}]}`, "!as in items.0")
-	expect(t, configured(t, `rows_path: results.1.rows, columns: {n: {type: string, from: message, path: results.1.name},
+	expect(t, configured(t, `columns: {a: {type: string, path: items.sku}}`), nil, `{"items":[{"sku":"a"}]}`,
+		"!as in items.0")
+	expect(t, configured(t, `rows_path: results.1.rows, columns: {n: {type: string, from: message,
+	path: results.1.name},
 		a: {type: int, path: "0"}, b: {type: int, path: "1"}}`), nil,
 		`{"results":[{"rows":[[9,9]]},{"name":"n","rows":[[1,2],[3]]}]}`, "n|1|2;n|3|NULL",
 		`{"results":[{}]}`, "!it has no results.1",

@@ -44,7 +44,8 @@ func protobuf(source string, references ...reference) registered {
 }
 
 const wellKnown = `syntax = "proto3";
-	import "google/protobuf/timestamp.proto"; import "google/protobuf/duration.proto"; import "google/protobuf/struct.proto";
+	import "google/protobuf/timestamp.proto"; import "google/protobuf/duration.proto";
+	import "google/protobuf/struct.proto";
 	import "google/protobuf/wrappers.proto"; import "google/type/date.proto"; import "google/type/timeofday.proto";
 	import "google/type/decimal.proto"; import "google/type/money.proto"; import "confluent/type/decimal.proto";
 	import "google/protobuf/empty.proto"; import "confluent/meta.proto";
@@ -56,7 +57,8 @@ const wellKnown = `syntax = "proto3";
 	}`
 
 func TestProtobufsWellKnownTypes(t *testing.T) {
-	table := configured(t, `format: protobuf, protobuf: {file: m.proto}, columns: {at: timestamp, took: double, n: bigint,
+	table := configured(t, `format: protobuf, protobuf: {file: m.proto}, columns: {at: timestamp, took: double,
+	n: bigint,
 		more: string, day: date, clock: string, a: "decimal(9,2)", b: "decimal(9,2)", units: {type: int, path: cost.units}}`,
 		"m.proto", wellKnown)
 	expect(t, table, nil,
@@ -76,9 +78,11 @@ func TestProtobufThroughTheRegistry(t *testing.T) {
 		message Order { int64 order_id = 1; double total = 2; optional shop.Kind kind = 4;
 			repeated SizesEntry sizes = 5;
 			message SizesEntry { option map_entry = true; string key = 1; int32 value = 2; }
-			message Line { sint32 order_id = 1; } }`, reference{Name: "shop/kind.proto", Subject: "shop/kind.proto", Version: 1})
+			message Line { sint32 order_id = 1; } }`, reference{Name: "shop/kind.proto",
+		Subject: "shop/kind.proto", Version: 1})
 	registry := replies{
-		"/schemas/ids/1": first, "/schemas/ids/2": second, "/schemas/ids/3": justX, "/schemas/ids/4": protobuf("message {"),
+		"/schemas/ids/1": first, "/schemas/ids/2": second, "/schemas/ids/3": justX,
+		"/schemas/ids/4":                       protobuf("message {"),
 		"/schemas/ids/5":                       protobuf(`import "other.proto";`),
 		"/subjects/orders-value/versions":      []int{1, 2, 3},
 		"/subjects/orders-value/versions/1":    first,
@@ -101,11 +105,14 @@ func TestProtobufThroughTheRegistry(t *testing.T) {
 		framed(1, []byte{0, 0x10, 1}), "!field 2 is not written as Order.amount, which is of type double",
 		framed(1, []byte{0, 0x1a, 1, 0xff}), "!not UTF-8",
 		framed(3, []byte{0}), "!is avro, and the table has `format: protobuf`", framed(4, []byte{0}), "!syntax error",
-		framed(5, []byte{0}), "!has no reference", framed(6, []byte{0}), "!has no /schemas/ids/6", `{"a":1}`, "!starts with a zero",
+		framed(5, []byte{0}), "!has no reference", framed(6, []byte{0}), "!has no /schemas/ids/6", `{"a":1}`,
+		"!starts with a zero",
 	)
-	expect(t, configured(t, `format: protobuf, columns: {total: double}`), registry, framed(1, append([]byte{0}, half...)), "0.5")
+	expect(t, configured(t, `format: protobuf, columns: {total: double}`), registry, framed(1, append([]byte{0},
+		half...)), "0.5")
 
-	inHeader := kafka.Message{Value: []byte{}, Headers: kafka.HeadersOf([]byte(schemaHeader), []byte(framed(1, []byte{0})))}
+	inHeader := kafka.Message{Value: []byte{}, Headers: kafka.HeadersOf([]byte(schemaHeader), []byte(framed(1,
+		[]byte{0})))}
 	assert.Equal(t, "0|0||NULL|NULL", changed(t, New(table, registry), row.NewBatch(table.Schema()), inHeader))
 
 	down := replies{"/schemas/ids/1": first, "*": http.StatusBadGateway}.serve(t, "")
@@ -118,11 +125,13 @@ func TestProtobufFromAFile(t *testing.T) {
 		message Order { required int32 id = 1; optional int32 n = 2 [default = 5]; optional int32 unset = 3;
 			repeated Line lines = 4; optional group Note = 5 { optional string text = 6; } }`
 	files := []string{
-		"protos/shop/order.proto", order, "protos/shop/line.proto", `syntax = "proto3"; package shop; message Line { string sku = 1; }`,
+		"protos/shop/order.proto", order, "protos/shop/line.proto", `syntax = "proto3"; package shop;
+		message Line { string sku = 1; }`,
 		"two.proto", `edition = "2023"; message A { int32 id = 1; } message B { int32 id = 2; }`,
 		"lost.proto", `syntax = "proto3"; import "shop/line.proto"; message A { shop.Line line = 1; }`,
 	}
-	const columns = `format: protobuf, rows_path: lines, columns: {id: {type: int, from: message}, n: {type: int, from: message},
+	const columns = `format: protobuf, rows_path: lines, columns: {id: {type: int, from: message}, n: {type: int,
+	from: message},
 		unset: {type: int, from: message}, text: {type: string, from: message, path: note.text}, sku: string}`
 	table := configured(t, "protobuf: {file: protos/shop/order.proto}, "+columns, files...)
 	var set descriptorpb.FileDescriptorSet
@@ -134,27 +143,34 @@ func TestProtobufFromAFile(t *testing.T) {
 	fromSet := configured(t, "protobuf: {file: order.desc, message: Order}, "+columns, "order.desc", string(serialized))
 	const value = "\x08\x07\x22\x03\x0a\x01a\x22\x00\x2b\x32\x01t\x2c"
 	for _, table := range []config.Table{table, fromSet} {
-		expect(t, table, nil, value, "7|5|NULL|t|a;7|5|NULL|t|", framed(9, []byte("\x00"+value)), "7|5|NULL|t|a;7|5|NULL|t|",
+		expect(t, table, nil, value, "7|5|NULL|t|a;7|5|NULL|t|", framed(9, []byte("\x00"+value)),
+			"7|5|NULL|t|a;7|5|NULL|t|",
 			`{"id":1}`, "!cannot read it as protobuf")
 	}
 
-	keyed := configured(t, `format: protobuf, protobuf: {file: two.proto, message: A, key_message: B}, key: id, columns: {id: int}`, files...)
+	keyed := configured(t, `format: protobuf, protobuf: {file: two.proto, message: A, key_message: B}, key: id,
+	columns: {id: int}`, files...)
 	d, b := New(keyed, nil), row.NewBatch(keyed.Schema())
 	assert.Equal(t, "NULL", changed(t, d, b, kafka.Message{Key: []byte{0x10, 7}, Value: []byte{}}))
 	assert.Equal(t, "-7", changed(t, d, b, kafka.Message{Key: []byte{0x10, 7}}))
 
 	for keys, want := range map[string]string{
-		"{file: two.proto}": "name one of its messages: A, B", "{file: two.proto, message: C}": "A, B", "{file: none.proto}": "no such file",
-		"{file: lost.proto}": "add its folder to import_paths", "{file: stratad.txt}": "not a descriptor set", "{message: A}": "file: missing",
+		"{file: two.proto}": "name one of its messages: A, B", "{file: two.proto, message: C}": "A, B",
+		"{file: none.proto}": "no such file",
+		"{file: lost.proto}": "add its folder to import_paths", "{file: stratad.txt}": "not a descriptor set",
+		"{message: A}": "file: missing",
 	} {
-		_, err := parseTable(t, "format: protobuf, columns: {id: int}, protobuf: "+keys, append(files, "stratad.txt", "text")...)
+		_, err := parseTable(t, "format: protobuf, columns: {id: int}, protobuf: "+keys, append(files,
+			"stratad.txt", "text")...)
 		assert.ErrorContains(t, err, want)
 	}
-	configured(t, "format: protobuf, columns: {id: int}, protobuf: {file: lost.proto, import_paths: [protos]}", files...)
+	configured(t, "format: protobuf, columns: {id: int}, protobuf: {file: lost.proto, import_paths: [protos]}",
+		files...)
 }
 
 const everyField = `syntax = "proto3"; enum E { ZERO = 0; ONE = 1; }
-	message M { int32 a = 1; sint32 b = 2; uint32 c = 3; fixed32 d = 4; sfixed32 e = 5; int64 f = 6; sint64 g = 7; uint64 h = 8;
+	message M { int32 a = 1; sint32 b = 2; uint32 c = 3; fixed32 d = 4; sfixed32 e = 5; int64 f = 6; sint64 g = 7;
+	uint64 h = 8;
 		fixed64 i = 9; sfixed64 j = 10; float k = 11; double l = 12; bool m = 13; string n = 14; bytes o = 15; E p = 16;
 		M inner = 17; repeated sint32 q = 18; repeated M r = 19; map<int32, string> s = 20; map<string, E> t = 21;
 		oneof choice { int32 u = 22; M v = 23; } optional int32 w = 24; repeated double x = 25; }`
@@ -184,7 +200,8 @@ func unmarshal(value []byte, into proto.Message) (err error) {
 // FuzzProtobuf holds the transcoder to the library: what one writes as JSON, the other reads as the same message.
 func FuzzProtobuf(f *testing.F) {
 	descriptor := compiled(f, everyField)
-	whole := encoded(f, everyField, `a: -1 b: -2 c: 4294967295 d: 4 e: -5 f: -9007199254740993 g: -7 h: 18446744073709551615
+	whole := encoded(f, everyField,
+		`a: -1 b: -2 c: 4294967295 d: 4 e: -5 f: -9007199254740993 g: -7 h: 18446744073709551615
 		i: 9 j: -10 k: 0.1 l: 1e300 m: true n: "é\"" o: "\xff" p: ONE inner {a: 1 q: 1} q: [1, -1] r {u: 0} r {}
 		s {key: -1 value: "s"} t {key: "t"} v {a: 1} w: 0 x: [0.5]`)
 	f.Add(whole)
@@ -216,7 +233,8 @@ func FuzzProtobuf(f *testing.F) {
 
 func BenchmarkProtobufFlight(b *testing.B) {
 	const source = `syntax = "proto3"; import "google/protobuf/timestamp.proto";
-		message Flight { google.protobuf.Timestamp date = 1; sint32 delay = 2; int32 distance = 3; string origin = 4; string to = 5; }`
+		message Flight { google.protobuf.Timestamp date = 1; sint32 delay = 2; int32 distance = 3;
+		string origin = 4; string to = 5; }`
 	table := configured(b, `format: protobuf, protobuf: {file: m.proto},
 		columns: {date: timestamp, delay: int, distance: int, origin: string, to: string}`, "m.proto", source)
 	value := encoded(b, source, `date {seconds: 978310020} delay: -12 distance: 1750 origin: "DTW" to: "LAS"`)

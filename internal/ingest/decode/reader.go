@@ -163,7 +163,8 @@ func (d *reader) fillBelow(f *field, depth int) error {
 		if d.text[f.from] == '[' {
 			hint = "; name a position, as in " + f.path + ".0, or make its items rows with rows_path"
 		}
-		return fmt.Errorf("%s: %.80q is not an object, and a column's path leads through it%s", f.path, d.valueOf(f), hint)
+		return fmt.Errorf("%s: %.80q is not an object, and a column's path leads through it%s",
+			f.path, d.valueOf(f), hint)
 	}
 	d.enter(f, f.from, depth)
 	if err := d.refuseChange(f); err != nil {
