@@ -94,9 +94,13 @@ func (n *node) settings() string { return filepath.Join(n.dir, "server.propertie
 
 // java runs one of Kafka's programs, tuned to start quickly.
 func (c *cluster) java(ctx context.Context, args ...string) *exec.Cmd {
+	return java(ctx, c.libs, args...)
+}
+
+func java(ctx context.Context, libs string, args ...string) *exec.Cmd {
 	return exec.CommandContext(ctx, "java", append([]string{
 		"-Xmx512m", "-XX:+UseSerialGC", "-XX:TieredStopAtLevel=1", "-XX:-UsePerfData", "-Djava.net.preferIPv4Stack=true",
-		"-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", c.libs + "/*",
+		"-Dorg.slf4j.simpleLogger.defaultLogLevel=warn", "-cp", libs + "/*",
 	}, args...)...)
 }
 

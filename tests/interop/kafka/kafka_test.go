@@ -17,7 +17,9 @@ func TestApacheKafka(t *testing.T) {
 	certificates := kafkatest.NewCertificates(t)
 	c := newCluster(t, certificates)
 	t.Run("producers", func(t *testing.T) {
-		for name, test := range map[string]func(*kafkatest.Rig, *cluster){"Java": javaProducers, "kcat": kcat} {
+		for name, test := range map[string]func(*kafkatest.Rig, *cluster){
+			"Java": javaProducers, "kcat": kcat, "Debezium": debezium, "Protobuf": pythonProtobuf, "Avro": pythonAvro,
+		} {
 			t.Run(name, func(t *testing.T) {
 				t.Parallel()
 				r := kafkatest.NewRig(t, c.Address(0))

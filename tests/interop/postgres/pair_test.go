@@ -7,13 +7,7 @@ import (
 	"bytes"
 	"context"
 	"fmt"
-	"net"
-	"os"
-	"os/exec"
-	"os/user"
-	"strconv"
 	"strings"
-	"syscall"
 	"testing"
 
 	"github.com/jackc/pgx/v5/pgconn"
@@ -65,7 +59,7 @@ func newPair(t *testing.T, oneIn int, synopses string) *pair {
 	sales := fmt.Sprintf(`SELECT file_row_number // %d AS id, * EXCLUDE (file_row_number)
 		FROM read_parquet(%s, file_row_number = true) WHERE file_row_number %% %[1]d = 0`,
 		oneIn, ast.Text(testbed.DataFile(t, "retail.parquet")))
-	p := &pair{theirs: startPostgres(t)}
+	p := &pair{theirs: testbed.StartPostgres(t)}
 	// PostgreSQL may run as another OS user, whom stratad admits only with a password.
 	hash, err := access.HashPassword("secret")
 	require.NoError(t, err)
@@ -95,41 +89,6 @@ func (p *pair) csv(table string) *bytes.Buffer {
 		text.WriteString(strings.Join(fields, ",") + "\n")
 	}
 	return text
-}
-
-// startPostgres runs Debian's server on loopback, and returns its URL.
-func startPostgres(t *testing.T) string {
-	dir := testbed.Dir(t)
-	attributes := &syscall.SysProcAttr{}
-	if os.Geteuid() == 0 {
-		// It refuses to run as root.
-		account, err := user.Lookup("postgres")
-		require.NoError(t, err)
-		uid, _ := strconv.Atoi(account.Uid)
-		gid, _ := strconv.Atoi(account.Gid)
-		require.NoError(t, os.Chown(dir, uid, gid))
-		attributes.Credential = &syscall.Credential{Uid: uint32(uid), Gid: uint32(gid)}
-	}
-	program := func(name string, args ...string) *exec.Cmd {
-		c := exec.CommandContext(t.Context(), "/usr/lib/postgresql/15/bin/"+name, append(args, "-D", dir)...)
-		c.Dir, c.SysProcAttr = dir, attributes
-		c.Cancel = func() error { return c.Process.Signal(syscall.SIGQUIT) }
-		return c
-	}
-	initdb := program("initdb", "--no-sync", "--auth=trust", "--locale=C.UTF-8", "--username=analyst")
-	output, err := initdb.CombinedOutput()
-	require.NoError(t, err, "%s", output)
-	address := testbed.FreeAddress(t)
-	host, port, _ := net.SplitHostPort(address)
-	server := program("postgres", "-h", host, "-p", port, "-k", "", "-F", "-c", "TimeZone=UTC", "-c", "jit=off")
-	require.NoError(t, server.Start())
-	t.Cleanup(func() { _ = server.Wait() })
-	url := "postgresql://analyst@" + address + "/postgres?sslmode=disable"
-	testbed.Await(t, "PostgreSQL to answer", func() bool {
-		conn, err := pgconn.Connect(t.Context(), url)
-		return err == nil && conn.Close(t.Context()) == nil
-	})
-	return url
 }
 
 func connect(t *testing.T, url string) *pgconn.PgConn {

@@ -114,7 +114,7 @@ FETCH held`, "@", fiveRows), "\n")
 
 func TestCopyCursorsAndPrepareAgreeWithPostgreSQL(t *testing.T) {
 	t.Parallel()
-	theirs, ours := connect(t, startPostgres(t)), connect(t, testbed.Serve(t, "").DSN())
+	theirs, ours := connect(t, testbed.StartPostgres(t)), connect(t, testbed.Serve(t, "").DSN())
 	for _, statements := range [][]string{copyStatements(), movements(), lifetimes} {
 		for _, sql := range statements {
 			assert.Equal(t, transcript(t, theirs, sql), transcript(t, ours, sql), strings.ReplaceAll(sql, awkwardRows, "..."))
