@@ -11,8 +11,8 @@ import (
 	"github.com/twmb/franz-go/pkg/kgo"
 )
 
-// change is an event about a row, as Kafka Connect writes it with schemas.
-func change(op string, id, amount int) *kgo.Record {
+// wrappedEvent is an event about a row, as Kafka Connect writes it with schemas.
+func wrappedEvent(op string, id, amount int) *kgo.Record {
 	after := fmt.Sprintf(`{"id":%d,"amount":%d}`, id, amount)
 	if op == "d" {
 		after = "null"
@@ -38,12 +38,12 @@ func TestATableWithNoKeyStopsAtAChangeAndTheRemedyWorks(t *testing.T) {
 		t.Run(remedy, func(t *testing.T) {
 			r := newRig(t)
 			r.Table = "rows_path: payload.after, " + columns
-			r.SendRecords(change("c", 1, 10))
+			r.SendRecords(wrappedEvent("c", 1, 10))
 			r.Start()
 			r.Expect(1, 0)
-			deletion := change("d", 1, 0)
-			r.SendRecords(change("u", 1, 20), change("u", 1, 30))
-			r.SendRecords(deletion, &kgo.Record{Key: deletion.Key}, change("c", 2, 5))
+			deletion := wrappedEvent("d", 1, 0)
+			r.SendRecords(wrappedEvent("u", 1, 20), wrappedEvent("u", 1, 30))
+			r.SendRecords(deletion, &kgo.Record{Key: deletion.Key}, wrappedEvent("c", 2, 5))
 			reason := r.AwaitReason("stopped", "offset 1 of partition 0 is a Debezium update")
 			for _, setting := range []string{"`key: [...]`", "`envelope: debezium`", "`key: none`"} {
 				assert.Contains(t, reason, setting)
