@@ -19,6 +19,7 @@ func (r *run) blockQuery() *source.Query {
 	q := &source.Query{
 		Block: &r.aggregation.Block, Contract: r.contract, Zoned: r.zoned, Selective: outer.Selective(r.aggregation),
 		Fact: table, Snapshot: r.snapshots[table], Compute: o.Compute, BaseEngine: o.Base, Scans: scans{r}, Joined: r.joined,
+		Disorders: r.router.disorders,
 	}
 	if o.Barred != nil && !r.session.auditing {
 		q.Barred = func(def synopsis.Definition) error { return o.Barred(def, q.Block) }

@@ -11,6 +11,7 @@ import (
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/query/catalog"
+	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/query/join"
 	"github.com/stratad/stratad/internal/query/source"
 	"github.com/stratad/stratad/internal/row"
@@ -59,6 +60,9 @@ func (r *run) fromJoined(ctx context.Context) (*answer.Answer, error) {
 	if a != nil {
 		err = tables.Check(ctx)
 	}
+	if (err == nil || r.readLarge) && tables.Rows() > join.FewRows && ctx.Err() == nil {
+		r.router.vain.Note(r.kind(), err == nil)
+	}
 	if err == nil {
 		a.Route = tables.Describe(a.Route)
 		return a, nil
@@ -68,6 +72,17 @@ func (r *run) fromJoined(ctx context.Context) (*answer.Answer, error) {
 	}
 	r.unjoinable = join.Refused(err)
 	return nil, err
+}
+
+// kind is the same for joins that differ only in their filters, while their table has the same synopses.
+func (r *run) kind() string {
+	kind := fmt.Sprint(r.aggregation.Tables(), r.aggregation.Summary(), r.contract)
+	for _, m := range r.snapshots[r.target.Table].Members {
+		if m.View != nil {
+			kind += " " + m.Definition.Name()
+		}
+	}
+	return kind
 }
 
 // joinedPositions returns the state of each of a block's tables, or nil if it has only one.
@@ -88,6 +103,11 @@ func (r *run) admitJoined(ctx context.Context, rows int64) error {
 	if limit := r.router.limiter.MaxScanRows; limit > 0 && rows > limit {
 		return fmt.Errorf("what it joins has %d rows, which is over engine.max_scan_rows", rows)
 	}
+	mayScan := !r.target.Synopsis && r.contract.Behavior != contract.Strict
+	if rows > join.FewRows && mayScan && r.router.vain.Skip(r.kind()) {
+		return errors.New("what it joins is large, and reading that did not spare the last such query its scan")
+	}
+	r.readLarge = r.readLarge || rows > join.FewRows
 	if rows <= quickRows {
 		return nil
 	}

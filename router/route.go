@@ -35,6 +35,8 @@ type run struct {
 	joined     *join.Tables
 	unjoinable bool
 	subqueries []subquery
+	// readLarge is true once a large table has been read for a join.
+	readLarge bool
 	// passed lists the routes that were not taken, each with why.
 	passed []answer.Route
 	// work is kept for EXPLAIN ANALYZE.

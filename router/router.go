@@ -15,6 +15,7 @@ import (
 	"github.com/stratad/stratad/internal/query/catalog"
 	"github.com/stratad/stratad/internal/query/contract"
 	"github.com/stratad/stratad/internal/query/join"
+	"github.com/stratad/stratad/internal/query/source"
 	"github.com/stratad/stratad/internal/query/toprows"
 	"github.com/stratad/stratad/internal/sql/ddl"
 	"github.com/stratad/stratad/internal/sql/parse"
@@ -51,14 +52,16 @@ type Options struct {
 
 // Router is safe for concurrent use.
 type Router struct {
-	options Options
-	limiter *limiter
-	clients activity.Registry
-	bound   *lru.Cache[boundKey, *boundQuery]
-	shapes  shapes
-	spreads keySpreads
-	joined  *join.Cache
-	types   *dialect.Types
+	options   Options
+	limiter   *limiter
+	clients   activity.Registry
+	bound     *lru.Cache[boundKey, *boundQuery]
+	shapes    shapes
+	spreads   keySpreads
+	joined    *join.Cache
+	vain      *join.Vain
+	disorders *source.Disorders
+	types     *dialect.Types
 }
 
 // New returns a router.
@@ -68,7 +71,7 @@ func New(options Options) *Router {
 	return &Router{
 		types:   dialect.NewTypes(options.Compute),
 		limiter: newLimiter(options.Limits, options.MinFree),
-		joined:  join.NewCache(options.Limits.MemoryLimit / 4),
+		joined:  join.NewCache(options.Limits.MemoryLimit / 4), vain: join.NewVain(), disorders: source.NewDisorders(),
 		options: options, bound: bound, shapes: newShapes(),
 	}
 }

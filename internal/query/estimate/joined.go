@@ -16,6 +16,7 @@ type Joined interface {
 	Values(ctx context.Context, e, filter *ast.Expr) *row.Column
 	// Extremes returns a joined column's least and greatest value, or nil.
 	Extremes(ctx context.Context, column *ast.Expr) *row.Column
+	MayBeNull(ctx context.Context, column *ast.Expr) bool
 }
 
 // findJoinedSpans bounds the joined columns that are summed or grouped by.
@@ -29,7 +30,7 @@ func (q *Query) findJoinedSpans(ctx context.Context) {
 			if !extremes.IsNull(0) {
 				s = span.Between(ends(*extremes)[0], ends(*extremes)[1], false)
 			}
-			s.Null = true
+			s.Null = q.Joined.MayBeNull(ctx, e)
 			q.byColumn[e.JoinedName()] = q.everywhere(s, extremes.Type.Temporal())
 		}
 		return false

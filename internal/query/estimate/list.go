@@ -44,11 +44,22 @@ type lister struct {
 	*Query
 	ctx       context.Context
 	withWhole bool
+	// byJoined takes the values of a joined column from its table, and not from those of its keys.
+	byJoined  bool
 	keys      []*ast.Expr
 	variables []*variable
 }
 
 func (l *lister) make() *list {
+	made := l.try()
+	if made == nil && ast.Fn("", l.keys...).HasJoined() {
+		l.variables, l.byJoined = nil, true
+		return l.try()
+	}
+	return made
+}
+
+func (l *lister) try() *list {
 	if slices.ContainsFunc(l.keys, func(key *ast.Expr) bool { return !l.cover(key) }) {
 		return nil
 	}
@@ -104,7 +115,7 @@ func (l *lister) cover(e *ast.Expr) bool {
 		return true
 	}
 	before := len(l.variables)
-	if e.Kind != ast.Column && !slices.ContainsFunc(e.Args, func(arg *ast.Expr) bool { return !l.cover(arg) }) {
+	if e.Kind != ast.Column && (e.Kind != ast.Joined || !l.byJoined) && !slices.ContainsFunc(e.Args, func(arg *ast.Expr) bool { return !l.cover(arg) }) {
 		return true
 	}
 	l.variables = l.variables[:before]

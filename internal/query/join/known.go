@@ -34,6 +34,15 @@ func (t *Tables) isInner(name string) bool {
 	})
 }
 
+// MayBeNull reports whether a joined column can be NULL in a row that passes the block's filter.
+func (t *Tables) MayBeNull(ctx context.Context, column *ast.Expr) bool {
+	source, err := t.table(ctx, column.Qualifier)
+	if err != nil || source.columns.Schema.Index(column.Name) < 0 {
+		return true
+	}
+	return !t.isInner(column.Qualifier) || source.columns.Column(column.Name).Nulls != nil
+}
+
 // mostListed bounds the rows that are evaluated for a list.
 const mostListed = 1 << 20
 

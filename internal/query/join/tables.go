@@ -17,6 +17,9 @@ import (
 	"github.com/stratad/stratad/internal/synopsis"
 )
 
+// FewRows is the size up to which a joined table is quick to read.
+const FewRows = 200_000
+
 // Options are what one query's joins are read with.
 type Options struct {
 	Cache         *Cache
@@ -61,11 +64,11 @@ func Of(a *plan.Aggregation, o Options) *Tables {
 // that are the same in every row. It reads at once what is quick to read, so that a refusal is known
 // before any synopsis has been built in vain.
 func (t *Tables) Open(ctx context.Context) (context.Context, *plan.Aggregation, error) {
-	const fewRows, fewerThanFact = 200_000, 8
+	const fewerThanFact = 8
 	ctx = eval.WithJoins(ctx, t)
 	var failure error
 	for _, j := range t.joins {
-		if t.readsFact(j) || t.rowsOf(j) <= min(fewRows, t.Snapshots[t.Fact].Rows/fewerThanFact) {
+		if t.readsFact(j) || t.rowsOf(j) <= min(FewRows, t.Snapshots[t.Fact].Rows/fewerThanFact) {
 			_, err := t.table(ctx, j.Name)
 			failure = cmp.Or(failure, err)
 		}

@@ -1,7 +1,6 @@
 package source
 
 import (
-	"slices"
 	"time"
 
 	"github.com/stratad/stratad/internal/query/contract"
@@ -12,8 +11,8 @@ import (
 // A query must never cost much more than the base table alone would have. These rough costs decide how far a
 // sample is read, and whether unfinished groups are looked up. They choose among right answers only.
 
-// sampledRow is what one costs to filter, group and bound, in one goroutine.
-const sampledRow = 25 * time.Nanosecond
+// sampledRow is what one costs to filter, group and bound, in one goroutine. droppedRow is for one that fails.
+const sampledRow, droppedRow = 25 * time.Nanosecond, 8 * time.Nanosecond
 
 // What DuckDB spends on a row of a table, in nanoseconds of one thread.
 const (
@@ -47,15 +46,10 @@ type scan struct {
 
 func (q *Query) scanOf(matching float64) scan {
 	s := scan{rows: float64(q.Snapshot.Rows), matching: matching, threads: float64(q.BaseEngine.Threads())}
-	schema := q.Fact.Config.Schema()
-	for _, condition := range q.Filter.Conjuncts() {
-		s.perRow += testRow
-		// Rows mostly come in order of time, so a range of it leaves the others unread.
-		if slices.ContainsFunc(condition.Args, func(e *ast.Expr) bool { return e.Kind == ast.Column && schema[schema.Index(e.Name)].Type.Temporal() }) {
-			s.rows = matching
-		}
+	if q.timesTested() != nil {
+		s.rows = min(s.rows, matching+q.disorder*s.rows)
 	}
-	s.perRow += scanRow
+	s.perRow = scanRow + testRow*float64(len(q.Filter.Conjuncts()))
 	s.aggregating = groupRow * float64(len(q.Groups))
 	for _, call := range q.Aggregates {
 		s.aggregating += aggregateRow

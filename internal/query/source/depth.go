@@ -85,7 +85,11 @@ func (s *sampled) offerMore(ctx context.Context, want *contract.Want) bool {
 			next[family] = 1 // another sample has given it
 		}
 	}
-	s.offer(next, covers)
+	var rows int64
+	for _, f := range s.families {
+		rows += f.Rows
+	}
+	s.offer(next, covers, min(want.Matching/float64(max(rows, 1)), 1))
 	return q.spent+s.cost <= allowance
 }
 

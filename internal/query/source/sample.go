@@ -62,7 +62,7 @@ func (s *sampled) Offer(ctx context.Context, want *contract.Want) (time.Duration
 		}
 	}
 	if want == nil {
-		s.offer(s.firstShares(), nil)
+		s.offer(s.firstShares(), nil, 1)
 		return s.cost, s.futile(ctx)
 	}
 	if !s.offerMore(ctx, want) {
@@ -93,6 +93,7 @@ func (s *sampled) prepare(ctx context.Context) error {
 	if err != nil {
 		return err
 	}
+	q.measureDisorder(ctx, s.View)
 	q.estimating = append(q.estimating, prepared)
 	s.prepared, s.families = prepared, prepared.Families()
 	s.shares = make([]float64, len(s.families))
@@ -126,13 +127,14 @@ func (s *sampled) futile(ctx context.Context) error {
 	return nil
 }
 
-// offer sets the next reading.
-func (s *sampled) offer(shares []float64, covers contract.Box) {
+// offer sets the next reading, of whose rows about a share will pass the filter.
+func (s *sampled) offer(shares []float64, covers contract.Box, passing float64) {
 	var rows float64
 	for family, share := range shares {
 		rows += share * float64(s.families[family].Kept)
 	}
-	s.offered, s.covers, s.cost = shares, covers, time.Duration(rows)*sampledRow
+	s.offered, s.covers = shares, covers
+	s.cost = time.Duration(rows*passing)*sampledRow + time.Duration(rows*(1-passing))*droppedRow
 }
 
 func (s *sampled) Read(ctx context.Context, _ *contract.Want) (*contract.Partial, error) {

@@ -21,6 +21,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 	"time"
 
 	"github.com/stratad/stratad/internal/engine"
@@ -78,12 +79,16 @@ type Query struct {
 	// Compute and BaseEngine are the engines for synopses and for base tables.
 	Compute, BaseEngine *engine.DB
 	Scans               Scans
+	// Disorders may be nil.
+	Disorders *Disorders
 	// Barred returns why the audit keeps a synopsis from estimating this block, or nil.
 	Barred func(synopsis.Definition) error
 
 	// estimating has the samples that were prepared. spent is about how long reading them has taken.
 	estimating []*estimate.Query
 	spent      time.Duration
+	// disorder is the share of the table that a scan reads however short the filter's range of time.
+	disorder float64
 }
 
 func (q *Query) barred(def synopsis.Definition) error {
@@ -139,8 +144,7 @@ func (q *Query) Candidates() []Candidate {
 		}
 	}
 	ranked := q.rank(samples)
-	candidates := append(q.totals(ranked), q.rollups(rollups)...)
-	return append(append(candidates, q.samples(ranked)...), building...)
+	return slices.Concat(q.aggregated(ranked, rollups), q.samples(ranked), building)
 }
 
 // Unready is why a synopsis that is still being built cannot answer.

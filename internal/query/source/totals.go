@@ -86,27 +86,12 @@ func (t *totals) Read(ctx context.Context, _ *contract.Want) (*contract.Partial,
 			return nil, err
 		}
 	}
-	if t.doubts != nil {
-		cut, err := v.Select(eval.Of(cells), ast.Op("OR", t.doubts...), []*ast.Expr{ast.True})
-		if err != nil {
-			return nil, err
-		}
-		if cut.Len() > 0 {
-			return nil, errors.New("the filter passes only some rows of a cell")
-		}
-	}
-	v.Scratch = row.NewScratch()
-	defer v.Scratch.Release()
-	if groups := v.Group(eval.Of(cells), b.Filter, b.Groups, b.Aggregates); groups != nil {
-		return contract.ExactPartial(groups.Take(row.Sequence(groups.Len())), len(b.Groups)), nil // a copy outlives the scratch
-	}
-	cells, _, err := v.Attach(cells, slices.Concat(b.Groups, b.Aggregates, b.Filter.Conjuncts())...)
-	if err != nil {
+	if cut, err := anyRow(v, cells, t.doubts); err != nil {
 		return nil, err
+	} else if cut {
+		return nil, errors.New("the filter passes only some rows of a cell")
 	}
-	in := engine.InputOf(cells)
-	defer in.Release()
-	groups, err := t.db.Query(ctx, "FROM "+plan.GroupSQL(in.SQL(), b.Filter, b.Groups, b.Aggregates))
+	groups, err := group(ctx, v, t.db, cells, &b)
 	return contract.ExactPartial(groups, len(b.Groups)), err
 }
 

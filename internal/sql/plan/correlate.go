@@ -71,7 +71,8 @@ func (b *builder) aggregateCorrelated(op *bound.Operator, r *relation) {
 			operator = "IS NOT DISTINCT FROM"
 		}
 		written := ast.Op(operator, own, key.Outer)
-		r.Filter, r.equalities = ast.And(r.Filter, written), append(r.equalities, equality{own, key.Outer, key.NullsMatch, written})
+		r.Filter = ast.And(r.Filter, written)
+		r.equalities = append(r.equalities, equality{own, key.Outer, key.NullsMatch, written})
 	}
 	r.columns = append(columns, r.columns[len(grouped):]...)
 }

@@ -23,7 +23,7 @@ func (b *builder) mark(op *bound.Operator, left, right *relation) *ast.Expr {
 		return matched
 	}
 	// With no match, an IN is NULL if a NULL could have been one.
-	otherwise := &ast.Expr{Kind: ast.Unknown, Name: "NOT IN or ALL, of several columns or of a correlated subquery"}
+	otherwise := &ast.Expr{Kind: ast.Unknown, Name: "a negated subquery that is matched by more than one equality"}
 	if len(op.Conditions) == 1 && len(in.keys) == 1 && !correlated && !in.single {
 		isNull := &ast.Expr{Kind: ast.Postfix, Name: "IS NULL", Args: []*ast.Expr{in.keys[0].Outer}}
 		unknown := ast.Op("OR", in.column(HasNullColumn), ast.And(isNull, ast.Not(in.column(EmptyColumn))))

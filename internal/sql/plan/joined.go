@@ -154,5 +154,5 @@ func (j *Join) sql(source string) string {
 		whole = fmt.Sprintf(" CROSS JOIN (SELECT count(*) = 0 AS %s, count(*) > count(%s) AS %s%s)",
 			name(EmptyColumn), j.Keys[0].Own.SQL(), name(HasNullColumn), from)
 	}
-	return fmt.Sprintf("%s LEFT JOIN (%s%s%s) ON %s", whole, verb, strings.Join(items, ", "), from, strings.Join(on, " AND "))
+	return whole + " LEFT JOIN (" + verb + strings.Join(items, ", ") + from + ") ON " + strings.Join(on, " AND ")
 }

@@ -165,12 +165,16 @@ func (w *Workload) growthOf(keys []string, t Table) (growth int) {
 		}
 		growth = max(growth, b.Growth)
 		o := w.outcomes[b.Name()]
-		if o != nil && o.asked >= leastOutcomes && 4*o.scanned > o.asked && 2*b.Rows*leastReduction <= t.Rows &&
-			growthFactor*b.Bytes <= t.MostBytes {
+		if o != nil && o.asked >= leastOutcomes && 4*o.scanned > o.asked && hasRoom(b, t) {
 			growth = max(growth, min(b.Growth+1, mostGrowth))
 		}
 	}
 	return growth
+}
+
+// hasRoom reports whether a sample could be at least half as large again.
+func hasRoom(b Built, t Table) bool {
+	return 3*b.Rows*leastReduction <= 2*t.Rows && 3*b.Bytes <= 2*t.mostSampleBytes()
 }
 
 // candidate has no bytes if it is not worth keeping at any price. built is nil for a new one.
@@ -210,7 +214,9 @@ func (p *proposer) candidate(s Spec, built *Built) Candidate {
 // sampleAnswer returns a demand's mean time with a sample: by the share of its queries that it has left to scan, once that is known.
 func (w *Workload) sampleAnswer(s Spec, name string, d *demand) time.Duration {
 	scanning := 1 / float64(int(sampleScans)<<s.Growth)
-	if o := w.outcomes[name]; o != nil {
+	// Other demands may be beyond any sample. That says nothing of one that it spares, or that has yet to come again.
+	spared, met := d.sparedBy[name]
+	if o := w.outcomes[name]; o != nil && !spared && (met || d.asked == 1) {
 		const prior = 4
 		scanning = (float64(o.scanned) + prior*scanning) / float64(o.asked+prior)
 	}

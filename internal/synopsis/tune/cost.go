@@ -111,6 +111,9 @@ func (c *Candidate) sizeRollup(t Table) {
 	}
 }
 
+// mostSampleBytes leaves room for the rollups, which are chosen first. A sample that did not fit beside them would be lost.
+func (t Table) mostSampleBytes() int64 { return t.MostBytes * 2 / 3 }
+
 // sizeSample gives the strata about equal rows, since the worst group decides.
 func (c *Candidate) sizeSample(t Table) {
 	strata, ok := t.Count(c.Keys)
@@ -119,7 +122,7 @@ func (c *Candidate) sizeSample(t Table) {
 	}
 	scale, rowBytes := int64(math.Pow(growthFactor, float64(c.Growth))), t.RowBytes+SampledRowBytes
 	const mostRowsAtFirst = 1_000_000
-	c.Rows = min(scale*max(sampleRows, min(strata*stratumRows, mostRowsAtFirst)), t.Rows/leastReduction, t.MostBytes/rowBytes)
+	c.Rows = min(scale*max(sampleRows, min(strata*stratumRows, mostRowsAtFirst)), t.Rows/leastReduction, t.mostSampleBytes()/rowBytes)
 	c.PerStratum = c.Rows / max(strata, 1)
 	const leastPerStratum = 100
 	if c.PerStratum >= leastPerStratum {

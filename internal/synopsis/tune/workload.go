@@ -49,6 +49,8 @@ type demand struct {
 	scan   time.Duration
 	// misses counts, by synopsis, the scans since that last spared one.
 	misses map[string]int
+	// sparedBy tells, for each sample that it has met, whether its last query did without a scan.
+	sparedBy map[string]bool
 }
 
 func (d *demand) weightAt(now time.Time) float64 {
@@ -83,7 +85,14 @@ func (w *Workload) Add(q Query, ready []Spec) time.Duration {
 			return q.Scan
 		}
 	}
-	seen := &demand{lifted: needsOf(q.Block, w.schema, q.Zoned, false), fixed: needsOf(q.Block, w.schema, q.Zoned, true), last: q.At, misses: map[string]int{}}
+	rolled := q.Block
+	if factored := rolled.Factor(); factored != nil {
+		rolled = &factored.First
+	}
+	seen := &demand{
+		lifted: needsOf(rolled, w.schema, q.Zoned, false), fixed: needsOf(rolled, w.schema, q.Zoned, true),
+		last: q.At, misses: map[string]int{}, sparedBy: map[string]bool{},
+	}
 	if q.Tolerant && estimate.Check(q.Block) == nil {
 		// A join's keys that are few enough for strata are few enough for a rollup.
 		own := slices.DeleteFunc(slices.Clone(q.Block.Groups), (*ast.Expr).HasJoined)
@@ -143,6 +152,7 @@ func (w *Workload) learn(d *demand, s Spec, scanned bool) {
 	if s.Rollup {
 		return
 	}
+	d.sparedBy[name] = !scanned
 	o := cmp.Or(w.outcomes[name], &outcomes{})
 	w.outcomes[name] = o
 	o.asked++

@@ -79,6 +79,7 @@ func Joined(v Vocabulary) Vocabulary {
 	})
 	v.Aggregates = slices.Concat(v.Aggregates, []string{
 		"count(segment)", "sum(area)", "avg(rebate)", "sum(CASE WHEN segment = 'trade' THEN price ELSE 0 END)", "count_if(holiday)",
+		"sum(price * rebate)", "avg(items * area)", "sum(weight * (1 - rebate) / area)", "sum(delta * rebate - weight)", "sum(2 * (delta + rebate))",
 	})
 	return v
 }
