@@ -13,9 +13,9 @@ import (
 	"github.com/stretchr/testify/require"
 )
 
-func scan(sql string, seconds time.Duration) querylog.Entry {
+func scan(sql string, seconds int) querylog.Entry {
 	return querylog.Entry{
-		SQL: sql, Elapsed: seconds * time.Second, ReadsTable: true,
+		SQL: sql, Elapsed: time.Duration(seconds) * time.Second, ReadsTable: true,
 		Scan:  querylog.Scan{Cause: querylog.Uncovered, Table: "t", Keys: []string{"a", "b"}},
 		Route: answer.Route{Kind: answer.Base, Reason: "it has a window"},
 	}
@@ -46,7 +46,7 @@ func TestQueriesThatDifferInLiteralsAreOneShape(t *testing.T) {
 func TestTheCheapestShapesAreLeftOut(t *testing.T) {
 	var entries []querylog.Entry
 	for i := range 250 {
-		entries = append(entries, scan(fmt.Sprintf("SELECT sum(c%d) FROM t", i), time.Duration(i)))
+		entries = append(entries, scan(fmt.Sprintf("SELECT sum(c%d) FROM t", i), i))
 	}
 	report := workload.Summarize(entries, tuning())
 	require.Len(t, report.Shapes, 200)
