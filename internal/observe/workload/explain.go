@@ -10,6 +10,7 @@ import (
 	"github.com/dustin/go-humanize/english"
 	"github.com/stratad/stratad/internal/api"
 	"github.com/stratad/stratad/internal/observe/querylog"
+	"github.com/stratad/stratad/internal/query/answer"
 )
 
 // Tuning is what decides whether the daemon builds a synopsis for a query.
@@ -32,6 +33,8 @@ func explain(latest *querylog.Entry, cost Cost, tuning Tuning) Explanation {
 	switch {
 	case latest.Code != "":
 		return Explanation{Why: "It failed: " + latest.Message}
+	case latest.Route.Kind == answer.Mixed && latest.Scan.Cause == "":
+		return Explanation{Why: "Part of it was ready in memory, and the rest was read from the table."}
 	case latest.Route.ReadsBase():
 		return Explanation{Why: whyItScanned(latest), Remedy: remedy(latest, cost, tuning)}
 	case cost.Scans > 0:

@@ -62,16 +62,17 @@ func TestEachCauseOfAScanIsExplained(t *testing.T) {
 	for want, change := range map[string]func(entry, settings){
 		"what it needs.*by a and b. Nothing":       func(entry, settings) {},
 		"form of query.*it has a window. A filter": func(e entry, _ settings) { e.Scan = querylog.Scan{} },
-		"exact answer":            func(e entry, _ settings) { e.Scan.Cause = querylog.Exact },
-		"within the error":        func(e entry, _ settings) { e.Scan.Cause = querylog.Missed },
-		"its buckets.*midnight":   func(e entry, _ settings) { e.Scan.Cause = querylog.Edges },
-		"too few rows":            func(e entry, _ settings) { e.Scan.Cause = querylog.Thin },
-		"no longer scans: daily":  func(e entry, _ settings) { e.Route = answer.Route{Kind: answer.Rollup, Name: "daily"} },
-		"It failed: it timed out": func(e entry, _ settings) { e.Code, e.Message = "timed_out", "it timed out" },
-		"If it comes again":       func(e entry, _ settings) { e.SQL, e.Elapsed = "SELECT max(x) FROM t", time.Hour },
-		"under 10,000 rows":       func(_ entry, s settings) { s.LeastRows = 10_000 },
-		"Self-building is off":    func(_ entry, s settings) { s.Off = true },
-		"has a new rollup":        func(_ entry, s settings) { s.Newer = func(string, time.Time) bool { return true } },
+		"ready in memory":                          func(e entry, _ settings) { e.Scan, e.Route.Kind = querylog.Scan{}, answer.Mixed },
+		"exact answer":                             func(e entry, _ settings) { e.Scan.Cause = querylog.Exact },
+		"within the error":                         func(e entry, _ settings) { e.Scan.Cause = querylog.Missed },
+		"its buckets.*midnight":                    func(e entry, _ settings) { e.Scan.Cause = querylog.Edges },
+		"too few rows":                             func(e entry, _ settings) { e.Scan.Cause = querylog.Thin },
+		"no longer scans: daily":                   func(e entry, _ settings) { e.Route = answer.Route{Kind: answer.Rollup, Name: "daily"} },
+		"It failed: it timed out":                  func(e entry, _ settings) { e.Code, e.Message = "timed_out", "it timed out" },
+		"If it comes again":                        func(e entry, _ settings) { e.SQL, e.Elapsed = "SELECT max(x) FROM t", time.Hour },
+		"under 10,000 rows":                        func(_ entry, s settings) { s.LeastRows = 10_000 },
+		"Self-building is off":                     func(_ entry, s settings) { s.Off = true },
+		"has a new rollup":                         func(_ entry, s settings) { s.Newer = func(string, time.Time) bool { return true } },
 	} {
 		first, s := scan("SELECT sum(x) FROM t", 1), tuning()
 		latest := first
