@@ -56,11 +56,18 @@ type proposer struct {
 	leastAsked int
 	demands    []*demand
 	byName     map[string]Candidate
+	// evenGroups is the most groups that a uniform sample is to serve.
+	evenGroups int64
 }
 
 // Candidates returns those that are built, and the new ones that demands have asked for at least so many times.
 func (w *Workload) Candidates(now time.Time, t Table, leastAsked int) []Candidate {
 	p := &proposer{Workload: w, now: now, of: t, leastAsked: leastAsked, demands: w.sorted(), byName: map[string]Candidate{}}
+	for _, d := range p.demands {
+		if d.strata != nil {
+			d.groups, _ = t.Count(d.strata.groupBy())
+		}
+	}
 	for _, b := range t.Built {
 		if b.Rollup || w.growthOf(b.Keys, t) == b.Growth {
 			p.byName[b.Name()] = p.candidate(b.Spec, &b)
@@ -124,7 +131,7 @@ func (p *proposer) proposeSamples() {
 	rolledUp := map[int]bool{}
 	for _, c := range p.byName {
 		for _, s := range c.Serves {
-			rolledUp[s.Demand] = rolledUp[s.Demand] || (c.Rollup && c.Bytes > 0 && 2*s.Answer < s.Scan)
+			rolledUp[s.Demand] = rolledUp[s.Demand] || (c.Rollup && c.Bytes > 0 && leastReduction*s.Answer < s.Scan)
 		}
 	}
 	var left []*demand
@@ -132,6 +139,16 @@ func (p *proposer) proposeSamples() {
 		if d.strata != nil && !rolledUp[i] && (d.asked >= p.leastAsked || !p.mayRollUp(d)) {
 			left = append(left, d)
 		}
+	}
+	// Where groups are few, each is likely to have its share of a uniform sample. One large one then serves them all.
+	fewGroups := 0
+	for _, d := range left {
+		if d.groups > 0 && d.groups <= mostEvenGroups {
+			fewGroups, p.evenGroups = fewGroups+d.asked, max(p.evenGroups, d.groups)
+		}
+	}
+	if fewGroups >= p.leastAsked {
+		p.propose(Spec{Table: p.table, Keys: []string{}, Growth: p.growthOf(nil, p.of)}, newNeeds())
 	}
 	for _, d := range left {
 		asked := 0
@@ -186,7 +203,7 @@ func (p *proposer) candidate(s Spec, built *Built) Candidate {
 	case s.Rollup:
 		c.sizeRollup(p.of)
 	default:
-		c.sizeSample(p.of)
+		c.sizeSample(p.of, p.evenGroups)
 	}
 	if built != nil {
 		c.Spec, c.Built, c.Bytes = s, true, max(c.Bytes, 1)
@@ -211,7 +228,7 @@ func (p *proposer) candidate(s Spec, built *Built) Candidate {
 	return c
 }
 
-// sampleAnswer returns a demand's mean time with a sample: by the share of its queries that it has left to scan, once that is known.
+// sampleAnswer returns the time of a demand's mean wait with a sample: by the share of its queries that it has left to scan, once that is known.
 func (w *Workload) sampleAnswer(s Spec, name string, d *demand) time.Duration {
 	scanning := 1 / float64(int(sampleScans)<<s.Growth)
 	// Other demands may be beyond any sample. That says nothing of one that it spares, or that has yet to come again.
@@ -221,8 +238,9 @@ func (w *Workload) sampleAnswer(s Spec, name string, d *demand) time.Duration {
 		scanning = (float64(o.scanned) + prior*scanning) / float64(o.asked+prior)
 	}
 	// Groups that are not its strata need more of its rows.
-	if !d.strata.groupsAsFinely(w.proposed[name]) && len(d.strata.groupBy()) > 0 {
+	if (len(s.Keys) == 0 || !d.strata.groupsAsFinely(w.proposed[name])) && len(d.strata.groupBy()) > 0 {
 		scanning = (1 + 3*scanning) / 4
 	}
-	return min(sampleAnswer, d.scan/4) + time.Duration(scanning*float64(d.scan))
+	mean := (1-scanning)*wait(min(sampleAnswer, d.scan/4)) + scanning*wait(d.scan)
+	return time.Duration(mean * mean * float64(time.Second))
 }

@@ -42,6 +42,8 @@ const (
 	stratumRows, sampleRows  = 8_000, 250_000
 	growthFactor, mostGrowth = 3, 2
 	mostStrata               = 20_000
+	// A uniform sample is tried for up to so many groups.
+	mostEvenGroups = 128
 )
 
 // SampledRowBytes is what a sample keeps for a row beside its values: its priority twice, its cell, and evicted rows.
@@ -115,14 +117,18 @@ func (c *Candidate) sizeRollup(t Table) {
 func (t Table) mostSampleBytes() int64 { return t.MostBytes * 2 / 3 }
 
 // sizeSample gives the strata about equal rows, since the worst group decides.
-func (c *Candidate) sizeSample(t Table) {
+func (c *Candidate) sizeSample(t Table, evenGroups int64) {
 	strata, ok := t.Count(c.Keys)
 	if !ok || strata > mostStrata {
 		return
 	}
 	scale, rowBytes := int64(math.Pow(growthFactor, float64(c.Growth))), t.RowBytes+SampledRowBytes
 	const mostRowsAtFirst = 1_000_000
-	c.Rows = min(scale*max(sampleRows, min(strata*stratumRows, mostRowsAtFirst)), t.Rows/leastReduction, t.mostSampleBytes()/rowBytes)
+	groups := strata
+	if len(c.Keys) == 0 {
+		groups = max(evenGroups, 1)
+	}
+	c.Rows = min(scale*max(sampleRows, min(groups*stratumRows, mostRowsAtFirst)), t.Rows/leastReduction, t.mostSampleBytes()/rowBytes)
 	c.PerStratum = c.Rows / max(strata, 1)
 	const leastPerStratum = 100
 	if c.PerStratum >= leastPerStratum {

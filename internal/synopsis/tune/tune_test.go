@@ -91,6 +91,14 @@ func TestOneRollupServesShapesThatEachCameOnce(t *testing.T) {
 	assert.Equal(t, []string{"rollup city kind shop"}, s.choose(t))
 }
 
+func TestOneUniformSampleServesSeveralKindsOfFewGroups(t *testing.T) {
+	s := newSite(512e6, 100) // time to fold only one
+	for _, group := range []string{"shop", "city", "kind"} {
+		s.scan(2, group, "price")
+	}
+	assert.Equal(t, []string{"sample "}, s.choose(t))
+}
+
 func TestWhatIsBuiltGivesWayOnlyToWhatIsClearlyBetter(t *testing.T) {
 	s := newSite(100e3, 700) // room for one
 	s.scan(20, "shop", "city")

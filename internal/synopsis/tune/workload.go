@@ -42,6 +42,8 @@ type demand struct {
 	lifted, fixed *needs
 	// strata has the groups alone. It is nil if no sample can answer.
 	strata *needs
+	// groups counts those, as of the last choice. It is 0 where that is not known.
+	groups int64
 
 	asked  int
 	weight float64 // as of last
@@ -169,7 +171,8 @@ func suits(kept *needs, rollup bool, d *demand) bool {
 	case rollup:
 		return kept.covers(d.lifted) || kept.covers(d.fixed)
 	}
-	return d.strata != nil && kept.groupsAsFinely(d.strata)
+	uniform := len(kept.keys)+len(kept.buckets) == 0
+	return d.strata != nil && (kept.groupsAsFinely(d.strata) || (uniform && d.groups > 0 && d.groups <= mostEvenGroups))
 }
 
 // sorted returns the demands in an order that does not change.
