@@ -123,7 +123,7 @@ func (d *Decoder) event(ctx context.Context, m *kafka.Message, text []byte, colu
 	case op == opUpdate:
 		return d.update(ctx, m, at, columns)
 	case op == opDelete:
-		return 1, d.delete(ctx, m, at, columns)
+		return 1, d.deleteLogged(ctx, m, at, columns)
 	default:
 		d.json.mark(row.Mark{Kind: row.Truncated})
 		d.resize(columns, columns[d.identity[0]].Len()+1)
@@ -169,6 +169,27 @@ func (d *Decoder) update(ctx context.Context, m *kafka.Message, at int, columns 
 func (d *jsonFormat) hasBefore() bool {
 	before := d.valueOf(d.envelope.before)
 	return len(before) > 0 && before[0] == '{'
+}
+
+var errKeyNotLogged = errors.New("it is a delete whose key is not the table's, and whose `before` has only zeros there, " +
+	"as for columns that the database did not log; make the table's key the source table's primary key, " +
+	"or give the source table REPLICA IDENTITY FULL")
+
+// deleteLogged refuses a delete that may name its row by stand-ins. It would leave that row, and could take another.
+func (d *Decoder) deleteLogged(ctx context.Context, m *kafka.Message, at int, columns []row.Column) error {
+	n := columns[d.identity[0]].Len()
+	if err := d.delete(ctx, m, at, columns); err != nil {
+		return err
+	}
+	tells := func(i int) bool { return len(bytes.Trim(columns[i].Bytes(n), "\x00")) > 0 }
+	if slices.ContainsFunc(d.identity, tells) {
+		return nil
+	}
+	other, err := d.keys.namesOthers(ctx, m, d.table.Schema())
+	if other {
+		return errKeyNotLogged
+	}
+	return err
 }
 
 // delete takes the key from the message's if it can. `before` has zeros for the columns that the database did not log.

@@ -54,6 +54,26 @@ func TestDebeziumsEvents(t *testing.T) {
 	expectChanges(t, table, nil, `{"other":2}`, "", "", "2", "", "", "", "", "")
 }
 
+func TestADeleteByAColumnThatWasNotLoggedIsRejected(t *testing.T) {
+	const primary, refusal = `{"id":2}`, "!REPLICA IDENTITY FULL"
+	deletion := func(before string) string { return event("d", before, "null") }
+	expectChanges(t, configured(t, "envelope: debezium, key: serial, columns: {serial: bigint}"), nil,
+		primary, deletion(`{"id":2,"serial":0}`), refusal,
+		wrapped("{}", primary), wrapped("{}", deletion(`{"id":2,"serial":0}`)), refusal,
+		primary, deletion(`{"id":2,"serial":256}`), "-256",
+		primary, event("u", `{"id":2,"serial":0}`, `{"id":2,"serial":1}`), "1;-0",
+		// Nothing says that these are not the source table's own key.
+		`{"serial":0}`, deletion(`{"serial":0}`), "-0",
+		"", deletion(`{"serial":0}`), "-0",
+		"2", deletion(`{"serial":0}`), "-0",
+		"\x00\x01", deletion(`{"serial":0}`), "-0",
+	)
+	expectChanges(t, configured(t, "envelope: debezium, key: [mail, day], columns: {mail: string, day: date}"), nil,
+		primary, deletion(`{"id":2,"mail":"","day":0}`), refusal,
+		primary, deletion(`{"id":2,"mail":"a","day":0}`), "-a|1970-01-01",
+	)
+}
+
 func TestAnUnavailableValueIsKept(t *testing.T) {
 	const columns = `columns: {id: int, v: string, second: {type: string, path: list.1}}`
 	for _, value := range []string{

@@ -162,6 +162,17 @@ func (k *keyReader) fillIdentity(ctx context.Context, m *kafka.Message, columns 
 	return k.fillFrom(ctx, m, columns, &k.identity)
 }
 
+// namesOthers reports whether a message's key has fields, and lacks one of the table's key. The error is an *Outage.
+func (k *keyReader) namesOthers(ctx context.Context, m *kafka.Message, schema row.Schema) (bool, error) {
+	found := row.NewBatch(schema).Columns
+	err := k.fillIdentity(ctx, m, found)
+	if errors.As(err, new(*Outage)) {
+		return false, err
+	}
+	lacks := func(i int) bool { return found[i].IsNull(0) }
+	return err == nil && slices.ContainsFunc(k.identity.columns, lacks) && k.at(k.blanks(0)) == '{', nil
+}
+
 func (k *keyReader) fillFrom(ctx context.Context, m *kafka.Message, columns []row.Column, wanted *keyColumns) error {
 	if len(m.Key) > k.maxSize {
 		return fmt.Errorf("its key has %d bytes, and max_message_size is %d", len(m.Key), k.maxSize)
