@@ -147,6 +147,26 @@ func (l deafListener) Accept() (net.Conn, error) {
 	return deaf{connection, l.armed}, err
 }
 
+func TestAWriterThatKeepsOrderUsesOnePartition(t *testing.T) {
+	t.Parallel()
+	cluster, r := fake(t, "127.0.0.1:0")
+	r.Create(3)
+	client := kafka.NewClient(config.Kafka{Brokers: cluster.ListenAddrs()})
+	defer client.Reset()
+	writer, err := client.NewWriter(t.Context(), r.Topic)
+	require.NoError(t, err)
+	defer writer.Close()
+	writer.KeepOrder()
+	var values [][]byte
+	for _, value := range kafkatest.Numbers(1, 5000) {
+		values = append(values, []byte(value))
+	}
+	require.NoError(t, writer.Write(t.Context(), values))
+	r.Start()
+	r.ExpectNumbers(1, 5000)
+	assert.Equal(t, "0", r.Values("SELECT max(_partition) FROM t"))
+}
+
 func TestAWriteThatIsRetriedLandsOnce(t *testing.T) {
 	t.Parallel()
 	var armed atomic.Bool

@@ -51,6 +51,9 @@ func (c *Client) NewWriter(ctx context.Context, topic string) (*Writer, error) {
 	return &Writer{client: c, producer: producer, topic: topic, partitions: int64(len(partitions))}, nil
 }
 
+// KeepOrder sends all later messages to the first partition, since Kafka orders nothing between two.
+func (w *Writer) KeepOrder() { w.partitions = 1 }
+
 // Write returns once every replica has the messages. After an error, some of them may be there.
 func (w *Writer) Write(ctx context.Context, values [][]byte) error {
 	records := make([]*kgo.Record, len(values))
