@@ -217,6 +217,10 @@ func (p *proposer) candidate(s Spec, built *Built) Candidate {
 		if !suits(p.proposed[name], s.Rollup, d) || d.misses[name] >= mostMisses {
 			continue
 		}
+		// Else hope for such a demand would put a new sample in the place of one that serves others.
+		if !s.Rollup && built == nil && 4*c.Rows <= 5*d.beyond {
+			continue
+		}
 		service := Service{Demand: i, Asked: d.asked, Weight: d.weightAt(p.now), Scan: d.scan}
 		if s.Rollup {
 			service.Answer = c.rollupAnswer(d)

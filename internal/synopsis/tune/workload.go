@@ -53,6 +53,8 @@ type demand struct {
 	misses map[string]int
 	// sparedBy tells, for each sample that it has met, whether its last query did without a scan.
 	sparedBy map[string]bool
+	// beyond is the rows of the largest sample with which it has scanned, since it last did not.
+	beyond int64
 }
 
 func (d *demand) weightAt(now time.Time) float64 {
@@ -154,7 +156,10 @@ func (w *Workload) learn(d *demand, s Spec, scanned bool) {
 	if s.Rollup {
 		return
 	}
-	d.sparedBy[name] = !scanned
+	d.sparedBy[name], d.beyond = !scanned, max(d.beyond, s.Rows)
+	if !scanned {
+		d.beyond = 0
+	}
 	o := cmp.Or(w.outcomes[name], &outcomes{})
 	w.outcomes[name] = o
 	o.asked++
