@@ -75,6 +75,11 @@ func (q *Query) checkQuery(n *node, ctes []string) error {
 		switch {
 		case key == "cte_map":
 			continue
+		case key == "select_list":
+			if err := q.checkSelectList(n.list(key), ctes); err != nil {
+				return err
+			}
+			continue
 		case key == "right" && n.str("cte_name") != "":
 			scope = append(slices.Clip(ctes), ast.FoldName(n.str("cte_name")))
 		}
@@ -87,6 +92,20 @@ func (q *Query) checkQuery(n *node, ctes []string) error {
 	for _, item := range n.list("select_list") {
 		if item.str("class") == "STAR" && !item.flag("columns") && item.offset() >= 0 {
 			q.stars = append(q.stars, star{item.offset(), q.tablesIn(n.get("from_table"), item.str("relation_name"))})
+		}
+	}
+	return nil
+}
+
+func (q *Query) checkSelectList(items []*node, ctes []string) error {
+	for _, item := range items {
+		compared := q.compared
+		if err := q.check(item, ctes); err != nil {
+			return err
+		}
+		// Its text names its column, with the literals of any subquery in it.
+		if item.str("alias") == "" {
+			q.compared = compared
 		}
 	}
 	return nil
