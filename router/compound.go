@@ -176,7 +176,11 @@ func (s *assembly) route() answer.Route {
 // firstReason says why the first block that has no answer has none.
 func (s *assembly) firstReason() error {
 	if at := slices.IndexFunc(s.blocks, func(b *block) bool { return b.why != nil && !b.spareable }); at >= 0 {
-		return s.blocks[at].why
+		b := s.blocks[at]
+		if b.contract.Exact() && !s.contract.Exact() {
+			return fmt.Errorf("the statement needs a block exact: %w", b.why)
+		}
+		return b.why
 	}
 	return s.planned.Why
 }
