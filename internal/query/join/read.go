@@ -129,6 +129,10 @@ func (t *Tables) cached(ctx context.Context, j *joined, filter *ast.Expr) (*tabl
 	if t.readsFact(j) {
 		return read(j.Columns)
 	}
+	// Constants change from query to query, and would push the tables out.
+	if versions == nil {
+		return read(j.Columns)
+	}
 	return t.Cache.get(ctx, key, versions, j.Columns, read)
 }
 
@@ -213,6 +217,8 @@ func (t *Tables) Describe(route answer.Route) answer.Route {
 		switch {
 		case j.Subquery == nil:
 			route.Reason += fmt.Sprintf("; joined to %s by its unique key %s", j.Name, j.keyNames())
+		case j.Tables() == nil:
+			route.Reason += "; joined to constants"
 		case j.routes == nil:
 			route.Reason += "; a subquery is exact, from base " + j.Tables()[0][1]
 		}

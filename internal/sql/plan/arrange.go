@@ -34,7 +34,7 @@ type arranger struct {
 }
 
 func (d *draft) arrange(rows func(table []string) int64) *Aggregation {
-	if len(d.inputs) == 1 && d.inputs[0].id == "" {
+	if len(d.inputs) == 1 && d.inputs[0].id == "" && d.inputs[0].table != nil {
 		d.Table = d.inputs[0].table
 		return &d.Aggregation
 	}

@@ -95,6 +95,8 @@ func (b *builder) operator(op *bound.Operator) *relation {
 		return b.table(op)
 	case slices.Contains(joinOperators, op.Type):
 		return b.join(op)
+	case b.joining > 0 && isConstants(op):
+		return b.constants(op)
 	case len(op.Children) != 1:
 		b.fail("it has " + describe(op))
 		return &relation{}

@@ -135,6 +135,17 @@ func (d draft) mapped(rewrite func(*ast.Expr) *ast.Expr) *draft {
 	return &d
 }
 
+// giving sets the outputs of an input that is a subquery, and returns the relation of that input alone.
+func (in *input) giving(columns []bound.Value) *relation {
+	r := &relation{draft: draft{inputs: []*input{in}}}
+	for i, column := range columns {
+		in.subquery.Outputs = append(in.subquery.Outputs, column.Expr)
+		in.columns = append(in.columns, row.Field{Name: OutputColumn(i), Type: column.Type})
+		r.columns = append(r.columns, in.value(i))
+	}
+	return r
+}
+
 // subquery returns a relation of another's rows or groups, whose one input is that other.
 func (b *builder) subquery(r *relation) *relation {
 	in := b.newInput()
@@ -146,12 +157,7 @@ func (b *builder) subquery(r *relation) *relation {
 	if slices.ContainsFunc(r.inputs, func(own *input) bool { return own.single }) {
 		b.fail("it has a subquery with a join that is not on equal keys alone")
 	}
-	outer := &relation{draft: draft{inputs: []*input{in}}}
-	for i, column := range r.columns {
-		in.subquery.Outputs = append(in.subquery.Outputs, column.Expr)
-		in.columns = append(in.columns, row.Field{Name: OutputColumn(i), Type: column.Type})
-		outer.columns = append(outer.columns, in.value(i))
-	}
+	outer := in.giving(r.columns)
 	ofRows := slices.Concat(r.Groups, r.Aggregates, r.Filter.Conjuncts())
 	if in.subquery.ungrouped {
 		ofRows = append(ofRows, in.subquery.Outputs...)
