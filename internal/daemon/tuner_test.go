@@ -84,6 +84,12 @@ func TestADefinitionTakesNoValueFromAQuery(t *testing.T) {
 		return "SELECT shop, sum(CASE WHEN email = 'u17' THEN price END), count(*) FILTER (email = 'u17') FROM visits GROUP BY 1 HAVING count(*) > 0"
 	})
 	assert.NotContains(t, fmt.Sprint(b.Status()), "u17")
+	for _, test := range []string{"BETWEEN 1234567 AND 1234567", "IS NOT DISTINCT FROM 1234567", "- 1234567 = 0"} {
+		trials.Learned(t, b, func(int) string {
+			return "SELECT date_trunc('day', seen), count(*) FILTER (items " + test + ") FROM visits GROUP BY 1"
+		})
+		assert.NotContains(t, fmt.Sprint(b.Status()), "1234567", test)
+	}
 }
 
 func TestNothingIsBuiltPastTheLimit(t *testing.T) {

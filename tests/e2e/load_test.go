@@ -57,7 +57,7 @@ func (h history) holds(want, items string) {
 	h.T.Helper()
 	a, err := h.Query(h.T.Context(), "SELECT concat_ws(' ', "+items+") FROM sales WITH ERROR 0")
 	require.NoError(h.T, err)
-	assert.Equal(h.T, want, strings.Trim(fmt.Sprintf("%s", a.Rows[0][0]), `"`))
+	assert.Equal(h.T, want, strings.Trim(string(a.Rows[0][0]), `"`))
 }
 
 func TestALoadThatIsKilledLosesAndDoublesNothing(t *testing.T) {

@@ -162,7 +162,7 @@ func TestProtobufFromAFile(t *testing.T) {
 	} {
 		_, err := parseTable(t, "format: protobuf, columns: {id: int}, protobuf: "+keys, append(files,
 			"stratad.txt", "text")...)
-		assert.ErrorContains(t, err, want)
+		require.ErrorContains(t, err, want)
 	}
 	configured(t, "format: protobuf, columns: {id: int}, protobuf: {file: lost.proto, import_paths: [protos]}",
 		files...)

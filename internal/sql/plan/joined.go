@@ -47,9 +47,10 @@ type Subquery struct {
 const (
 	// FoundColumn is true in each row.
 	FoundColumn = "#row"
-	// EmptyColumn and HasNullColumn tell whether the source has no row, and whether a first key is NULL.
-	// They are the same for all of a block's rows.
-	EmptyColumn, HasNullColumn = "#empty", "#null"
+	// EmptyColumn tells whether the source has no row. It is the same for all of a block's rows.
+	EmptyColumn = "#empty"
+	// HasNullColumn tells, likewise, whether a first key is NULL.
+	HasNullColumn = "#null"
 )
 
 // OutputColumn names the column that holds a subquery's Outputs[i].

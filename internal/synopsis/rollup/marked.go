@@ -29,7 +29,7 @@ func (v *View) disturbed() bool {
 
 // markedColumns says which of a group's columns of stored.NAME are spoilt.
 func (v *View) markedColumns(group int32) []bool {
-	marked := make([]bool, len(v.dictionaries)+1)
+	marked := slices.Repeat([]bool{false}, len(v.dictionaries)+1)
 	for k, f := range v.Definition.Config.Totals {
 		for _, stat := range f.Type.Stats() {
 			marked = append(marked, v.totals.Marked(group, k, stat))

@@ -65,7 +65,7 @@ func (v *View) compareCounts(theirs *row.Batch) (differences []string) {
 // markedCounts says which of a cell's counts are spoilt by rows that have left. None of those is served.
 func (v *View) markedCounts(cell int) []bool {
 	const stratumBandAndRows = 3
-	marked := make([]bool, stratumBandAndRows)
+	marked := slices.Repeat([]bool{false}, stratumBandAndRows)
 	for range v.Measures() {
 		marked = append(marked, v.totals.Left(int32(cell))) // the squares drift, and only steer the shares
 	}

@@ -3,6 +3,7 @@ package tune
 import (
 	"regexp"
 	"slices"
+	"strings"
 
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
@@ -156,6 +157,9 @@ func (r *reader) chosenBy(condition *ast.Expr) {
 // formats lists the functions whose string arguments say how to compute, and nothing of anyone's data.
 var formats = []string{"date_trunc", "date_part", "date_diff", "time_bucket", "timezone", "strftime"}
 
+// longestCode is the digits of a status, a year or a round limit. A longer number may be an ID.
+const longestCode = 4
+
 // private reports whether an expression has a literal that may be someone's data. A definition is stored, and shown to
 // all users, so it never takes one from a query. Nor is a literal that a query tests for likely to stay the same.
 // A joined column is as unfit for a definition, since its table may change.
@@ -163,14 +167,18 @@ func private(e *ast.Expr) bool {
 	if e.Kind == ast.String || e.Kind == ast.Unknown || e.Kind == ast.Joined {
 		return true
 	}
-	tests := e.Kind == ast.In || e.Is(ast.Infix, "=", "<>")
-	return slices.ContainsFunc(e.Args, func(arg *ast.Expr) bool {
-		if arg.Kind == ast.String && (e.Is(ast.Call, formats...) || e.Is(ast.Cast, "INTERVAL")) {
-			return false
+	if e.Kind == ast.Number {
+		return len(strings.Trim(e.Name, "-0.")) > longestCode
+	}
+	for i, arg := range e.Args {
+		format := arg.Kind == ast.String && (e.Is(ast.Call, formats...) || e.Is(ast.Cast, "INTERVAL"))
+		unit := arg.Kind == ast.Number && i == 1 && e.Is(ast.Infix, "*", "/", "//", "%")
+		tested := arg.Kind == ast.Number && (e.Kind == ast.In || e.Is(ast.Infix, "=", "<>")) && len(arg.Name) > longestCode
+		if tested || (!format && !unit && private(arg)) {
+			return true
 		}
-		const longestCode = 4 // a status or a year, and not an ID
-		return private(arg) || (tests && arg.Kind == ast.Number && len(arg.Name) > longestCode)
-	})
+	}
+	return false
 }
 
 // text writes an expression as a definition takes it.

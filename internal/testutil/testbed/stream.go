@@ -63,8 +63,8 @@ func old(id int64) bool { return id%10 == 2 }
 func (s *Stream) Send(messages int) error {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	records := make([]*kgo.Record, messages)
-	for i := range records {
+	var records []*kgo.Record
+	for range messages {
 		s.sent++
 		at := time.Now().UTC()
 		if old(s.sent) {
@@ -74,7 +74,7 @@ func (s *Stream) Send(messages int) error {
 		if bad(s.sent) {
 			text = text[:10]
 		}
-		records[i] = &kgo.Record{Value: []byte(text), Partition: int32(s.sent % devbroker.Partitions)}
+		records = append(records, &kgo.Record{Value: []byte(text), Partition: int32(s.sent % devbroker.Partitions)})
 	}
 	for i := 0; s.orders != nil && i < messages; i++ {
 		records = append(records, s.orders.next())

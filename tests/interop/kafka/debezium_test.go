@@ -76,7 +76,7 @@ func debezium(r *kafkatest.Rig, c *cluster) {
 		want, got := f.ask(f.source, "SET search_path = expected; "+all), f.ask(f.copy, all)
 		slices.SortFunc(want, slices.Compare)
 		slices.SortFunc(got, slices.Compare)
-		assert.Equal(t, len(want), len(got), table.Name)
+		assert.Zero(t, len(got)-len(want), "rows more than PostgreSQL has in %s", table.Name)
 		for i := range min(len(want), len(got)) {
 			if !assert.Equal(t, want[i], got[i], table.Name) {
 				break

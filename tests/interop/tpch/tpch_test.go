@@ -80,7 +80,7 @@ func round(t *testing.T, bed *testbed.Bed, d draw, checksScans bool) map[int]*an
 		got := bed.Ask(sql)
 		t.Logf("%2d %8s %s", n, got.Elapsed.Round(time.Millisecond), got.Route)
 		if checksScans || got.Route.Kind != answer.Base {
-			assert.NoError(t, keepsPromise(bed, sql, got), "query %d, from %+v\n%s", n, got.Route, sql)
+			require.NoError(t, keepsPromise(bed, sql, got), "query %d, from %+v\n%s", n, got.Route, sql)
 		}
 		answers[n] = got
 		require.NoError(t, bed.Tune(t.Context()))
@@ -160,7 +160,7 @@ func TestJoinsToASampleKeepThePromise(t *testing.T) {
 			require.Equal(t, answer.ContractMissed, answer.Classify(err).Code, "query %d: %v", n, err)
 			continue
 		}
-		assert.NoError(t, keepsPromise(bed, sql, got), "query %d, from %+v", n, got.Route)
+		require.NoError(t, keepsPromise(bed, sql, got), "query %d, from %+v", n, got.Route)
 		if !got.Exact {
 			estimated = append(estimated, n)
 		}

@@ -43,9 +43,7 @@ func JoinsAgree(t *testing.T, open Open, seed uint64, queries int) {
 			bed, taken := star(t, open, 2000, route.synopsis), 0
 			ask := func(q querygen.Query) answer.Route {
 				got, err := bed.Router().Session().Execute(t.Context(), q.On("orders"))
-				if !assert.NoError(t, err, q.On("orders")) {
-					return answer.Route{}
-				}
+				require.NoError(t, err, q.On("orders"))
 				assert.True(t, got.Exact && got.AllGroups, q.On("orders"))
 				assert.NoError(t, testbed.Same(got, bed.Truth(t.Context(), q.On("orders")), q.Ordered), "%s\n%+v", q.On("orders"), got.Route)
 				return got.Route
