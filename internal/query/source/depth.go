@@ -119,5 +119,5 @@ func (s *sampled) deeper(family int32, shortfall float64) (share float64, sure b
 		return 0, false
 	}
 	share = min(max(margin*needed(2), leastGrowth*read), mostGrowth*read)
-	return rounded(share), f.Whole || margin*needed(2) <= 1
+	return rounded(share), f.Whole || needed(2) <= 1
 }
