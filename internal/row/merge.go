@@ -1,6 +1,10 @@
 package row
 
-import "math"
+import (
+	"math"
+	"runtime"
+	"sync"
+)
 
 // Grow makes sure that there are at least n groups.
 func (t *Totals) Grow(n int) {
@@ -37,6 +41,26 @@ func (s *total) merge(o *total, float bool) {
 
 // Regroup returns the totals of one column for n new groups, counting groups[i] toward into[i].
 func (t *Totals) Regroup(column int, groups, into []int32, n int) *Totals {
+	// Each group is a read from memory, so many are shared among the processors where the parts are quick to merge.
+	const groupsEach = 1 << 14
+	parts := make([]*Totals, max(min(runtime.GOMAXPROCS(0), len(groups)/max(groupsEach, 4*n)), 1))
+	regroup := func(i int) {
+		from, to := i*len(groups)/len(parts), (i+1)*len(groups)/len(parts)
+		parts[i] = t.regroup(column, groups[from:to], into[from:to], n)
+	}
+	var others sync.WaitGroup
+	for i := 1; i < len(parts); i++ {
+		others.Go(func() { regroup(i) })
+	}
+	regroup(0)
+	others.Wait()
+	for _, part := range parts[1:] {
+		parts[0].Merge(part, Sequence(n))
+	}
+	return parts[0]
+}
+
+func (t *Totals) regroup(column int, groups, into []int32, n int) *Totals {
 	merged := make([]total, (n+pageGroups-1)/pageGroups*pageGroups)
 	for i := range merged {
 		merged[i].min, merged[i].max = math.MaxInt64, math.MinInt64
