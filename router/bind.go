@@ -1,6 +1,7 @@
 package router
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,7 @@ import (
 	"github.com/stratad/stratad/internal/sql/compound"
 	"github.com/stratad/stratad/internal/sql/parse"
 	"github.com/stratad/stratad/internal/sql/plan"
+	"golang.org/x/sync/errgroup"
 )
 
 // boundQuery is a query whose names are resolved and whose columns are known. It never changes.
@@ -53,18 +55,23 @@ func (r *Router) bind(ctx context.Context, statement *parse.Statement, listing *
 	if err != nil {
 		return nil, err
 	}
-	text := q.overEmptyTables()
-	if q.outputs, err = r.options.Compute.Describe(ctx, text); err != nil && text != q.Text {
-		return nil, withoutText(err)
-	} else if err != nil {
+	// Each of the two takes the engine about as long as a quick answer does.
+	text, written := q.overEmptyTables(), q.Text
+	var outputs []engine.Output
+	var describing errgroup.Group
+	describing.Go(func() (err error) {
+		if outputs, err = r.options.Compute.Describe(ctx, text); text != written {
+			return withoutText(err)
+		}
+		return err
+	})
+	if q, err = r.withViewsPasted(ctx, q, listing); err == nil {
+		err = withoutText(q.prepare(ctx, r.options.Compute))
+	}
+	if err := cmp.Or(describing.Wait(), err); err != nil {
 		return nil, err
 	}
-	if q, err = r.withViewsPasted(ctx, q, listing); err != nil {
-		return nil, err
-	}
-	if err := q.prepare(ctx, r.options.Compute); err != nil {
-		return nil, withoutText(err)
-	}
+	q.outputs = outputs
 	if q.cacheable() {
 		r.bound.Add(key, q)
 	}

@@ -34,9 +34,5 @@ func (r *Router) withViewsPasted(ctx context.Context, q *boundQuery, listing *ca
 	if err != nil {
 		return nil, err
 	}
-	pasted, err := r.resolve(ctx, statement, listing)
-	if err == nil {
-		pasted.outputs = q.outputs
-	}
-	return pasted, err
+	return r.resolve(ctx, statement, listing)
 }

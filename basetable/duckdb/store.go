@@ -49,6 +49,8 @@ func Open(ctx context.Context, path string, options engine.Options) (*Store, err
 		ours = append(ours, ast.Text(file))
 	}
 	options.Setup = append(options.Setup, "SET GLOBAL allowed_paths = ["+strings.Join(ours, ", ")+"]")
+	// An external table's footers take longer to read than a narrow range of its rows. A changed file's is read anew.
+	options.Setup = append(options.Setup, "SET GLOBAL parquet_metadata_cache = true")
 	// Attached, so that our macros and settings live in memory and stay out of the file.
 	options.Setup = append(options.Setup, attach(path, "base"))
 	db, err := engine.Open(options)
