@@ -81,6 +81,14 @@ export default {
     assert.notDeepEqual(await pixels(page), before);
   },
 
+  async "an aggregate with an alias is a value, wherever it stands"({ run, see }) {
+    const from = "FROM (SELECT DATE '2026-01-01' + (i % 5)::INT AS day, 'g' || i % 2 AS g, i FROM range(40) t(i))";
+    await run(`SELECT count(*) AS n, day ${from} GROUP BY ALL`);
+    await see(".chart[data-kind=lines] .choices", /^nby day$/);
+    await run(`SELECT day, round(sum(i), 2) AS total, g ${from} GROUP BY ALL`);
+    await see(".chart[data-kind=lines] .choices", /^totalby day, g$/);
+  },
+
   async "groups are bars, with whiskers where they are estimated"({ page, run, see, press, count }) {
     const sql = (from) => `SELECT shop, count(*) AS n, avg(size) AS mean FROM ${from} GROUP BY 1 ORDER BY 1`;
     const drawn = async () => {

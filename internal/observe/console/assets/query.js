@@ -5,7 +5,7 @@ import { button, byId, html, note, show } from "./dom.js";
 import { box, markError, replace } from "./editor.js";
 import { counted } from "./format.js";
 import { remember, remembered, startHistory } from "./history.js";
-import { linkTo } from "./link.js";
+import { linkTo, sqlOf } from "./link.js";
 import { readAnswer } from "./result.js";
 import { placeOf } from "./sql.js";
 
@@ -23,7 +23,7 @@ export async function run() {
   remember(sql, "not finished");
   markError(undefined);
   try {
-    const a = readAnswer(await askText("v1/query", post({ sql }, request.signal)));
+    const a = readAnswer(await askText("v1/query", post({ sql }, request.signal)), sql);
     if (request.signal.aborted) return;
     remember(sql, a.command ?? counted(a.rows.length, "row"));
     showAnswer(a);
@@ -104,6 +104,8 @@ byId("cancel").onclick = cancel;
 byId("link").onclick = copyLink;
 box.addEventListener("input", () => {
   byId("link").textContent = "Copy link";
+  // A link that stayed in the address would bring the old text back at a reload.
+  if (sqlOf(location.hash) !== null) history.replaceState(null, "", "#query");
   showWhose();
 });
 box.addEventListener("keydown", (event) => {

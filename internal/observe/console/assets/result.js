@@ -1,5 +1,6 @@
 // An answer as the page holds it: which columns are its keys and its values, and how a cell reads.
 import { estimate, grouped, sound } from "./format.js";
+import { selectList } from "./sql.js";
 
 // A JSON number can have more digits than a double, so its text is kept beside it.
 export class Numeral {
@@ -22,8 +23,8 @@ function keepDigits(key, value, context) {
   return cell ? new Numeral(value, context?.source ?? String(value)) : value;
 }
 
-// readAnswer gives the daemon's reply, with more on each column, and the indexes of its keys and values.
-export function readAnswer(text) {
+// readAnswer gives the daemon's reply to some SQL, with more on each column, and the indexes of its keys and values.
+export function readAnswer(text, sql) {
   const a = JSON.parse(text, keepDigits);
   a.text = text;
   a.columns.forEach((column, i) => {
@@ -32,7 +33,7 @@ export function readAnswer(text) {
     column.time = /^(DATE|TIMESTAMP[A-Z_ ]*)$/.test(column.type) || (column.type === "VARCHAR" && allTimes(a.rows, i));
     column.midnights = column.time && a.rows.every((row) => row[i] === null || row[i].endsWith("T00:00:00Z"));
   });
-  Object.assign(a, keysAndValues(a));
+  Object.assign(a, keysAndValues(a, selectList(sql)));
   for (const i of a.values) {
     // A year or an ID reads badly with commas.
     a.columns[i].grouped = !/(^|_)id$/i.test(a.columns[i].name) && a.rows.some((row) => Math.abs(row[i]) >= 10000);
@@ -49,14 +50,17 @@ export function secondsOf(value) {
 const allTimes = (rows, i) =>
   rows.some((row) => row[i] !== null) && rows.every((row) => row[i] === null || !Number.isNaN(secondsOf(row[i])));
 
-const aggregateName = /^(count|sum|avg|min|max|median|quantile|approx|stddev|var)\w*\(/;
+const aggregateName = /^(count|sum|avg|min(?!ute)|max|median|quantile|approx|stddev|var)\w*\(/i;
+const callsAggregate = (item) => item.some((text, i) => aggregateName.test(text + item[i + 1]));
 
 // An answer does not say which columns it is grouped by. They are taken to be the first that tell its rows apart.
-function keysAndValues({ columns, rows }) {
+function keysAndValues({ columns, rows }, items) {
   const all = columns.map((_, i) => i),
     numbers = all.filter((i) => columns[i].numeric),
     keys = [];
   const candidates = all.filter((i) => !columns[i].estimated && !aggregateName.test(columns[i].name));
+  // An alias hides an aggregate, as in SELECT day, sum(x) AS total, city. Such a column is tried last.
+  if (items.length === columns.length) candidates.sort((i, j) => callsAggregate(items[i]) - callsAggregate(items[j]));
   const labels = candidates.filter((i) => !columns[i].numeric);
   // Where a number comes before any text, as in SELECT count(*) AS n, city, the text is tried first.
   const ordered = distinct(rows, labels.slice(0, 1)) && !columns[labels[0]]?.time ? labels : candidates;

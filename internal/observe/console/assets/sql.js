@@ -24,6 +24,21 @@ export function tokenize(sql) {
 
 export const unquoted = (name) => name.replace(/^"|"$/g, "").replaceAll('""', '"').toLowerCase();
 
+// selectList gives the items of the outer SELECT, each as the texts of its tokens.
+export function selectList(sql) {
+  const items = [];
+  let depth = 0;
+  for (const { text, kind } of tokenize(sql)) {
+    if (kind === "comment" || !text.trim()) continue;
+    const outer = depth === 0 && text.toUpperCase();
+    if (outer === "FROM" && items.length) break;
+    if (outer === (items.length ? "," : "SELECT")) items.push([]);
+    else items.at(-1)?.push(text);
+    depth += ["(", "[", "{"].includes(text) - [")", "]", "}"].includes(text);
+  }
+  return items;
+}
+
 // placeOf gives the token at which the daemon's error points, if it points at one.
 export function placeOf(sql, { position, message }) {
   const tokens = tokenize(sql).filter((t) => t.text.trim() && t.kind !== "comment");

@@ -1,7 +1,7 @@
 // The tables, with a rate taken from how their row counts move, and the rollups and jobs.
 import { badge, byId, html, note, show, stateBadge, svg, toneOf } from "./dom.js";
 import { bytes, compact, count, duration, moment } from "./format.js";
-import { grid } from "./grid.js";
+import { clipped, grid } from "./grid.js";
 import { showSamples } from "./samples.js";
 
 const kept = 40,
@@ -70,7 +70,7 @@ function showRollups(rollups) {
     grid(
       "Rollups",
       rollups,
-      ["Rollup", "", (r) => r.name],
+      ["Rollup", "", (r) => clipped("Rollup", r.name, 32)],
       ["Table", "", (r) => r.table],
       ["State", "", (r) => stateBadge(r.state)],
       ["Groups", "number", (r) => count(r.groups)],
