@@ -7,7 +7,7 @@ import (
 	"github.com/stratad/stratad/internal/sql/bound"
 )
 
-const tooCorrelated = "it has a subquery that depends on its row other than by equal keys"
+const tooCorrelated = "it has a subquery that is not tied to its row by equal keys alone"
 
 // For most correlated subqueries, the binder puts the outer rows in one CTE, and the distinct values that
 // the subquery reads of them in another. It joins the subquery to the second, and that to the first.
