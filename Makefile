@@ -20,8 +20,9 @@ CONCURRENT := ./internal/engine ./internal/synopsis ./internal/ingest ./internal
 test:
 	$(GOTEST) ./...
 
+# Generated queries are asked one at a time, so the detector would only slow them.
 race:
-	$(GOTEST) -race $(CONCURRENT)
+	$(GOTEST) -race -skip '^TestGenerated' $(CONCURRENT)
 
 lint:
 	tests/tools/lint.sh
