@@ -37,11 +37,15 @@ func TestEachStepFailsInTurn(t *testing.T) {
 				return strings.Count("\n"+v.Log(), "\nSTRATAD_FAULT failed "+string(step)+"\n") >= times
 			})
 		}
-		v.Launch(fmt.Sprintf("STRATAD_FAULT=%s:2:kill", step))
+		pass := 2
+		if step == fault.TableOpened {
+			pass = 3 // a start opens both tables, and the fault is for a reload
+		}
+		v.Launch(fmt.Sprintf("STRATAD_FAULT=%s:%d:kill", step, pass))
 		provoke(1)
 		v.Kill()
 		// This start recovers from the kill, and must then get over an error without another.
-		v.Start(fmt.Sprintf("STRATAD_FAULT=%s:2:error", step))
+		v.Start(fmt.Sprintf("STRATAD_FAULT=%s:%d:error", step, pass))
 		provoke(2)
 		require.NoError(t, v.Send(100))
 		v.Check()

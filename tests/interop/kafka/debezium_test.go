@@ -171,9 +171,10 @@ func (f *changeFeed) ask(server, script string) (rows [][]string) {
 // checkAnswers holds plain queries to the promise, with PostgreSQL's answers as the truth.
 func (f *changeFeed) checkAnswers() {
 	t := f.t
+	// Where no route is named, it depends on the rows that pgbench happened to write.
 	for query, route := range map[string]string{
 		"SELECT region, count(*), sum(amount) FROM orders":                            "totals",
-		"SELECT region, avg(amount) FROM orders WHERE weight > 100 AND region < 'r4'": "sample",
+		"SELECT region, avg(amount) FROM orders WHERE weight > 100 AND region < 'r4'": "",
 		"SELECT bid, count(*), avg(aid) FROM accounts WHERE aid > 20000":              "sample",
 		"SELECT status, count(*), sum(amount) FROM typed_orders":                      "rollup",
 		"SELECT load, count(*) FROM staged":                                           "totals",
