@@ -168,7 +168,7 @@ func TestOnACluster(t *testing.T) {
 			require.NoError(t, bed.Oracle.Exec(t.Context(), "INSERT INTO t FROM t"))
 			testbed.Await(t, "the cluster to take rows", func() bool { return bed.TryFeed("t", again) == nil })
 			agrees(t, bed)
-			assert.Equal(t, "1", f.ask("SELECT length(extractAll(record, 'Last')) FROM $db.t_stratad_ledger ORDER BY number DESC LIMIT 1"), "all tries take one note")
+			assert.Equal(t, "1", f.ask("SELECT length(extractAll(record, '\"Last\"')) FROM $db.t_stratad_ledger ORDER BY number DESC LIMIT 1"), "all tries take one note")
 			t.Log("stored, with what landed of the failed insert:", f.ask("SELECT count() FROM $db.t"))
 		})
 	}

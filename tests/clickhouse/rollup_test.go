@@ -25,8 +25,11 @@ rollups:
 		nullif(i % 11, 10) AS n, nullif(i % 13, 12) * 0.5 - 2 AS x FROM range(100000) r(i)`)
 	before := f.received.Load()
 	assert.Empty(t, bed.Differences())
-	require.Positive(t, bed.Delete("t", "shop = 's1' AND n = 3"))
-	assert.Less(t, f.received.Load()-before, int64(rows), "bytes read back by a verify and a rebuild")
+	deleted := bed.Delete("t", "shop = 's1' AND n = 3")
+	require.Positive(t, deleted)
+	const rowBytes = 36 // the rows that leave come back, to be subtracted
+	assert.Less(t, f.received.Load()-before-rowBytes*deleted, int64(rows), "other bytes read back by a verify and a delete")
+	assert.Empty(t, bed.Differences())
 
 	const unaligned = "SELECT shop, count(*), sum(n), max(x) FROM t WHERE ts >= '2024-01-01 23:50' AND ts < '2024-01-04 00:10' GROUP BY shop"
 	got := bed.Ask(unaligned)

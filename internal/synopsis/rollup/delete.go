@@ -43,7 +43,8 @@ func (l *live) AfterDelete(ctx context.Context, base basetable.Reader, upTo base
 func (l *live) redoMarkedBuckets(ctx context.Context, base basetable.Reader, upTo basetable.Batch) error {
 	v := l.view()
 	cut := slices.IndexFunc(v.dictionaries, func(d dictionary) bool { return d.bucketed() })
-	if cut < 0 || l.def.Base == nil {
+	// A distant base is not asked for the rows that stay. It groups them itself, when a query calls for a repair.
+	if _, distant := base.(basetable.Distant); cut < 0 || l.def.Base == nil || distant {
 		return nil
 	}
 	var buckets []int32
