@@ -192,7 +192,7 @@ func (s *suite) compared(what string, timed, all []asking) {
 			off++
 		}
 	}
-	s.measures.add("Answers with a value off by over 10%", "the timed ones came from "+strings.Trim(fmt.Sprint(routes), "map[]"),
+	s.measures.add("Answers with a value off by over 10%", "the timed ones came from "+strings.Trim(strings.TrimPrefix(fmt.Sprint(routes), "map"), "[]"),
 		fmt.Sprintf("%d of %d", off, len(all)), "", "")
 }
 
