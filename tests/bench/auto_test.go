@@ -93,14 +93,15 @@ func (s *suite) autoDashboard(w work) {
 var (
 	projections = []string{
 		`SELECT toDate(date), origin, count(), avg(delay), sum(distance), sum(greatest(delay, 0)), median(delay),
-			avg(CASE WHEN delay <= 15 THEN 1 ELSE 0 END), uniqExact(destination) GROUP BY toDate(date), origin`,
-		"SELECT toDate(date), count(), avg(delay), sum(distance), avg(CASE WHEN delay <= 15 THEN 1 ELSE 0 END) GROUP BY toDate(date)",
+			avg(delay <= 15), uniqExact(destination) GROUP BY toDate(date), origin`,
+		"SELECT toDate(date), count(), avg(delay), sum(distance), avg(delay <= 15) GROUP BY toDate(date)",
 		"SELECT toDate(date), destination, count() GROUP BY toDate(date), destination",
 		"SELECT toDate(date), floor(distance / 500), count() GROUP BY toDate(date), floor(distance / 500)",
 		"SELECT origin, destination, distance, count(), avg(delay), sum(greatest(delay, 0)) GROUP BY origin, destination, distance",
 		"SELECT hour(date), delay, count(), avg(delay) GROUP BY hour(date), delay",
 	}
-	byDay = strings.NewReplacer("date >= $DAY", "toDate(date) >= toDate($DAY)", "', date)", "', toDate(date))")
+	byDay = strings.NewReplacer("date >= $DAY", "toDate(date) >= toDate($DAY)", "', date)", "', toDate(date))",
+		"CASE WHEN delay <= 15 THEN 1 ELSE 0 END", "delay <= 15")
 )
 
 func (s *suite) timeProjections(askings []asking) {
@@ -113,7 +114,8 @@ func (s *suite) timeProjections(askings []asking) {
 	for i, a := range askings {
 		sql := query{items: byDay.Replace(a.items), rest: byDay.Replace(a.rest)}.sql("peer.flights", a.n)
 		if a.aggregates() && a.rest != "" {
-			sql += " SETTINGS force_optimize_projection = 1" // it fails unless one is used
+			// It fails unless a projection is used. The second setting keeps the filter as the projections spell it.
+			sql += " SETTINGS force_optimize_projection = 1, optimize_time_filter_with_preimage = 0"
 		}
 		if a.n == askings[0].n {
 			peer.run("Native", sql)
