@@ -7,7 +7,6 @@ import (
 	"os"
 	"path/filepath"
 	"strings"
-	"time"
 
 	"github.com/stratad/stratad/internal/datadir"
 	"github.com/stratad/stratad/internal/engine"
@@ -59,20 +58,13 @@ func (s *Store) Rewrite(ctx context.Context, minFree int64) (err error) {
 	if err := s.db.Exec(ctx, attach(s.path+nextSuffix, "next")+"; COPY FROM DATABASE base TO next (SCHEMA)"); err != nil {
 		return err
 	}
-	for range compactRounds {
+	return whileBusy(ctx, func() (bool, error) {
 		if err := s.copyNewRows(ctx); err != nil {
-			return err
+			return false, err
 		}
-		if err := s.finishRewrite(ctx); !errors.Is(err, engine.ErrBusy) {
-			return err
-		}
-		select {
-		case <-time.After(compactHold):
-		case <-ctx.Done():
-			return context.Cause(ctx)
-		}
-	}
-	return errKeptBusy
+		err := s.finishRewrite(ctx)
+		return errors.Is(err, engine.ErrBusy), err
+	})
 }
 
 func (s *Store) tablesOf(ctx context.Context, schema string) (names []string, err error) {

@@ -79,8 +79,13 @@ func (s *Store) Rejects(ctx context.Context) (string, row.Schema, error) {
 
 // Compact moves the write-ahead log into the file and frees the space of deleted rows.
 func (s *Store) Compact(ctx context.Context) error {
+	return whileBusy(ctx, func() (bool, error) { return s.checkpoint(ctx) })
+}
+
+// whileBusy tries again, a few times, what others' work on the file keeps from being done.
+func whileBusy(ctx context.Context, try func() (busy bool, err error)) error {
 	for range compactRounds {
-		if busy, err := s.checkpoint(ctx); !busy {
+		if busy, err := try(); !busy {
 			return err
 		}
 		select {
