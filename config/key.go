@@ -49,3 +49,17 @@ func readKey(v value, t *Table) {
 		}
 	}
 }
+
+// NoKeyedItems says why a table with a key takes no rows from an array within a message, and what to do.
+const NoKeyedItems = "a table with a key would keep the items that a later message leaves out; " +
+	"remove rows_path, make the key the message's own, and keep the array in a string column; " +
+	"or write `key: none` to keep the items of every version"
+
+// keysItems reports whether the key tells rows apart within a parent that the message or its key names.
+func (t Table) keysItems() bool {
+	var ofRow, ofParent bool
+	for _, i := range t.KeyColumns() {
+		ofRow, ofParent = ofRow || t.Columns[i].From == FromRow, ofParent || t.Columns[i].From != FromRow
+	}
+	return ofRow && ofParent
+}

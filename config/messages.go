@@ -64,6 +64,9 @@ func readMessages(s *section, t Table) Messages {
 	if t.Format == "csv" && slices.ContainsFunc(t.Columns, func(c Column) bool { return c.From == FromMessage }) {
 		s.get("columns").fail("a CSV message has only its rows; remove `from: message`")
 	}
+	if m.RowsPath != nil && t.keysItems() {
+		rows.fail(NoKeyedItems)
+	}
 	if m.MaxSize > MessageSizeCeiling {
 		size.fail("give a size of up to " + humanize.Bytes(MessageSizeCeiling))
 	}

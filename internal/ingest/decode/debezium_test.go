@@ -54,6 +54,20 @@ func TestDebeziumsEvents(t *testing.T) {
 	expectChanges(t, table, nil, `{"other":2}`, "", "", "2", "", "", "", "", "")
 }
 
+func TestATableWithAKeyTakesNoItemsOfAnArray(t *testing.T) {
+	const columns, remedy = "columns: {sku: string, parent: {type: int, from: message, path: id}}", "`key: none`"
+	_, err := parseTable(t, "rows_path: items, key: [parent, sku], "+columns)
+	require.ErrorContains(t, err, remedy)
+	for _, key := range []string{"sku", "parent"} {
+		expectChanges(t, configured(t, "rows_path: items, key: "+key+", "+columns), nil,
+			"7", `{"id":7,"items":[{"sku":"a"}]}`, "!"+remedy,
+			"7", `{"id":7,"items":[]}`, "!"+remedy,
+			"7", `{"id":7,"items":{"sku":"a"}}`, "a|7",
+			"", `[{"id":7,"items":{"sku":"a"}},{"id":8,"items":{"sku":"b"}}]`, "a|7;b|8",
+		)
+	}
+}
+
 func TestADeleteByAColumnThatWasNotLoggedIsRejected(t *testing.T) {
 	const primary, refusal = `{"id":2}`, "!REPLICA IDENTITY FULL"
 	deletion := func(before string) string { return event("d", before, "null") }
@@ -253,7 +267,7 @@ func FuzzChange(f *testing.F) {
 	typed := []byte(wrapped(`{"fields":[`+connectRow(2)+`]}`, event("u", `{"id":2}`, typedRow)))
 	f.Add([]byte(`{"id":1,"k":"a"}`), typed, typed)
 	f.Add([]byte("Struct{k=a}"), typed, []byte(event("d", `{"id":2}`, "null")))
-	f.Add([]byte("7"), typed, []byte(wrapped("{}", `{"a":[{"id":1,"__deleted":true},2],"b":["x"]}`)))
+	f.Add([]byte("7"), typed, []byte(wrapped("{}", `{"a":{"id":1,"__deleted":true},"b":["x"]}`)))
 	f.Fuzz(func(t *testing.T, key, before, value []byte) {
 		for _, check := range decoders {
 			check(t, key, before, value)

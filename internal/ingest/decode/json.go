@@ -25,6 +25,7 @@ type jsonFormat struct {
 	wrapper  *wrapper
 	envelope *envelope
 
+	keyed bool
 	marks *[]row.Mark
 	rows  int
 }
@@ -48,6 +49,7 @@ func newJSON(table config.Table, marks *[]row.Mark) *jsonFormat {
 		way = []string{"after"}
 	}
 	d := &jsonFormat{reader: reader{defs: table.Columns}, levels: make([]level, len(way)), marks: marks}
+	d.keyed = table.Keyed()
 	for k := range d.levels {
 		l := &d.levels[k]
 		l.way.path = strings.Join(way[:k], ".")
@@ -112,6 +114,8 @@ func JSONText(message []byte) []byte {
 var errFramed = errors.New("not JSON: it starts as a Schema Registry's messages do; " +
 	"set `format: avro` or `format: protobuf`")
 
+var errKeyedItems = errors.New("its rows_path leads to an array, and " + config.NoKeyedItems)
+
 func (d *jsonFormat) decode(message []byte, columns []row.Column) (int, error) {
 	d.start(JSONText(message), columns)
 	d.rows = 0
@@ -136,6 +140,9 @@ func (d *jsonFormat) each(k, i, depth int) int {
 	case d.at(i) == 'n':
 		return d.word(i, "null")
 	case d.at(i) == '[' && (k == len(d.levels) || len(d.levels[k].way.positions) == 0):
+		if d.keyed && k > 0 {
+			return d.fail(errKeyedItems)
+		}
 		i, more := d.open(i, depth)
 		for more {
 			i, more = d.separator(d.one(k, i, depth+1), ']')

@@ -20,6 +20,8 @@ type layout struct {
 	Columns   []column
 	Key       []string
 	KeyFormat string
+	// items is true if the rows are those of an array.
+	items bool
 }
 
 // column is a line under `columns`.
@@ -47,6 +49,7 @@ func (d *draft) layout() (l layout, err error) {
 		return l, err
 	}
 	for _, name := range array {
+		l.items = l.items || rows.child(name).items != nil
 		parents := slices.DeleteFunc(rows.leaves(nil), func(f leaf) bool { return strings.EqualFold(f.path[0], name) })
 		if err := d.addColumns(&l, parents, way, config.FromMessage); err != nil {
 			return l, err

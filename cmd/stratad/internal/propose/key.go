@@ -56,6 +56,11 @@ func (d *draft) proposeKey(l *layout) {
 	if !changes && !d.replaces() {
 		return
 	}
+	if l.items {
+		d.warn("a message of this topic replaces an earlier one, but a table of an array's items can have no key, " +
+			"so it keeps the items of every version; for only the last of each message, give --rows-path .")
+		return
+	}
 	fields, way := &k.root, []string(nil)
 	if k.isWrapped() {
 		fields, way = k.root.child("payload"), []string{"payload"}

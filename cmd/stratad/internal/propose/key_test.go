@@ -69,3 +69,15 @@ func TestOnlyACompactedTopicsKeysAreProposed(t *testing.T) {
 		assert.Equal(t, policy != "delete", strings.Contains(proposed(r, options).YAML, "key: [message_key]"), policy)
 	}
 }
+
+func TestNoKeyIsProposedForAnArraysItems(t *testing.T) {
+	r, options := newRig(t)
+	r.Topic, options.Topic = "carts", "carts"
+	r.Create(1, "cleanup.policy=compact")
+	r.SendRecords(&kgo.Record{Key: []byte("a"), Value: []byte(`{"items":[{"n":1}]}`)})
+	assert.NotContains(t, proposed(r, options, "key: [message_key]").YAML, "rows_path")
+	options.Rows = "items"
+	p := proposed(r, options, "rows_path: items")
+	assert.NotContains(t, p.YAML, "message_key")
+	assert.Contains(t, strings.Join(p.Warnings, " "), "every version")
+}
