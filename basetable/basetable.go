@@ -61,8 +61,13 @@ type Commit struct {
 	// table has a key, and then has those of Rows. Truncations remove stored rows too.
 	Leaving     *row.Batch
 	Truncations []Truncation
-	Offsets     []Offset
-	Rejects     []Reject
+	// Replacing, if set, is shown the stored rows of Leaving, with at least their keys, _priority,
+	// _partition and _kafka_time. Its error ends the commit, of which nothing is then stored.
+	Replacing func(stored *row.Batch) error
+	// Tombstones has the TombstoneSchema. It may be nil.
+	Tombstones *row.Batch
+	Offsets    []Offset
+	Rejects    []Reject
 	// Replayed are stored rejects that were tried again. They go, before Rejects are added.
 	Replayed []Reject
 	// KeepRejects, unless it is 0, drops the oldest stored rejects past this number.
@@ -144,6 +149,7 @@ type Table interface {
 	Reader
 	Deleter
 	Leavers
+	Tombstones
 	Archived
 	Terms
 

@@ -30,7 +30,7 @@ func Run(t *testing.T, open func(*testing.T) Base) {
 	for name, test := range map[string]func(*trial){
 		"commits": commits, "rejects": rejects, "definitions": definitions, "reopening": reopening, "deletes": deletes, "samples": samples,
 		"purges": purges, "terms": terms, "formulas": formulas, "renames": renames,
-		"keys": keyedCommits, "key collisions": keyCollisions, "key removal": keyRemoval,
+		"keys": keyedCommits, "key collisions": keyCollisions, "key removal": keyRemoval, "tombstones": tombstones,
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := &trial{T: t, Assertions: require.New(t), base: open(t)}

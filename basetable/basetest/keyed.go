@@ -1,6 +1,8 @@
 package basetest
 
 import (
+	"errors"
+	"math"
 	"slices"
 
 	"github.com/stratad/stratad/basetable"
@@ -102,4 +104,50 @@ func keyRemoval(r *trial) {
 	_, err = r.base.Table(r.Context(), r.config(keyedColumns, "").Tables[0])
 	r.ErrorContains(err, "give the table a new name")
 	r.Equal([]int64{1, 1, 2, 2}, r.ids(r.table, 0, 3))
+}
+
+func tombstones(r *trial) {
+	r.define(keyedColumns)
+	first := r.change([]int64{1, 2})
+	first.Tombstones = &row.Batch{Schema: basetable.TombstoneSchema, Columns: []row.Column{
+		row.Of(row.Uint64.Type(), []uint64{7, 8, math.MaxUint64}), row.Of(row.Int32.Type(), []int32{0, 1, 2}),
+		row.Of(row.Int64.Type(), []int64{10, 20, 30}),
+	}}
+	r.commit(first)
+
+	refused, refusal := r.change([]int64{2, 3}), errors.New("refused")
+	refused.Replacing = func(stored *row.Batch) error {
+		r.Equal([]int64{2}, row.Values[int64](stored.Column("id")))
+		r.Equal(first.Rows.Column(row.KafkaTimeColumn).Int64(1), stored.Column(row.KafkaTimeColumn).Int64(0))
+		r.Equal([]int32{0}, row.Values[int32](stored.Column(row.PartitionColumn)))
+		return refusal
+	}
+	_, err := r.table.Commit(r.Context(), refused)
+	r.ErrorIs(err, refusal)
+	r.EqualValues(1, r.position().Batch)
+	r.Equal([]int64{1, 2}, r.ids(r.table, 0, 2))
+
+	r.base = r.base.Reopen()
+	r.define(keyedColumns)
+	partitions := func(priorities []uint64, since int64) (found []int32) {
+		r.NoError(r.table.Tombstones(r.Context(), priorities, since, func(b *row.Batch) error {
+			found = append(found, row.Values[int32](b.Column(row.PartitionColumn))...)
+			return nil
+		}))
+		slices.Sort(found)
+		return found
+	}
+	r.Equal([]int32{0, 1, 2}, partitions(nil, basetable.BeforeAll))
+	r.Equal([]int32{0, 2}, partitions([]uint64{7, 9, math.MaxUint64}, 10))
+	r.Equal([]int32{2}, partitions([]uint64{7, math.MaxUint64}, 11))
+	r.Empty(partitions(nil, 31))
+
+	rekeyed, err := r.table.Rekeyed(r.Context())
+	r.NoError(err)
+	r.False(rekeyed)
+	r.commit(r.change(nil, 1, 2))
+	r.define(columns + ", key: [id, kind]")
+	rekeyed, err = r.table.Rekeyed(r.Context())
+	r.NoError(err)
+	r.True(rekeyed)
 }

@@ -60,18 +60,24 @@ func (t *Table) selectRows(ctx context.Context, r *record, columns row.Schema, w
 	return fn(last)
 }
 
+// among returns a condition for the rows with any of one or more priorities.
+func among(priorities []uint64) string {
+	sql := []byte("_priority IN (")
+	for _, priority := range priorities {
+		sql = append(strconv.AppendUint(sql, priority, 10), ',')
+	}
+	sql[len(sql)-1] = ')'
+	return string(sql)
+}
+
 // find returns some columns, among them the key's and _priority, of the rows that some keys have as of a record.
 func (t *Table) find(ctx context.Context, r *record, keys *row.Batch, columns row.Schema) (*row.Batch, error) {
 	found := row.NewBatch(columns)
 	if keys == nil || keys.Len() == 0 || r.Rows == 0 {
 		return found, nil
 	}
-	among := []byte("_priority IN (")
-	for _, priority := range row.Values[uint64](keys.Column(row.PriorityColumn)) {
-		among = append(strconv.AppendUint(among, priority, 10), ',')
-	}
-	among[len(among)-1] = ')'
-	where := fmt.Sprintf("%s AND _batch <= %d AND %s AND %s", among, r.Batch, r.counting(), t.unreplaced(r, r.Batch))
+	where := fmt.Sprintf("%s AND _batch <= %d AND %s AND %s",
+		among(row.Values[uint64](keys.Column(row.PriorityColumn))), r.Batch, r.counting(), t.unreplaced(r, r.Batch))
 	err := t.selectRows(ctx, r, columns, where, func(b *row.Batch) error {
 		// Another key may have the same priority.
 		matches := basetable.Match(t.def, basetable.KeysOf(t.def, b), keys)
@@ -90,13 +96,34 @@ func (t *Table) Find(ctx context.Context, keys *row.Batch) (*row.Batch, error) {
 	return t.find(ctx, r, keys, t.def.Schema().Ingested())
 }
 
-// replace lists the rows that leave in the batch after a record's, and counts them.
-func (t *Table) replace(ctx context.Context, r *record, c basetable.Commit) (left int64, err error) {
+// replaced returns the stored rows of a commit's keys, or nil if the table has no key.
+// It comes before the commit's turn, in which a refusal by Replacing would end the epoch.
+func (t *Table) replaced(ctx context.Context, c basetable.Commit) (*row.Batch, error) {
 	if c.Leaving == nil {
+		return nil, nil
+	}
+	r, err := t.sure(ctx)
+	if err != nil {
+		return nil, err
+	}
+	if r.Batch != c.After {
+		return nil, notLast(c.After)
+	}
+	// These are the hidden columns of Ingested that follow _priority.
+	place := row.Schema{}.Ingested()[1:]
+	found, err := t.find(ctx, r, c.Leaving, c.Leaving.Schema.With(place...).With(number(row.BatchColumn)))
+	if err != nil || c.Replacing == nil {
+		return found, err
+	}
+	return found, c.Replacing(found)
+}
+
+// replace lists the rows that leave in the batch after a record's, and counts them. found is what replaced gave.
+func (t *Table) replace(ctx context.Context, r *record, c basetable.Commit, found *row.Batch) (left int64, err error) {
+	if found == nil {
 		return 0, nil
 	}
-	found, err := t.find(ctx, r, c.Leaving, c.Leaving.Schema.With(number(row.OffsetColumn), number(row.BatchColumn)))
-	if err != nil {
+	if err := t.storeTombstones(ctx, c.Tombstones); err != nil {
 		return 0, err
 	}
 	leavers := &row.Batch{Schema: leaverColumns, Columns: []row.Column{
@@ -139,7 +166,7 @@ func (l *ledger) storeKey(ctx context.Context, key basetable.Key) error {
 		return err
 	}
 	_, err := l.change(ctx, func(r *record) error {
-		r.Key = key
+		r.Key, r.Rekeyed = key, r.Batch > 0
 		return nil
 	})
 	return err

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/basetable/clickhouse/chsql"
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/row"
@@ -17,8 +18,9 @@ const (
 	ledgerTable   = "_stratad_ledger"
 	rejectsTable  = "_stratad_rejects"
 	archivesTable = "_stratad_archives"
-	// leaversTable is a fifth, for a table with a key.
-	leaversTable = "_stratad_leavers"
+	// A table with a key has two more.
+	leaversTable    = "_stratad_leavers"
+	tombstonesTable = "_stratad_tombstones"
 	// shardSuffix ends the name of what a Distributed table reads on each shard.
 	shardSuffix = "_stratad_shard"
 )
@@ -167,7 +169,9 @@ func (l *ledger) create(ctx context.Context, def config.Table, head *record, dec
 	}
 	if def.Keyed() && (head == nil || len(head.Key) == 0) {
 		leavers := l.define(leaversTable, chsql.Columns(leaverColumns, 0), "MergeTree", "", "ORDER BY _batch", firstShard)
-		statements = append(statements, leavers...)
+		tombstones := l.define(tombstonesTable, chsql.Columns(basetable.TombstoneSchema, 0),
+			"MergeTree", "", "ORDER BY _kafka_time", firstShard)
+		statements = slices.Concat(statements, leavers, tombstones)
 	}
 	if head != nil && head.Format == 1 {
 		statements = append(statements, l.addColumn(rejectsTable, "key String", "message")...)

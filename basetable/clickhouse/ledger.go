@@ -26,6 +26,8 @@ type record struct {
 	Seed              uint64
 	SampleKey, Layout string
 	Key               basetable.Key `json:",omitempty"`
+	// Rekeyed is true if the table took batches before it had that key.
+	Rekeyed bool `json:",omitempty"`
 	// Forgotten is the batch up to which the rows that have left may have been removed.
 	Forgotten basetable.Batch    `json:",omitempty"`
 	Offsets   []basetable.Offset `json:",omitempty"`

@@ -102,6 +102,9 @@ func (t *Table) copyRest(ctx context.Context, r *record, from basetable.Table, a
 	if r.Paused, err = from.Paused(ctx); err != nil {
 		return err
 	}
+	if err := t.copyTombstones(ctx, r, from); err != nil {
+		return err
+	}
 	for after := (basetable.Reject{}); ; {
 		rejects, err := from.Rejects(ctx, after, 16<<20)
 		if err != nil {

@@ -97,11 +97,15 @@ func (t *Table) Offsets(ctx context.Context) ([]basetable.Offset, error) {
 
 // Commit implements basetable.Table.
 func (t *Table) Commit(ctx context.Context, c basetable.Commit) (basetable.Position, error) {
+	replaced, err := t.replaced(ctx, c)
+	if err != nil {
+		return basetable.Position{}, err
+	}
 	r, err := t.change(ctx, func(r *record) error {
 		if r.Batch != c.After {
-			return fmt.Errorf("the table's last batch is not %d", c.After)
+			return notLast(c.After)
 		}
-		left, err := t.replace(ctx, r, c)
+		left, err := t.replace(ctx, r, c, replaced)
 		if err := fault.After(fault.CommitLeavers, err); err != nil {
 			return err
 		}
@@ -119,6 +123,10 @@ func (t *Table) Commit(ctx context.Context, c basetable.Commit) (basetable.Posit
 		return fault.After(fault.CommitRejects, t.changeRejects(ctx, r, c))
 	})
 	return r.Position, fault.After(fault.CommitDone, err)
+}
+
+func notLast(batch basetable.Batch) error {
+	return fmt.Errorf("the table's last batch is not %d", batch)
 }
 
 func repeated(value int64, n int) row.Column {

@@ -36,6 +36,9 @@ func (s *Store) Table(ctx context.Context, def config.Table) (basetable.Table, e
 			err = t.redefine(ctx, def)
 		}
 	}
+	if err == nil && t.keyed {
+		err = s.db.Exec(ctx, createTombstones)
+	}
 	if err == nil {
 		err = t.storeKey(ctx, def)
 	}

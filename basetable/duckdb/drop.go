@@ -23,8 +23,8 @@ func (s *Store) Stored(ctx context.Context, name string) (basetable.Position, er
 func (s *Store) Drop(ctx context.Context, name string) error {
 	key := strings.ToLower(name)
 	script := fmt.Sprintf("DROP TABLE base.data.%s; DELETE FROM base.stratad.tables WHERE name = %s", ast.Ident(key), ast.Text(key))
-	script += "; DROP TABLE IF EXISTS base." + goneSchema + "." + ast.Ident(key)
-	for _, table := range []string{"offsets", "pauses", "archives", "rejects", "terms"} {
+	script += "; DROP TABLE IF EXISTS base." + goneSchema + "." + ast.Ident(key) + "; " + createTombstones
+	for _, table := range []string{"offsets", "pauses", "archives", "rejects", "terms", "tombstones"} {
 		script += fmt.Sprintf("; DELETE FROM base.stratad.%s WHERE table_name = %s", table, ast.Text(key))
 	}
 	if err := s.db.Transact(ctx, func(c *engine.Conn) error { return c.Exec(ctx, script) }); err != nil {

@@ -89,20 +89,30 @@ func (t *table) Find(ctx context.Context, keys *row.Batch) (*row.Batch, error) {
 	return stored, err
 }
 
-// replace moves the rows of the keys to the leavers, and returns them.
-func (t *table) replace(ctx context.Context, c *engine.Conn, keys *row.Batch, batch basetable.Batch) ([]*row.Batch, error) {
+// replace moves the rows of a commit's keys to the leavers, and returns them.
+func (t *table) replace(ctx context.Context, c *engine.Conn, commit basetable.Commit) (*row.Batch, error) {
+	keys := commit.Leaving
 	if keys == nil {
 		return nil, nil
 	}
-	left, err := t.lookUp(ctx, c, t.index.searches(prioritiesOf(keys)), keys, func(keys, on string) string {
+	found, err := t.lookUp(ctx, c, t.index.searches(prioritiesOf(keys)), keys, func(keys, on string) string {
 		return fmt.Sprintf("DELETE FROM %s r USING %s WHERE %s RETURNING r.*", t.from, keys, on)
 	})
-	if err != nil || row.Count(left) == 0 {
+	if err != nil || row.Count(found) == 0 {
 		return nil, err
 	}
-	in := engine.NewInput(left[0].Schema, left...)
+	left := found[0]
+	for _, more := range found[1:] {
+		left.AppendAll(more)
+	}
+	if commit.Replacing != nil {
+		if err := commit.Replacing(left); err != nil {
+			return nil, err
+		}
+	}
+	in := engine.InputOf(left)
 	defer in.Release()
-	return left, c.ExecSerial(ctx, t.keepLeavers(batch, in.SQL()))
+	return left, c.ExecSerial(ctx, t.keepLeavers(commit.After+1, in.SQL()))
 }
 
 // commitKeyed is Commit with the key index kept in step.
@@ -113,21 +123,26 @@ func (t *table) commitKeyed(ctx context.Context, commit basetable.Commit) (baset
 	if err != nil {
 		return basetable.Position{}, err
 	}
-	var replaced []*row.Batch
+	var replaced *row.Batch
 	position, err := t.store(ctx, commit, func(c *engine.Conn) (left int64, err error) {
 		if commit.Truncations != nil {
 			if left, err = t.removeWhere(ctx, c, basetable.TruncatedBy(commit.Truncations), commit.After+1); err != nil {
 				return 0, err
 			}
 		}
-		replaced, err = t.replace(ctx, c, commit.Leaving, commit.After+1)
-		return left + int64(row.Count(replaced)), err
+		if replaced, err = t.replace(ctx, c, commit); err != nil {
+			return 0, err
+		}
+		if replaced != nil {
+			left += int64(replaced.Len())
+		}
+		return left, t.storeTombstones(ctx, c, commit.Tombstones)
 	})
 	if err != nil || commit.Truncations != nil {
 		return position, err // if the batch is stored, the index is behind, and is made anew
 	}
-	for _, rows := range replaced {
-		eachRow(rows, index.remove)
+	if replaced != nil {
+		eachRow(replaced, index.remove)
 	}
 	for _, priority := range prioritiesOf(commit.Rows) {
 		index.add(priority, position.Batch)

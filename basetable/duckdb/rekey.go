@@ -66,6 +66,9 @@ func (t *table) storeKey(ctx context.Context, def config.Table) error {
 		}
 	}
 	return t.db.Transact(ctx, func(c *engine.Conn) error {
+		if err := writeTerm(ctx, c, t, rekeyedTerm, at.Batch > 0); err != nil {
+			return err
+		}
 		if err := writeTerm(ctx, c, t, keyTerm, key); err != nil || swap == "" {
 			return err
 		}

@@ -14,6 +14,8 @@ import (
 const (
 	formulasTerm = "formulas"
 	keyTerm      = "key"
+	// rekeyedTerm is true if the table took batches before it had its key.
+	rekeyedTerm = "rekeyed"
 	// forgottenTerm is the batch up to which the leavers are no longer kept.
 	forgottenTerm = "forgotten"
 	retentionTerm = "retention"

@@ -25,8 +25,6 @@ func produceCommand() *cobra.Command {
 	var options datafile.Options
 	spellingFlags(command, &options)
 	topic := command.Flags().String("topic", "", "the `topic` to send to")
-	inOrder := command.Flags().Bool("in-order", false,
-		"send all rows to one partition, so that a table with a key keeps the last row for each")
 	require(command, "topic")
 	command.MarkFlagsOneRequired("brokers", "config")
 	command.RunE = action(func(ctx context.Context, paths []string) error {
@@ -38,7 +36,6 @@ func produceCommand() *cobra.Command {
 		if err != nil {
 			return err
 		}
-		producer.InOrder = *inOrder
 		return errors.Join(sendFiles(ctx, producer, paths, options), producer.Close())
 	})
 	return command

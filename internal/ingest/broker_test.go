@@ -1,10 +1,12 @@
 package ingest_test
 
 import (
+	"fmt"
 	"io"
 	"net"
 	"net/http"
 	"os"
+	"slices"
 	"sync/atomic"
 	"testing"
 
@@ -147,24 +149,32 @@ func (l deafListener) Accept() (net.Conn, error) {
 	return deaf{connection, l.armed}, err
 }
 
-func TestAWriterThatKeepsOrderUsesOnePartition(t *testing.T) {
-	t.Parallel()
-	cluster, r := fake(t, "127.0.0.1:0")
-	r.Create(3)
-	client := kafka.NewClient(config.Kafka{Brokers: cluster.ListenAddrs()})
-	defer client.Reset()
-	writer, err := client.NewWriter(t.Context(), r.Topic)
-	require.NoError(t, err)
-	defer writer.Close()
-	writer.KeepOrder()
-	var values [][]byte
-	for _, value := range kafkatest.Numbers(1, 5000) {
-		values = append(values, []byte(value))
+func TestAKeyedTableKeepsTheLastRowThatAWriterSent(t *testing.T) {
+	for stamps, used := range map[string]string{"CreateTime": "3", "LogAppendTime": "1"} {
+		t.Run(stamps, func(t *testing.T) {
+			t.Parallel()
+			cluster, r := fake(t, "127.0.0.1:0")
+			r.Create(3, "message.timestamp.type="+stamps)
+			r.Table = "key: id, columns: {id: int, x: int}"
+			client := kafka.NewClient(config.Kafka{Brokers: cluster.ListenAddrs()})
+			defer client.Reset()
+			writer, err := client.NewWriter(t.Context(), r.Topic)
+			require.NoError(t, err)
+			defer writer.Close()
+			var values [][]byte
+			for x := range 20_000 {
+				values = append(values, fmt.Appendf(nil, `{"id":%d,"x":%d}`, x%5000, x))
+			}
+			for lot := range slices.Chunk(values, 9000) {
+				require.NoError(t, writer.Write(t.Context(), lot))
+			}
+			r.Start()
+			awaitMessages(r, len(values))
+			assert.Equal(t, "15000", r.Values("SELECT min(x) FROM t"))
+			assert.Equal(t, used, r.Values("SELECT count(*) FROM stratad.partitions WHERE next_offset > 0"))
+			r.Expect(5000, 0)
+		})
 	}
-	require.NoError(t, writer.Write(t.Context(), values))
-	r.Start()
-	r.ExpectNumbers(1, 5000)
-	assert.Equal(t, "0", r.Values("SELECT max(_partition) FROM t"))
 }
 
 func TestAWriteThatIsRetriedLandsOnce(t *testing.T) {

@@ -2,10 +2,14 @@ package ingest_test
 
 import (
 	"fmt"
+	"os"
+	"path/filepath"
 	"strings"
 	"testing"
 	"time"
 
+	"github.com/stratad/stratad/internal/api"
+	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/testutil/kafkatest"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
@@ -105,4 +109,54 @@ func TestATableWithRowsTakesAKeyAndAWiderOne(t *testing.T) {
 	r.Table = strings.Replace(r.Table, "id: int", "id: bigint", 1)
 	r.Start()
 	send(3)
+}
+
+func TestAReplayTellsAnEmptyProtobufMessageFromATombstone(t *testing.T) {
+	r := keyedRig(t)
+	proto := filepath.Join(r.Dir, "n.proto")
+	require.NoError(t, os.WriteFile(proto, []byte(`syntax = "proto3"; message N { int32 n = 1; }`), 0o600))
+	r.Table = fmt.Sprintf(`key: id, format: protobuf, protobuf: {file: %q, message: N},
+		columns: {id: {type: int, from: key}, n: int}`, proto)
+	r.Table = strings.Join(strings.Fields(r.Table), " ")
+	const large = "5000000000"
+	r.SendRecords(&kgo.Record{Key: []byte(large), Value: []byte{}},
+		&kgo.Record{Key: []byte(large + "1"), Value: []byte{}}, &kgo.Record{Key: []byte(large + "1")})
+	r.Start()
+	r.Expect(0, 3)
+	r.Table = strings.Replace(r.Table, "type: int", "type: bigint", 1)
+	r.Start()
+	_, err := r.Replay(t.Context(), "t")
+	require.NoError(t, err)
+	assert.Equal(t, large+"|0", r.Values("SELECT id, n FROM t"))
+	r.Expect(1, 0)
+}
+
+func TestHistoryLiesUnderTheTopicsRowsAndDeletes(t *testing.T) {
+	r := keyedRig(t)
+	r.Table = "key: id, envelope: debezium, columns: {id: int, n: int}"
+	load := func(name string, ids, values []int32) error {
+		rows := &row.Batch{}
+		rows.Add("id", row.Of(row.Int32.Type(), ids))
+		rows.Add("n", row.Of(row.Int32.Type(), values))
+		_, err := r.Daemon.LoadRows(t.Context(), "t", api.LoadRun{LoadFile: api.LoadFile{Content: name, Place: name}}, rows)
+		return err
+	}
+	r.SendRecords(debeziumEvent("c", 1, `"n":100`), debeziumEvent("c", 2, `"n":100`), change(3, ""))
+	r.Start()
+	awaitMessages(r, 3)
+	r.SendRecords(change(2, ""))
+	awaitMessages(r, 4)
+	r.Start()
+	require.NoError(t, load("a", []int32{1, 2, 3, 4, 4, 5, 6, 7}, []int32{1, 1, 1, 1, 2, 1, 1, 1}))
+	require.NoError(t, load("b", []int32{5}, []int32{3}))
+	r.SendRecords(placed(0, 0, debeziumEvent("u", 6, `"n":100`)), placed(1, 0, change(7, "")))
+	awaitValues(r, "SELECT id, n FROM t ORDER BY id", "1|100\n4|2\n5|3\n6|100")
+	r.Expect(4, 0)
+
+	r.Table = strings.Replace(r.Table, "key: id", "key: [id, n]", 1)
+	r.Start()
+	require.ErrorContains(t, load("c", []int32{2}, []int32{1}), "before it had its present key")
+	r.SendRecords(&kgo.Record{Value: []byte(`{"op":"t"}`)})
+	r.Expect(0, 0)
+	require.ErrorContains(t, load("c", []int32{2}, []int32{1}), "truncated")
 }

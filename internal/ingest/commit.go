@@ -61,10 +61,7 @@ func (in *Ingester) commit(ctx context.Context, commit basetable.Commit, latest 
 	ctx = context.WithoutCancel(ctx)
 	commit.After = max(c.committed, in.Keeper.Snapshot().Batch)
 	began := time.Now()
-	if err := in.resolve(ctx, &commit); err != nil {
-		return err
-	}
-	position, err := in.Base.Commit(ctx, commit)
+	position, err := in.store(ctx, &commit)
 	in.lastCommit = time.Since(began)
 	if err != nil {
 		return fmt.Errorf("commit batch %d: %w", commit.After+1, err)

@@ -38,12 +38,11 @@ var errOtherContent = errors.New("a file with other content was loaded from this
 
 // Loaded returns how many of a file's first rows the table has taken.
 func (in *Ingester) Loaded(ctx context.Context, f HistoryFile) (int64, error) {
-	if in.Table.Keyed() {
-		return 0, Unloadable{errors.New("the table has a key, and an old row could bring back a key that the topic " +
-			"has deleted; send the history to the topic before the changes, or load it into a table with no key")}
-	}
 	offsets, err := in.Base.Offsets(ctx)
 	if err != nil {
+		return 0, err
+	}
+	if err := in.checkDeletesKnown(ctx, offsets); err != nil {
 		return 0, err
 	}
 	files := slices.DeleteFunc(offsets, func(o basetable.Offset) bool { return o.Partition != FilePartition })
@@ -57,6 +56,27 @@ func (in *Ingester) Loaded(ctx context.Context, f HistoryFile) (int64, error) {
 		return 0, Unloadable{fmt.Errorf("the table has taken %d files, which is the limit", maxLoadedFiles)}
 	}
 	return 0, nil
+}
+
+var (
+	errTruncated = errors.New("the topic has truncated the table, and old rows would undo that")
+	errRekeyed   = errors.New("the table took rows before it had its present key, so an old row could bring back " +
+		"a key that the topic deleted then; give the table a new name, so that it reads the topic again, and load into that")
+)
+
+// checkDeletesKnown refuses history that the tombstones could not be sure to hold against.
+func (in *Ingester) checkDeletesKnown(ctx context.Context, offsets []basetable.Offset) error {
+	if !in.Table.Keyed() {
+		return nil
+	}
+	if slices.ContainsFunc(offsets, func(o basetable.Offset) bool { return o.TruncatedAt != 0 }) {
+		return Unloadable{errTruncated}
+	}
+	rekeyed, err := in.Base.Rekeyed(ctx)
+	if rekeyed {
+		return Unloadable{errRekeyed}
+	}
+	return err
 }
 
 // Load stores those of some rows that the table has not taken yet, and returns how many of the file's it then has.
@@ -81,7 +101,7 @@ func (in *Ingester) Load(ctx context.Context, f HistoryFile, after int64, read *
 			return err
 		}
 		loaded = end
-		_, err := in.Base.Commit(context.WithoutCancel(ctx), basetable.Commit{After: at.Batch, Rows: rows,
+		_, err := in.store(context.WithoutCancel(ctx), &basetable.Commit{After: at.Batch, Rows: rows,
 			Offsets: []basetable.Offset{{
 				Topic: fileTopic + f.Content, TopicID: f.Place, Partition: FilePartition, Next: end,
 				LeaderEpoch: basetable.NoLeaderEpoch,
@@ -103,7 +123,7 @@ func (in *Ingester) HistoryRows(ctx context.Context, f HistoryFile, after int64,
 			fault = Unloadable{fmt.Errorf("row %d: %w", after+int64(i)+1, reason)}
 		}
 	}
-	rows := row.NewBatch(table.Schema().Ingested())
+	rows := row.NewBatch(pieceSchema(table))
 	for k, field := range read.Schema {
 		*rows.Column(field.Name) = read.Columns[k]
 		checkValues(field, &read.Columns[k], note)
@@ -119,6 +139,11 @@ func (in *Ingester) HistoryRows(ctx context.Context, f HistoryFile, after int64,
 		row.Append(partition, int32(FilePartition))
 		row.Append(offset, number)
 		row.Append(kafkaTime, now.UnixMicro())
+	}
+	if table.Keyed() {
+		*priority = basetable.KeyPriorities(table, rows)
+		appendMarks(rows.Column(marksColumn), nil, read.Len())
+		checkKeys(table, rows, note)
 	}
 	if computed := newComputed(table, in.Engine); computed != nil {
 		if err := computed.fill(ctx, rows, note); err != nil {

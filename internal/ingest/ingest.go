@@ -7,7 +7,7 @@
 //  2. folds it into the synopses, which publishes it to queries, while the next is committed;
 //  3. has the offsets told to the Kafka group, for lag monitors. They are never read back.
 //
-// On a table with a key, a batch is first resolved: only each key's last version
+// On a table with a key, a batch is first resolved: only each key's last version (order.go)
 // is stored, and the same transaction removes the stored rows of all its keys.
 //
 // Step 1 is the only commit point. After a crash, or any failure to store, all that is in

@@ -55,7 +55,7 @@ func removes(marks *row.Column, i int) bool {
 
 // unchangedColumns returns the places of those whose stored value a row keeps.
 func unchangedColumns(marks *row.Column, i int) (places []int) {
-	if kindOf(marks, i) != row.Unchanged {
+	if kind := kindOf(marks, i); kind != row.Unchanged && kind != row.Moved {
 		return nil
 	}
 	for own := marks.Bytes(i)[1:]; len(own) > 0; own = own[2:] {

@@ -103,6 +103,9 @@ func (m *pieceMaker) make(ctx context.Context, at basetable.Offset, messages []k
 		}
 		if m.Table.Keyed() {
 			appendMarks(&hidden[4], m.decoder.Marks(), rows)
+			if rows > 0 && kindOf(&hidden[4], count+rows-1) == row.Moved {
+				row.Values[int64](&hidden[3])[count+rows-1]-- // so that it never ties with the insert that follows
+			}
 		}
 		count += rows
 		if sinceCheck += rows + len(message.Value)>>10; sinceCheck >= 256 {
@@ -144,6 +147,9 @@ func (m *pieceMaker) truncate(rows *row.Batch, count int) {
 	}
 }
 
+// emptyHeader tells a reject whose value has no bytes, as a Protobuf message of zeros has none, from a tombstone.
+const emptyHeader = "__stratad_empty_value"
+
 func (p *piece) reject(message *kafka.Message, reason error) {
 	r := basetable.Reject{
 		Topic: p.offset.Topic, Epoch: p.offset.Epoch, Partition: p.offset.Partition, Offset: message.Offset,
@@ -152,6 +158,9 @@ func (p *piece) reject(message *kafka.Message, reason error) {
 	if len(message.Value)+len(message.Key)+len(message.Headers) <= config.MessageSizeCeiling {
 		// Without the copies, it would keep its whole fetch in memory.
 		r.Message, r.Key, r.Headers = bytes.Clone(message.Value), bytes.Clone(message.Key), bytes.Clone(message.Headers)
+		if message.Value != nil && len(message.Value) == 0 {
+			r.Headers = message.Headers.With(emptyHeader, "true")
+		}
 	} else {
 		r.Reason += "; no table can read so many, so they are not kept"
 	}

@@ -1,7 +1,6 @@
 package ingest
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"math"
@@ -63,8 +62,8 @@ func (in *Ingester) replayRun(ctx context.Context, maker *pieceMaker, run []base
 	messages := make([]kafka.Message, len(run))
 	for i, r := range run {
 		messages[i] = kafka.Message{Offset: r.Offset, Time: r.KafkaTime, Key: r.Key, Value: r.Message, Headers: r.Headers}
-		if len(r.Message) == 0 {
-			messages[i].Value = nil // a tombstone, and not a Protobuf message of zeros
+		if messages[i].Headers.Last(emptyHeader) != nil {
+			messages[i].Value = []byte{}
 		}
 	}
 	p, rest, err := maker.make(ctx, basetable.Offset{Topic: run[0].Topic, Epoch: run[0].Epoch, Partition: run[0].Partition}, messages)
@@ -99,11 +98,11 @@ func (in *Ingester) replayRun(ctx context.Context, maker *pieceMaker, run []base
 		if done = settleRejects(&commit, run, reasons); commit.Replayed == nil {
 			return nil
 		}
-		if err := cmp.Or(in.checkDisk(), in.resolve(ctx, &commit)); err != nil {
+		if err := in.checkDisk(); err != nil {
 			return err
 		}
+		_, err := in.store(ctx, &commit)
 		done.Rows = int64(commit.Rows.Len())
-		_, err := in.Base.Commit(ctx, commit)
 		return err
 	})
 	return done, err
@@ -114,7 +113,7 @@ func settleRejects(commit *basetable.Commit, tried []basetable.Reject, reasons m
 	done := Replayed{Tried: int64(len(tried))}
 	for _, old := range tried {
 		switch reason, failed := reasons[old.Offset]; {
-		case len(old.Message)+len(old.Key) == 0: // it was too large to keep
+		case old.Size() == 0: // it was not kept
 		case !failed:
 			done.Accepted++
 			commit.Replayed = append(commit.Replayed, old)

@@ -74,6 +74,7 @@ func (l *lateness) judge(ctx context.Context) (*row.Batch, map[int64]error, erro
 		switch kind := kindOf(marks, i); {
 		case kind == row.Truncated:
 			refused[offset] = errLateTruncate
+		case kind == row.Moved: // the insert under the new key has been read since
 		case storedAt[i] != row.NoKey:
 			counts = l.follows(i, stored, int(storedAt[i]), sameLog)
 		case kind == row.Deleted:
@@ -91,10 +92,13 @@ func (l *lateness) judge(ctx context.Context) (*row.Batch, map[int64]error, erro
 	return l.rows.Take(counting), refused, nil
 }
 
-// follows reports whether a replayed row is later than a stored one.
+// follows reports whether a replayed row may be later than a stored one.
 func (l *lateness) follows(i int, stored *row.Batch, at int, sameLog bool) bool {
+	if stored.Column(row.PartitionColumn).Int64(at) != int64(l.place.Partition) {
+		return true // the commit puts partitions in order
+	}
 	order := row.KafkaTimeColumn
-	if sameLog && stored.Column(row.PartitionColumn).Int64(at) == int64(l.place.Partition) {
+	if sameLog {
 		order = row.OffsetColumn
 	}
 	return l.rows.Column(order).Int64(i) > stored.Column(order).Int64(at)

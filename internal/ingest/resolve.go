@@ -2,143 +2,105 @@ package ingest
 
 import (
 	"context"
+	"errors"
 	"fmt"
-	"math"
 	"slices"
+	"strings"
 
 	"github.com/stratad/stratad/basetable"
 	"github.com/stratad/stratad/internal/row"
 )
 
-// changes is a keyed table's decoded rows, in the order of each partition.
-type changes struct {
-	rows  *row.Batch
-	marks *row.Column
-	// gone is true for a row that leaves its key with none: a delete, or one that a truncate has taken.
-	gone []bool
-	// earlier has each row's predecessor with the same key, or row.NoKey.
-	earlier []int32
-}
-
-// resolve makes a commit's decoded rows into what the base table takes: the last version
-// of each key, and the keys whose stored rows leave. The turn is held.
-func (in *Ingester) resolve(ctx context.Context, commit *basetable.Commit) error {
+// store commits decoded rows, and leaves in the commit those that the base table took. The turn is held.
+func (in *Ingester) store(ctx context.Context, commit *basetable.Commit) (basetable.Position, error) {
 	if !in.Table.Keyed() {
-		return nil
+		return in.Base.Commit(ctx, *commit)
 	}
-	c := &changes{rows: commit.Rows.Head(len(commit.Rows.Columns) - 1), marks: commit.Rows.Column(marksColumn)}
+	decoded := commit.Rows
+	c := &changes{rows: decoded.Head(len(decoded.Columns) - 1), marks: decoded.Column(marksColumn), fresh: decoded.Len()}
 	commit.Truncations = c.truncate()
 	if err := in.dropTruncated(ctx, c, commit); err != nil {
-		return err
+		return basetable.Position{}, err
 	}
+	tombstones, err := in.tombstonesOf(ctx, c)
+	if err != nil {
+		return basetable.Position{}, err
+	}
+	lasts := c.link(basetable.KeysOf(in.Table, c.rows))
+	doubted, rejects := c.inDoubt(lasts, tombstones), slices.Clip(commit.Rejects)
+	commit.Replacing = func(stored *row.Batch) error {
+		if doubted = in.outOfOrder(c, lasts, commit.Leaving, stored); doubted != nil {
+			return errOutOfOrder
+		}
+		return nil
+	}
+	for ; ; commit.Replacing = nil {
+		if doubted != nil {
+			if err := in.recall(ctx, c, doubted, tombstones); err != nil {
+				return basetable.Position{}, err
+			}
+			lasts = c.link(basetable.KeysOf(in.Table, c.rows))
+		}
+		commit.Rejects = append(rejects, in.rejectTies(c, commit)...)
+		if err := in.resolve(ctx, c, lasts, commit); err != nil {
+			return basetable.Position{}, err
+		}
+		if position, err := in.Base.Commit(ctx, *commit); !errors.Is(err, errOutOfOrder) {
+			return position, err
+		}
+	}
+}
+
+// resolve gives a commit the last version of each key, and the keys whose stored rows leave.
+func (in *Ingester) resolve(ctx context.Context, c *changes, lasts []int32, commit *basetable.Commit) error {
 	keys := basetable.KeysOf(in.Table, c.rows)
-	lasts := c.link(keys)
 	if len(lasts) == c.rows.Len() && len(c.marks.Data) == 0 && !slices.Contains(c.gone, true) {
 		commit.Rows, commit.Leaving = c.rows, keys
 		return nil
 	}
-	commit.Leaving = keys.Take(lasts)
-	lasts = slices.DeleteFunc(lasts, func(i int32) bool { return c.gone[i] })
-	commit.Rows = c.rows.Take(lasts)
-	return in.keepUnchanged(ctx, c, lasts, commit.Rows)
-}
-
-// truncate sets gone, and returns the truncations.
-func (c *changes) truncate() (truncations []basetable.Truncation) {
-	partitions := row.Values[int32](c.rows.Column(row.PartitionColumn))
-	times := row.Values[int64](c.rows.Column(row.KafkaTimeColumn))
-	c.gone = make([]bool, c.rows.Len())
-	// Of a partition's truncates, the last takes all that the others do.
-	lastRows := map[int32]int{}
-	for i := range c.gone {
-		c.gone[i] = removes(c.marks, i)
-		if c.gone[i] && kindOf(c.marks, i) == row.Truncated {
-			lastRows[partitions[i]] = i
-		}
+	commit.Leaving, commit.Tombstones = keys.Take(lasts), c.tombstones(lasts)
+	stored := slices.DeleteFunc(slices.Clone(lasts), func(i int32) bool { return c.gone[i] })
+	commit.Rows = c.rows.Take(stored)
+	if err := in.keepUnchanged(ctx, c, stored, commit.Rows); err != nil {
+		return err
 	}
-	for partition, last := range lastRows {
-		truncations = append(truncations, basetable.Truncation{Partition: partition, KafkaTime: times[last]})
-		for i := range c.gone {
-			c.gone[i] = c.gone[i] || (partitions[i] == partition && i < last) || (partitions[i] != partition && times[i] < times[last])
-		}
-	}
-	return truncations
-}
-
-// link sets earlier, and returns each key's last row, in order.
-func (c *changes) link(keys *row.Batch) []int32 {
-	truncates := make([]bool, keys.Len())
-	for i, gone := range c.gone {
-		truncates[i] = gone && kindOf(c.marks, i) == row.Truncated
-	}
-	columns, numbers := keys.Columns[:len(keys.Columns)-1], make([]int32, keys.Len())
-	index := row.NewKeyIndex(row.Types(columns), math.MaxInt32)
-	index.Assign(columns, truncates, numbers)
-	lastOf := slices.Repeat([]int32{row.NoKey}, index.Len())
-	c.earlier = make([]int32, len(numbers))
-	for i, number := range numbers {
-		if number != row.NoKey {
-			c.earlier[i], lastOf[number] = lastOf[number], int32(i)
-		}
-	}
-	return slices.DeleteFunc(row.Sequence(len(numbers)), func(i int32) bool { return truncates[i] || lastOf[numbers[i]] != i })
-}
-
-// What source returns where no row of the batch has the value.
-const (
-	noValue     = -1
-	storedValue = -2
-)
-
-// source returns the row that has a row's value of a column.
-func (c *changes) source(i int32, column int) int32 {
-	for ; i != row.NoKey; i = c.earlier[i] {
-		if c.gone[i] {
-			return noValue
-		}
-		if !slices.Contains(unchangedColumns(c.marks, int(i)), column) {
-			return i
-		}
-	}
-	return storedValue
-}
-
-// keepUnchanged fills in the columns that updates have left out. The rows are those of the changes at some places.
-func (in *Ingester) keepUnchanged(ctx context.Context, c *changes, places []int32, rows *row.Batch) error {
-	var partial []int32
-	lacking := map[int]bool{}
-	for at, i := range places {
-		columns := unchangedColumns(c.marks, int(i))
-		for _, column := range columns {
-			lacking[column] = true
-		}
-		if columns != nil {
-			partial = append(partial, int32(at))
-		}
-	}
-	if partial == nil {
-		return nil
-	}
-	keys := basetable.KeysOf(in.Table, rows)
-	stored, err := in.Base.Find(ctx, keys.Take(partial))
-	if err != nil {
-		return fmt.Errorf("find the unchanged values: %w", err)
-	}
-	storedAt := basetable.Match(in.Table, keys, stored)
-	for column := range lacking {
-		filled := row.Column{Type: rows.Schema[column].Type}
-		for at, i := range places {
-			if source := c.source(i, column); source == storedValue {
-				filled.AppendFrom(&stored.Columns[column], int(storedAt[at]))
-			} else {
-				filled.AppendFrom(&c.rows.Columns[column], int(source))
-			}
-		}
-		rows.Columns[column] = filled
-	}
-	if computed := newComputed(in.Table, in.Engine); computed != nil {
-		// The message can no longer be rejected, so an expr that fails on the stored value gives NULL.
-		return computed.fill(ctx, rows, func(int, error) {})
-	}
+	in.noteLacks(c, stored, commit.Rows, commit.Tombstones)
 	return nil
+}
+
+// rejectTies returns a reject for each message that has lost a tie. Its bytes are gone by now, and no replay could help.
+func (in *Ingester) rejectTies(c *changes, commit *basetable.Commit) (rejects []basetable.Reject) {
+	type message struct {
+		partition int32
+		offset    int64
+	}
+	rejected := map[message]bool{}
+	for _, t := range c.ties {
+		m := message{c.partitions()[t.lost], c.rows.Column(row.OffsetColumn).Int64(int(t.lost))}
+		if rejected[m] {
+			continue
+		}
+		rejected[m] = true
+		var key []string
+		for _, name := range in.Table.Key {
+			key = append(key, fmt.Sprintf("%s = %.80s", name, c.rows.Column(name).Text(int(t.lost))))
+		}
+		r := basetable.Reject{Partition: m.partition, Offset: m.offset, KafkaTime: c.times()[t.lost]}
+		r.Topic, r.Epoch = logOf(commit, m.partition)
+		r.Reason = fmt.Sprintf("its change to %s is left out: partition %d has another with the same timestamp, so which is "+
+			"later cannot be known; have the producer give its messages keys, so that each key keeps to one partition",
+			strings.Join(key, ", "), c.partitions()[t.kept])
+		rejects = append(rejects, r)
+	}
+	return rejects
+}
+
+// logOf returns where a commit's messages of a partition are from. One with no offsets is a replay of a single partition.
+func logOf(commit *basetable.Commit, partition int32) (topic string, epoch int32) {
+	for _, o := range commit.Offsets {
+		if o.Partition == partition {
+			return o.Topic, o.Epoch
+		}
+	}
+	return commit.Replayed[0].Topic, commit.Replayed[0].Epoch
 }

@@ -38,3 +38,25 @@ func (in *Ingester) dropTruncated(ctx context.Context, c *changes, commit *baset
 	}
 	return nil
 }
+
+// truncate sets gone, and returns the truncations.
+func (c *changes) truncate() (truncations []basetable.Truncation) {
+	partitions := row.Values[int32](c.rows.Column(row.PartitionColumn))
+	times := row.Values[int64](c.rows.Column(row.KafkaTimeColumn))
+	c.gone = make([]bool, c.rows.Len())
+	// Of a partition's truncates, the last takes all that the others do.
+	lastRows := map[int32]int{}
+	for i := range c.gone {
+		c.gone[i] = removes(c.marks, i)
+		if c.gone[i] && kindOf(c.marks, i) == row.Truncated {
+			lastRows[partitions[i]] = i
+		}
+	}
+	for partition, last := range lastRows {
+		truncations = append(truncations, basetable.Truncation{Partition: partition, KafkaTime: times[last]})
+		for i := range c.gone {
+			c.gone[i] = c.gone[i] || (partitions[i] == partition && i < last) || (partitions[i] != partition && times[i] < times[last])
+		}
+	}
+	return truncations
+}

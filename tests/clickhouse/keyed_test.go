@@ -24,6 +24,7 @@ func TestAKeyedTableIsMigratedAndGoesOnThroughFailedCommits(t *testing.T) {
 	s.Configure(strings.Replace(s.YAML, "key: id,", "key: id, base: clickhouse,", 1) + f.section(""))
 	_, stderr, exit := testbed.Command(t, "migrate", "--config", s.ConfigFile)
 	require.Zero(t, exit, stderr)
+	assert.NotEqual(t, "0", f.ask("SELECT count() FROM $db.orders_stratad_tombstones"))
 	s.Start()
 	s.Check()
 

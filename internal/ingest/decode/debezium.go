@@ -123,7 +123,10 @@ func (d *Decoder) event(ctx context.Context, m *kafka.Message, text []byte, colu
 	case op == opUpdate:
 		return d.update(ctx, m, at, columns)
 	case op == opDelete:
-		return 1, d.deleteLogged(ctx, m, at, columns)
+		if err := d.deleteLogged(ctx, m, at, columns); err != nil {
+			return 0, err
+		}
+		return d.move(m, columns), nil
 	default:
 		d.json.mark(row.Mark{Kind: row.Truncated})
 		d.resize(columns, columns[d.identity[0]].Len()+1)

@@ -179,14 +179,18 @@ func (k *keyReader) fillFrom(ctx context.Context, m *kafka.Message, columns []ro
 	}
 	text, declared, err := k.keys.JSON(ctx, m)
 	if err == nil {
-		k.start(text, columns)
-		k.declare(declared)
-		err = k.read(wanted)
+		err = k.fillText(text, declared, columns, wanted)
 	}
 	if err != nil {
 		return fmt.Errorf("its key: %w", err)
 	}
 	return nil
+}
+
+func (k *keyReader) fillText(text []byte, declared *Declared, columns []row.Column, wanted *keyColumns) error {
+	k.start(text, columns)
+	k.declare(declared)
+	return k.read(wanted)
 }
 
 func (k *keyReader) read(wanted *keyColumns) error {

@@ -21,6 +21,13 @@ func (h Headers) Last(name string) (value []byte) {
 	return value
 }
 
+// With returns a copy that has one more.
+func (h Headers) With(name, value string) Headers {
+	in := kbin.Reader{Src: h}
+	more := append(kbin.AppendVarint(nil, in.Varint()+1), in.Src...)
+	return kbin.AppendVarintString(kbin.AppendVarintString(more, name), value)
+}
+
 // HeadersOf encodes names and values, which are given in turn.
 func HeadersOf(pairs ...[]byte) Headers {
 	if len(pairs) == 0 {

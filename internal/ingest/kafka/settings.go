@@ -12,10 +12,21 @@ import (
 
 // Compacted reports whether the cluster keeps only the last message for each key of a topic.
 func (c *Client) Compacted(ctx context.Context, topic string) (bool, error) {
-	const policy = "cleanup.policy"
+	policy, err := c.setting(ctx, topic, "cleanup.policy")
+	return strings.Contains(policy, "compact"), err
+}
+
+// keepsTimestamps reports whether a topic is known to keep those that producers give, and not to set its own.
+func (c *Client) keepsTimestamps(ctx context.Context, topic string) bool {
+	kind, err := c.setting(ctx, topic, "message.timestamp.type")
+	return err == nil && kind == "CreateTime"
+}
+
+// setting returns one of a topic's, or "".
+func (c *Client) setting(ctx context.Context, topic, name string) (string, error) {
 	request := kmsg.NewPtrDescribeConfigsRequest()
 	request.Resources = []kmsg.DescribeConfigsRequestResource{
-		{ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: topic, ConfigNames: []string{policy}},
+		{ResourceType: kmsg.ConfigResourceTypeTopic, ResourceName: topic, ConfigNames: []string{name}},
 	}
 	response, err := ask[*kmsg.DescribeConfigsResponse](ctx, c, anyBroker, request, 4)
 	switch {
@@ -26,12 +37,12 @@ func (c *Client) Compacted(ctx context.Context, topic string) (bool, error) {
 		err = kerr.ErrorForCode(response.Resources[0].ErrorCode)
 	}
 	if err != nil {
-		return false, fmt.Errorf("read the %s of %s: %w", policy, topic, err)
+		return "", fmt.Errorf("read the %s of %s: %w", name, topic, err)
 	}
 	for _, setting := range response.Resources[0].Configs {
-		if setting.Name == policy && setting.Value != nil {
-			return strings.Contains(*setting.Value, "compact"), nil
+		if setting.Name == name && setting.Value != nil {
+			return *setting.Value, nil
 		}
 	}
-	return false, nil
+	return "", nil
 }

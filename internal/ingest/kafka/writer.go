@@ -10,6 +10,9 @@ import (
 
 // Writer sends messages to a topic, each once however often it has to retry. That
 // takes an idempotent producer, which kafka-go lacks, so this one is franz-go's.
+//
+// A table with a key orders partitions by timestamps, so each run of messages gets a later one.
+// If the brokers may set their own, all go to one partition.
 type Writer struct {
 	client   *Client
 	producer *kgo.Client
@@ -48,19 +51,24 @@ func (c *Client) NewWriter(ctx context.Context, topic string) (*Writer, error) {
 	if err != nil {
 		return nil, err
 	}
+	if !c.keepsTimestamps(ctx, topic) {
+		partitions = partitions[:1]
+	}
 	return &Writer{client: c, producer: producer, topic: topic, partitions: int64(len(partitions))}, nil
 }
 
-// KeepOrder sends all later messages to the first partition, since Kafka orders nothing between two.
-func (w *Writer) KeepOrder() { w.partitions = 1 }
-
 // Write returns once every replica has the messages. After an error, some of them may be there.
 func (w *Writer) Write(ctx context.Context, values [][]byte) error {
-	records := make([]*kgo.Record, len(values))
+	records, stamp := make([]*kgo.Record, len(values)), time.Now().Truncate(time.Millisecond)
 	for i, value := range values {
-		records[i] = &kgo.Record{Value: value, Partition: int32(w.sent / runMessages % w.partitions)}
+		if i > 0 && w.sent%runMessages == 0 {
+			stamp = stamp.Add(time.Millisecond)
+		}
+		records[i] = &kgo.Record{Value: value, Partition: int32(w.sent / runMessages % w.partitions), Timestamp: stamp}
 		w.sent++
 	}
+	// Whatever is sent next, by anyone, is then later.
+	defer func() { time.Sleep(time.Until(stamp.Add(time.Millisecond))) }()
 	if err := w.producer.ProduceSync(ctx, records...).FirstErr(); err != nil {
 		return fmt.Errorf("send to topic %s at %s: %w", w.topic, w.client.api.Addr, w.client.explain(err))
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"math/rand/v2"
 	"strings"
+	"time"
 
 	"github.com/stratad/stratad/internal/ingest/devbroker"
 	"github.com/stretchr/testify/require"
@@ -13,6 +14,7 @@ import (
 // orders is a change stream, and the rows that it leads to.
 type orders struct {
 	random *rand.Rand
+	began  time.Time
 	sent   int64
 	// versions has, for each key with a row, the number of the message that wrote it.
 	versions map[int64]int64
@@ -23,7 +25,7 @@ const orderKeys = 1000
 // AddOrders gives the daemon a second table, which has a key. Send then sends it as many inserts, updates
 // and deletes as there are events, and Check checks it too. It comes before the daemon's first start.
 func (s *Stream) AddOrders() *Stream {
-	s.orders = &orders{random: rand.New(rand.NewPCG(1, 0)), versions: map[int64]int64{}}
+	s.orders = &orders{began: time.Now().Add(-time.Hour), random: rand.New(rand.NewPCG(1, 0)), versions: map[int64]int64{}}
 	s.YAML = strings.NewReplacer(
 		"size: double}}]", "size: double}},\n  {name: orders, topic: orders, key: id, columns: {id: bigint, version: bigint, state: string, amount: double}}]",
 		"samples:\n", "samples:\n  - {name: by_state, table: orders, qcs: [state], fraction: 0.2, min_rows: 0}\n",
@@ -37,6 +39,11 @@ func (o *orders) next() *kgo.Record {
 	id := o.random.Int64N(orderKeys)
 	o.sent++
 	r := &kgo.Record{Topic: "orders", Partition: int32(id % devbroker.Partitions), Key: fmt.Appendf(nil, `{"id": %d}`, id)}
+	// A tenth of the keys stray among the partitions, so that only their times order them.
+	r.Timestamp = o.began.Add(time.Duration(o.sent) * time.Millisecond)
+	if id%10 == 0 {
+		r.Partition = o.random.Int32N(devbroker.Partitions)
+	}
 	if o.random.IntN(5) == 0 {
 		delete(o.versions, id)
 		return r

@@ -11,9 +11,6 @@ import (
 
 // Producer writes to one topic.
 type Producer struct {
-	// InOrder, if set before the first send, has the messages read in the order in which they are sent.
-	InOrder bool
-
 	client *kafka.Client
 	topic  string
 	// writer is nil until the first send.
@@ -63,9 +60,6 @@ func (p *Producer) SendFile(ctx context.Context, f *File, sent func(count int)) 
 		writer, err := p.client.NewWriter(ctx, p.topic)
 		if err != nil {
 			return err
-		}
-		if p.InOrder {
-			writer.KeepOrder()
 		}
 		p.writer = writer
 	}

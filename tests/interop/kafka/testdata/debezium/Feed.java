@@ -10,6 +10,7 @@ import org.apache.kafka.common.serialization.ByteArraySerializer;
 import org.apache.kafka.connect.data.Struct;
 import org.apache.kafka.connect.json.JsonConverter;
 import org.apache.kafka.connect.source.SourceRecord;
+import org.apache.kafka.connect.storage.SimpleHeaderConverter;
 
 /**
  * Feed BROKER PORT FOLDER runs Debezium on the PostgreSQL at that port of loopback. Each table goes to the topic
@@ -17,6 +18,9 @@ import org.apache.kafka.connect.source.SourceRecord;
  * of orders, and once Kafka has all that came before one, a file in the folder is named after its prefix.
  */
 public class Feed {
+    // This is Kafka Connect's default.
+    static final SimpleHeaderConverter HEADERS = new SimpleHeaderConverter();
+
     static JsonConverter converter(boolean schemas) {
         var converter = new JsonConverter();
         converter.configure(Map.of("schemas.enable", schemas), false);
@@ -26,7 +30,11 @@ public class Feed {
     static void send(KafkaProducer<byte[], byte[]> producer, JsonConverter converter, String topic, SourceRecord r) {
         byte[] key = converter.fromConnectData(topic, r.keySchema(), r.key());
         byte[] value = converter.fromConnectData(topic, r.valueSchema(), r.value());
-        producer.send(new ProducerRecord<>(topic, key, value), (sent, failure) -> exitOn(failure));
+        var message = new ProducerRecord<>(topic, key, value);
+        for (var h : r.headers()) {
+            message.headers().add(h.key(), HEADERS.fromConnectHeader(topic, h.key(), h.schema(), h.value()));
+        }
+        producer.send(message, (sent, failure) -> exitOn(failure));
     }
 
     static void exitOn(Throwable failure) {

@@ -7,6 +7,7 @@ INSERT INTO orders SELECT * FROM new_order(:a) ON CONFLICT (id) DO UPDATE SET st
 UPDATE orders SET region = 'r' || :sku % 5, status = 'moved' WHERE id = :b;
 \if :c % 2 = 0
 DELETE FROM orders WHERE id = :c;
+UPDATE orders SET id = -id WHERE id = :b AND :sku % 4 = 0 AND NOT EXISTS (SELECT FROM orders WHERE id = -:b);
 DELETE FROM stock WHERE sku = :sku AND sku % 5 = 0;
 \else
 UPDATE orders SET id = -id WHERE id = :c AND NOT EXISTS (SELECT FROM orders WHERE id = -:c);
