@@ -48,6 +48,11 @@ func (s *Store) Table(ctx context.Context, def config.Table) (basetable.Table, e
 	if err == nil {
 		err = t.shapeLeavers(ctx, key)
 	}
+	if err == nil && t.keyed {
+		var columns row.Schema
+		columns, err = t.storedSchema(ctx)
+		t.def, t.hidesRowID = def, columns.Index(rowID) >= 0
+	}
 	if err != nil {
 		return nil, fmt.Errorf("table %s: %w", def.Name, err)
 	}

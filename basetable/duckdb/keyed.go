@@ -2,6 +2,7 @@ package duckdb
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"strings"
 
@@ -22,8 +23,11 @@ func (t *table) indexAt(ctx context.Context, batch basetable.Batch) (*keyIndex, 
 		return nil, err
 	}
 	index := newKeyIndex(at.Batch, at.Rows)
-	err = t.db.Stream(ctx, "SELECT _priority, _batch FROM "+t.from, func(b *row.Batch) error {
-		eachRow(b, index.add)
+	err = t.db.Stream(ctx, "SELECT _priority, _batch, "+t.rowID()+" AS id FROM "+t.from, func(b *row.Batch) error {
+		batches, ids := row.Values[basetable.Batch](b.Column(row.BatchColumn)), row.Values[int64](b.Column("id"))
+		for i, priority := range prioritiesOf(b) {
+			index.add(priority, batches[i], ids[i])
+		}
 		return nil
 	})
 	if err != nil {
@@ -89,21 +93,31 @@ func (t *table) Find(ctx context.Context, keys *row.Batch) (*row.Batch, error) {
 	return stored, err
 }
 
-// replace moves the rows of a commit's keys to the leavers, and returns them.
-func (t *table) replace(ctx context.Context, c *engine.Conn, commit basetable.Commit) (*row.Batch, error) {
-	keys := commit.Leaving
-	if keys == nil {
-		return nil, nil
-	}
+// remover deletes the stored rows of some keys, and returns them, or nil for none.
+type remover func(ctx context.Context, c *engine.Conn, keys *row.Batch) (*row.Batch, error)
+
+// removeByZone is a remover that reads each zone which has one of the keys.
+func (t *table) removeByZone(ctx context.Context, c *engine.Conn, keys *row.Batch) (*row.Batch, error) {
 	found, err := t.lookUp(ctx, c, t.index.searches(prioritiesOf(keys)), keys, func(keys, on string) string {
 		return fmt.Sprintf("DELETE FROM %s r USING %s WHERE %s RETURNING r.*", t.from, keys, on)
 	})
 	if err != nil || row.Count(found) == 0 {
 		return nil, err
 	}
-	left := found[0]
 	for _, more := range found[1:] {
-		left.AppendAll(more)
+		found[0].AppendAll(more)
+	}
+	return found[0], nil
+}
+
+// replace moves the rows of a commit's keys to the leavers, and returns them.
+func (t *table) replace(ctx context.Context, c *engine.Conn, commit basetable.Commit, remove remover) (*row.Batch, error) {
+	if commit.Leaving == nil {
+		return nil, nil
+	}
+	left, err := remove(ctx, c, commit.Leaving)
+	if err != nil || left == nil {
+		return nil, err
 	}
 	if commit.Replacing != nil {
 		if err := commit.Replacing(left); err != nil {
@@ -119,10 +133,25 @@ func (t *table) replace(ctx context.Context, c *engine.Conn, commit basetable.Co
 func (t *table) commitKeyed(ctx context.Context, commit basetable.Commit) (basetable.Position, error) {
 	t.indexing.Lock()
 	defer t.indexing.Unlock()
-	index, err := t.indexAt(ctx, commit.After)
-	if err != nil {
+	if _, err := t.indexAt(ctx, commit.After); err != nil {
 		return basetable.Position{}, err
 	}
+	if commit.Truncations != nil || t.hidesRowID {
+		return t.storeKeyed(ctx, commit, t.removeByZone)
+	}
+	position, err := t.storeKeyed(ctx, commit, t.removeByID)
+	moved, wrong := errors.AsType[*misplaced](err)
+	if !wrong {
+		return position, err
+	}
+	if err := t.findRows(ctx, moved.zones); err != nil {
+		return basetable.Position{}, err
+	}
+	return t.storeKeyed(ctx, commit, t.removeByZone)
+}
+
+// storeKeyed is one try at a commit. The index is as of the batch before.
+func (t *table) storeKeyed(ctx context.Context, commit basetable.Commit, remove remover) (basetable.Position, error) {
 	var replaced *row.Batch
 	position, err := t.store(ctx, commit, func(c *engine.Conn) (left int64, err error) {
 		if commit.Truncations != nil {
@@ -130,7 +159,7 @@ func (t *table) commitKeyed(ctx context.Context, commit basetable.Commit) (baset
 				return 0, err
 			}
 		}
-		if replaced, err = t.replace(ctx, c, commit); err != nil {
+		if replaced, err = t.replace(ctx, c, commit, remove); err != nil {
 			return 0, err
 		}
 		if replaced != nil {
@@ -141,14 +170,24 @@ func (t *table) commitKeyed(ctx context.Context, commit basetable.Commit) (baset
 	if err != nil || commit.Truncations != nil {
 		return position, err // if the batch is stored, the index is behind, and is made anew
 	}
-	if replaced != nil {
-		eachRow(replaced, index.remove)
-	}
-	for _, priority := range prioritiesOf(commit.Rows) {
-		index.add(priority, position.Batch)
-	}
-	index.at = position.Batch
+	t.reindex(ctx, position.Batch, replaced, commit.Rows)
 	return position, nil
+}
+
+// reindex brings the key index up to a batch. If it fails, the next commit makes that anew.
+func (t *table) reindex(ctx context.Context, batch basetable.Batch, left, came *row.Batch) {
+	first, err := t.db.Query(ctx, fmt.Sprintf("SELECT coalesce(min(%s), 0) FROM %s WHERE _batch = %d", t.rowID(), t.from, batch))
+	if err != nil {
+		return
+	}
+	if left != nil {
+		eachRow(left, t.index.remove)
+	}
+	id := first.Columns[0].Int64(0)
+	for i, priority := range prioritiesOf(came) {
+		t.index.add(priority, batch, id+int64(i))
+	}
+	t.index.at = batch
 }
 
 // unindex takes the rows that a delete has removed out of the key index. If it fails, the next commit makes that anew.

@@ -16,7 +16,7 @@ func TestTheKeyIndexNamesOnlyTheZonesThatHoldTheKeys(t *testing.T) {
 	priorities, batchOf := make([]uint64, batchRows*batches), make([]basetable.Batch, batchRows*batches)
 	for i := range priorities {
 		priorities[i], batchOf[i] = random.Uint64(), basetable.Batch(1+i/batchRows)
-		x.add(priorities[i], batchOf[i])
+		x.add(priorities[i], batchOf[i], int64(i))
 	}
 	assert.Empty(t, x.searches([]uint64{random.Uint64(), random.Uint64()}), "new keys read nothing")
 	assert.Equal(t, []search{{0, 3, []int32{1}}, {22, 24, []int32{0}}},
@@ -30,12 +30,13 @@ func TestTheKeyIndexNamesOnlyTheZonesThatHoldTheKeys(t *testing.T) {
 		}
 		if i%3 == 1 {
 			batchOf[i] = batches + 1
-			x.add(priority, batchOf[i])
+			x.add(priority, batchOf[i], int64(i))
 		}
 	}
 	for i := 0; i < len(priorities); i += 7 {
 		found := x.searches(priorities[i:][:1])
 		holds := slices.ContainsFunc(found, func(s search) bool { return s.first <= batchOf[i] && batchOf[i] <= s.last })
+		holds = holds && slices.ContainsFunc(x.guesses(priorities[i:][:1]), func(g guess) bool { return g.id == int64(i) })
 		if (batchOf[i] == 0 && found != nil) || (batchOf[i] > 0 && !holds) {
 			require.Failf(t, "wrong zones", "key %d of batch %d: %v", i, batchOf[i], found)
 		}

@@ -7,6 +7,7 @@ import (
 	"sync"
 
 	"github.com/stratad/stratad/basetable"
+	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
@@ -21,8 +22,12 @@ type table struct {
 	gone            string
 	writes, copying *sync.RWMutex
 
-	keyed    bool
-	indexing sync.Mutex
+	keyed bool
+	// def is for comparing keys.
+	def config.Table
+	// hidesRowID is true if a stored column has the name of DuckDB's own.
+	hidesRowID bool
+	indexing   sync.Mutex
 	// index is nil until it is needed.
 	index *keyIndex
 }
