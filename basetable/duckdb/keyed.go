@@ -25,7 +25,7 @@ func (t *table) indexAt(ctx context.Context, batch basetable.Batch) (*keyIndex, 
 	index := newKeyIndex(at.Batch, at.Rows)
 	err = t.db.Stream(ctx, "SELECT _priority, _batch, "+t.rowID()+" AS id FROM "+t.from, func(b *row.Batch) error {
 		batches, ids := row.Values[basetable.Batch](b.Column(row.BatchColumn)), row.Values[int64](b.Column("id"))
-		for i, priority := range prioritiesOf(b) {
+		for i, priority := range index.ahead(prioritiesOf(b)) {
 			index.add(priority, batches[i], ids[i])
 		}
 		return nil
@@ -39,10 +39,10 @@ func (t *table) indexAt(ctx context.Context, batch basetable.Batch) (*keyIndex, 
 
 func prioritiesOf(b *row.Batch) []uint64 { return row.Values[uint64](b.Column(row.PriorityColumn)) }
 
-func eachRow(b *row.Batch, fn func(priority uint64, batch basetable.Batch)) {
+func (x *keyIndex) removeRows(b *row.Batch) {
 	batches := row.Values[basetable.Batch](b.Column(row.BatchColumn))
-	for i, priority := range prioritiesOf(b) {
-		fn(priority, batches[i])
+	for i, priority := range x.ahead(prioritiesOf(b)) {
+		x.remove(priority, batches[i])
 	}
 }
 
@@ -181,10 +181,10 @@ func (t *table) reindex(ctx context.Context, batch basetable.Batch, left, came *
 		return
 	}
 	if left != nil {
-		eachRow(left, t.index.remove)
+		t.index.removeRows(left)
 	}
 	id := first.Columns[0].Int64(0)
-	for i, priority := range prioritiesOf(came) {
+	for i, priority := range t.index.ahead(prioritiesOf(came)) {
 		t.index.add(priority, batch, id+int64(i))
 	}
 	t.index.at = batch
@@ -199,7 +199,7 @@ func (t *table) unindex(ctx context.Context, batch basetable.Batch) {
 	}
 	sql := fmt.Sprintf("SELECT _priority, _batch FROM %s WHERE %s = %d", t.gone, leftColumn, batch)
 	err := t.db.Stream(ctx, sql, func(b *row.Batch) error {
-		eachRow(b, t.index.remove)
+		t.index.removeRows(b)
 		return nil
 	})
 	if err == nil {

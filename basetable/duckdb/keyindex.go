@@ -1,7 +1,9 @@
 package duckdb
 
 import (
+	"iter"
 	"math/rand/v2"
+	"runtime"
 	"slices"
 
 	"github.com/stratad/stratad/basetable"
@@ -46,6 +48,32 @@ func newKeyIndex(at basetable.Batch, rows int64) *keyIndex {
 func (x *keyIndex) locate(priority uint64) (s *shard, tag uint64) {
 	hash := priority * x.factor
 	return &x.shards[hash>>56], hash << 8 &^ zoneMask
+}
+
+// ahead goes through priorities, and reads the slots of each few before it gives them.
+// Their cache misses then overlap, which in a large index is most of the time.
+func (x *keyIndex) ahead(priorities []uint64) iter.Seq2[int, uint64] {
+	const few = 64
+	return func(yield func(int, uint64) bool) {
+		for i, priority := range priorities {
+			if i%few == 0 {
+				x.touch(priorities[i:min(i+few, len(priorities))])
+			}
+			if !yield(i, priority) {
+				return
+			}
+		}
+	}
+}
+
+func (x *keyIndex) touch(priorities []uint64) {
+	var sum uint64
+	for _, priority := range priorities {
+		s, tag := x.locate(priority)
+		at := s.home(tag)
+		sum += s.slots[at] + uint64(s.steps[at])
+	}
+	runtime.KeepAlive(sum)
 }
 
 func (x *keyIndex) zoneOf(batch basetable.Batch) int {
@@ -101,7 +129,7 @@ type guess struct {
 
 // guesses returns at least one for each stored row of keys with these priorities.
 func (x *keyIndex) guesses(priorities []uint64) (guesses []guess) {
-	for i, priority := range priorities {
+	for i, priority := range x.ahead(priorities) {
 		s, tag := x.locate(priority)
 		for at := s.home(tag); s.slots[at] != 0; at = s.next(at) {
 			if s.slots[at]&^zoneMask == tag {

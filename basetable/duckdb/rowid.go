@@ -68,7 +68,7 @@ func (t *table) findRows(ctx context.Context, zones []int32) error {
 		sql := fmt.Sprintf("SELECT _priority, rowid AS id FROM %s WHERE _batch BETWEEN %d AND %d", t.from, x.firsts[zone], x.lastOf(zone))
 		err := t.db.Stream(ctx, sql, func(b *row.Batch) error {
 			ids := row.Values[int64](b.Column("id"))
-			for i, priority := range prioritiesOf(b) {
+			for i, priority := range x.ahead(prioritiesOf(b)) {
 				if first {
 					x.origins[zone], first = ids[i], false
 				}

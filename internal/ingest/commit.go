@@ -21,7 +21,7 @@ const (
 	backlogPatience = 4
 	batchBytes      = 64 << 20
 	// A keyed table's backlog goes in batches of up to batchBytes, and waits longer for them. Updates
-	// all over a large table have most of it read, and that costs the same for a batch of any size.
+	// all over a large table touch most of its blocks, and that costs much the same for a batch of any size.
 	mostKeyedPatience = 10 * time.Second
 )
 
@@ -96,10 +96,11 @@ func (in *Ingester) gather(ctx context.Context, commit *basetable.Commit, over *
 		// The interval runs from the oldest piece, which may have waited through the last commit.
 		// A backlog is late already, and is worked off sooner in whole row groups.
 		patience := in.Storage.CommitInterval
-		if over.behind {
+		keyedBacklog := in.Table.Keyed() && anyBehind(latest, over)
+		if over.behind || keyedBacklog {
 			patience *= backlogPatience
 		}
-		if over.behind && in.Table.Keyed() {
+		if keyedBacklog {
 			patience += min(backlogPatience*in.lastCommit, mostKeyedPatience)
 		}
 		due = time.After(time.Until(oldest.Add(patience)))
@@ -115,7 +116,7 @@ func (in *Ingester) gather(ctx context.Context, commit *basetable.Commit, over *
 		case size >= batchBytes || len(commit.Rejects) >= groupRows:
 			return latest, over
 		case commit.Rows.Len() < groups*groupRows:
-		case in.Table.Keyed() && p.behind:
+		case keyedBacklog:
 			groups++
 		case groups == batchGroups || !p.behind || commit.Rows.Len() > groups*groupRows || 4*size > batchBytes || 2*time.Since(oldest) > patience:
 			return latest, over
@@ -123,6 +124,16 @@ func (in *Ingester) gather(ctx context.Context, commit *basetable.Commit, over *
 			groups++
 		}
 	}
+}
+
+// anyBehind reports whether some partition has more to fetch, after its latest piece or the next one.
+func anyBehind(latest map[int32]piece, next *piece) bool {
+	for partition, p := range latest {
+		if p.behind && partition != next.offset.Partition {
+			return true
+		}
+	}
+	return next.behind
 }
 
 // await returns the next piece, or nil if none is there when the batch is due.
