@@ -51,7 +51,10 @@ func (d *Daemon) openTable(ctx context.Context, def config.Table) (*table, error
 	}
 	t := &table{Table: &catalog.Table{Config: def, Base: base, Keeper: keeper}, log: d.log.With(zap.String("table", def.Name))}
 	c := d.current.Load()
-	t.ingester = &ingest.Ingester{Table: def, Kafka: c.Kafka, Storage: c.Storage, DataDir: c.DataDir, Base: base, Keeper: keeper, Engine: d.compute, Log: t.log}
+	t.ingester = &ingest.Ingester{
+		Table: def, Kafka: c.Kafka, Storage: c.Storage, DataDir: c.DataDir, Base: base, Keeper: keeper,
+		Engine: d.compute, EngineMemory: c.Engine.MemoryLimit, Log: t.log,
+	}
 	if paused, err := base.Paused(ctx); err != nil {
 		return nil, err
 	} else if paused {

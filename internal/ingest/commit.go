@@ -20,10 +20,19 @@ const (
 	// backlogPatience is how many commit intervals a batch may take to fill while there is more to fetch.
 	backlogPatience = 4
 	batchBytes      = 64 << 20
-	// A keyed table's backlog goes in batches of up to batchBytes, and waits longer for them. Updates
+	// A keyed table's backlog goes in batches as large as memory allows, and waits longer for them. Updates
 	// all over a large table touch most of its blocks, and that costs much the same for a batch of any size.
-	mostKeyedPatience = 10 * time.Second
+	keyedPatience  = 10 * time.Second
+	mostKeyedBytes = 256 << 20
 )
+
+// fullBatch returns the bytes at which a batch is committed. ClickHouse is sent all of one's keys in a statement.
+func (in *Ingester) fullBatch() int {
+	if !in.Table.Keyed() || in.Table.ClickHouse != nil {
+		return batchBytes
+	}
+	return int(min(max(batchBytes, in.EngineMemory/16), mostKeyedBytes))
+}
 
 // commitBatches commits by size under load, and by the clock otherwise.
 func (in *Ingester) commitBatches(ctx context.Context, pieces <-chan piece) error {
@@ -60,9 +69,7 @@ func (in *Ingester) commit(ctx context.Context, commit basetable.Commit, latest 
 	// A batch that has begun is finished, so that a clean stop leaves nothing to recover.
 	ctx = context.WithoutCancel(ctx)
 	commit.After = max(c.committed, in.Keeper.Snapshot().Batch)
-	began := time.Now()
 	position, err := in.store(ctx, &commit)
-	in.lastCommit = time.Since(began)
 	if err != nil {
 		return fmt.Errorf("commit batch %d: %w", commit.After+1, err)
 	}
@@ -97,11 +104,11 @@ func (in *Ingester) gather(ctx context.Context, commit *basetable.Commit, over *
 		// A backlog is late already, and is worked off sooner in whole row groups.
 		patience := in.Storage.CommitInterval
 		keyedBacklog := in.Table.Keyed() && anyBehind(latest, over)
-		if over.behind || keyedBacklog {
+		if over.behind {
 			patience *= backlogPatience
 		}
 		if keyedBacklog {
-			patience += min(backlogPatience*in.lastCommit, mostKeyedPatience)
+			patience = max(patience, keyedPatience)
 		}
 		due = time.After(time.Until(oldest.Add(patience)))
 		var p piece
@@ -113,7 +120,7 @@ func (in *Ingester) gather(ctx context.Context, commit *basetable.Commit, over *
 		}
 		latest[p.offset.Partition] = piece{offset: p.offset, lastTime: p.lastTime, behind: p.behind}
 		switch size := commit.Rows.Size() + rejected; {
-		case size >= batchBytes || len(commit.Rejects) >= groupRows:
+		case size >= in.fullBatch() || len(commit.Rejects) >= groupRows:
 			return latest, over
 		case commit.Rows.Len() < groups*groupRows:
 		case keyedBacklog:

@@ -37,14 +37,14 @@ type Ingester struct {
 	Keeper  *synopsis.Keeper
 	// Engine computes the columns that have an expr.
 	Engine *engine.DB
-	Log    *zap.Logger
+	// EngineMemory is the limit of the one that stores the rows.
+	EngineMemory int64
+	Log          *zap.Logger
 	// DataDir is on the disk that must keep Storage.MinFree.
 	DataDir string
 
 	control  control
 	progress progress
-	// lastCommit is how long the last batch took to store.
-	lastCommit time.Duration
 	// awaitedTopic is true once the topic was found missing, so that all of its messages are new.
 	awaitedTopic bool
 }
