@@ -7,7 +7,7 @@ import (
 	"github.com/stratad/stratad/internal/row"
 )
 
-// TombstoneSchema has a deleted key's hash, and the partition and time, in microseconds, of the message that deleted it.
+// TombstoneSchema has a deleted key's hash, and the partition and time, in microseconds, of its delete.
 var TombstoneSchema = row.Schema{
 	{Name: row.PriorityColumn, Type: row.Uint64.Type()},
 	{Name: row.PartitionColumn, Type: row.Int32.Type()},

@@ -111,7 +111,9 @@ func (t *table) removeByZone(ctx context.Context, c *engine.Conn, keys *row.Batc
 }
 
 // replace moves the rows of a commit's keys to the leavers, and returns them.
-func (t *table) replace(ctx context.Context, c *engine.Conn, commit basetable.Commit, remove remover) (*row.Batch, error) {
+func (t *table) replace(
+	ctx context.Context, c *engine.Conn, commit basetable.Commit, remove remover,
+) (*row.Batch, error) {
 	if commit.Leaving == nil {
 		return nil, nil
 	}
@@ -176,7 +178,8 @@ func (t *table) storeKeyed(ctx context.Context, commit basetable.Commit, remove 
 
 // reindex brings the key index up to a batch. If it fails, the next commit makes that anew.
 func (t *table) reindex(ctx context.Context, batch basetable.Batch, left, came *row.Batch) {
-	first, err := t.db.Query(ctx, fmt.Sprintf("SELECT coalesce(min(%s), 0) FROM %s WHERE _batch = %d", t.rowID(), t.from, batch))
+	first, err := t.db.Query(ctx, fmt.Sprintf("SELECT coalesce(min(%s), 0) FROM %s WHERE _batch = %d",
+		t.rowID(), t.from, batch))
 	if err != nil {
 		return
 	}

@@ -36,7 +36,8 @@ func TestTheKeyIndexNamesOnlyTheZonesThatHoldTheKeys(t *testing.T) {
 	for i := 0; i < len(priorities); i += 7 {
 		found := x.searches(priorities[i:][:1])
 		holds := slices.ContainsFunc(found, func(s search) bool { return s.first <= batchOf[i] && batchOf[i] <= s.last })
-		holds = holds && slices.ContainsFunc(x.guesses(priorities[i:][:1]), func(g guess) bool { return g.id == int64(i) })
+		right := func(g guess) bool { return g.id == int64(i) }
+		holds = holds && slices.ContainsFunc(x.guesses(priorities[i:][:1]), right)
 		if (batchOf[i] == 0 && found != nil) || (batchOf[i] > 0 && !holds) {
 			require.Failf(t, "wrong zones", "key %d of batch %d: %v", i, batchOf[i], found)
 		}

@@ -41,7 +41,8 @@ func (t *table) removeByID(ctx context.Context, c *engine.Conn, keys *row.Batch)
 	wanted.Add("id", row.Of(row.Int64.Type(), ids))
 	in := engine.InputOf(wanted)
 	defer in.Release()
-	left, err := c.Query(ctx, fmt.Sprintf("DELETE FROM %s r USING %s k WHERE r.rowid = k.id RETURNING r.*", t.from, in.SQL()))
+	left, err := c.Query(ctx, fmt.Sprintf("DELETE FROM %s r USING %s k WHERE r.rowid = k.id RETURNING r.*",
+		t.from, in.SQL()))
 	if err != nil {
 		return nil, err
 	}
@@ -65,7 +66,8 @@ func (t *table) removeByID(ctx context.Context, c *engine.Conn, keys *row.Batch)
 func (t *table) findRows(ctx context.Context, zones []int32) error {
 	for _, number := range zones {
 		x, zone, first := t.index, int(number), true
-		sql := fmt.Sprintf("SELECT _priority, rowid AS id FROM %s WHERE _batch BETWEEN %d AND %d", t.from, x.firsts[zone], x.lastOf(zone))
+		sql := fmt.Sprintf("SELECT _priority, rowid AS id FROM %s WHERE _batch BETWEEN %d AND %d",
+			t.from, x.firsts[zone], x.lastOf(zone))
 		err := t.db.Stream(ctx, sql, func(b *row.Batch) error {
 			ids := row.Values[int64](b.Column("id"))
 			for i, priority := range x.ahead(prioritiesOf(b)) {

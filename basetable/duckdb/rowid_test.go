@@ -27,11 +27,13 @@ tables: [{name: t, topic: t, key: id, columns: {id: bigint, %s: bigint}}]`, name
 		require.NoError(t, err)
 		var at basetable.Position
 		write := func(ids string) *row.Batch {
-			rows, err := store.db.Query(ctx, fmt.Sprintf(`SELECT i AS id, %d::BIGINT AS %s, 0::UBIGINT AS _priority, 0 AS _partition,
-				i AS _offset, TIMESTAMP '2026-01-01' AS _kafka_time FROM range(%s) r(i)`, at.Batch+1, name, ids))
+			rows, err := store.db.Query(ctx, fmt.Sprintf(`SELECT i AS id, %d::BIGINT AS %s, 0::UBIGINT AS _priority,
+				0 AS _partition, i AS _offset, TIMESTAMP '2026-01-01' AS _kafka_time FROM range(%s) r(i)`,
+				at.Batch+1, name, ids))
 			require.NoError(t, err)
 			*rows.Column(row.PriorityColumn) = basetable.KeyPriorities(def, rows)
-			at, err = opened.Commit(ctx, basetable.Commit{After: at.Batch, Rows: rows, Leaving: basetable.KeysOf(def, rows)})
+			commit := basetable.Commit{After: at.Batch, Rows: rows, Leaving: basetable.KeysOf(def, rows)}
+			at, err = opened.Commit(ctx, commit)
 			require.NoError(t, err)
 			return rows
 		}

@@ -20,8 +20,8 @@ func (t *table) storeTombstones(ctx context.Context, c *engine.Conn, tombstones 
 	}
 	in := engine.InputOf(tombstones)
 	defer in.Release()
-	return c.ExecSerial(ctx, fmt.Sprintf("INSERT INTO base.stratad.tombstones BY NAME SELECT *, %s AS table_name FROM %s",
-		t.name, in.SQL()))
+	const insert = "INSERT INTO base.stratad.tombstones BY NAME SELECT *, %s AS table_name FROM %s"
+	return c.ExecSerial(ctx, fmt.Sprintf(insert, t.name, in.SQL()))
 }
 
 // Tombstones implements basetable.Tombstones. They lie nearly in the order of their times, so few old ones are read.

@@ -138,7 +138,8 @@ func TestHistoryLiesUnderTheTopicsRowsAndDeletes(t *testing.T) {
 		rows := &row.Batch{}
 		rows.Add("id", row.Of(row.Int32.Type(), ids))
 		rows.Add("n", row.Of(row.Int32.Type(), values))
-		_, err := r.Daemon.LoadRows(t.Context(), "t", api.LoadRun{LoadFile: api.LoadFile{Content: name, Place: name}}, rows)
+		run := api.LoadRun{LoadFile: api.LoadFile{Content: name, Place: name}}
+		_, err := r.LoadRows(t.Context(), "t", run, rows)
 		return err
 	}
 	r.SendRecords(debeziumEvent("c", 1, `"n":100`), debeziumEvent("c", 2, `"n":100`), change(3, ""))

@@ -61,7 +61,8 @@ func (in *Ingester) Loaded(ctx context.Context, f HistoryFile) (int64, error) {
 var (
 	errTruncated = errors.New("the topic has truncated the table, and old rows would undo that")
 	errRekeyed   = errors.New("the table took rows before it had its present key, so an old row could bring back " +
-		"a key that the topic deleted then; give the table a new name, so that it reads the topic again, and load into that")
+		"a key that the topic deleted then; give the table a new name, " +
+		"so that it reads the topic again, and load into that")
 )
 
 // checkDeletesKnown refuses history that the tombstones could not be sure to hold against.

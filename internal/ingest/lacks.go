@@ -11,13 +11,14 @@ import (
 	"github.com/stratad/stratad/internal/row"
 )
 
-// An update of Debezium's may be read before the version that has its unchanged values, if that is in another partition.
-// It is then stored with NULLs, and each is noted among the tombstones, so that it can be filled in when that version comes.
+// An update of Debezium's may be read before the version that has its unchanged values, if that is in another
+// partition. It is then stored with NULLs. Each is noted among the tombstones, and filled in when that version comes.
 
 // largeColumns returns the places of the columns whose values may be left out so.
 func (in *Ingester) largeColumns() (places []int) {
 	for i, c := range in.Table.Columns {
-		if in.Table.Messages.Debezium && c.Type.Kind == row.String && c.InValue() && !slices.Contains(in.Table.Key, c.Name) {
+		large := c.Type.Kind == row.String && c.InValue() && !slices.Contains(in.Table.Key, c.Name)
+		if large && in.Table.Messages.Debezium {
 			places = append(places, i)
 		}
 	}
@@ -26,9 +27,9 @@ func (in *Ingester) largeColumns() (places []int) {
 
 // lackOf returns the hash that stands for one column of one version.
 func (in *Ingester) lackOf(rows *row.Batch, i, column int) uint64 {
-	offset := uint64(rows.Column(row.OffsetColumn).Int64(i))
+	offset := binary.LittleEndian.AppendUint64(nil, uint64(rows.Column(row.OffsetColumn).Int64(i)))
 	name := strings.ToLower(in.Table.Columns[column].Name)
-	return siphash.Hash(in.Table.Seed, priorityAt(rows, i), append(binary.LittleEndian.AppendUint64(nil, offset), name...))
+	return siphash.Hash(in.Table.Seed, priorityAt(rows, i), append(offset, name...))
 }
 
 // noteLacks adds to the tombstones the unchanged values that were not found. The rows are the changes at some places.

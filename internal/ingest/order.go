@@ -115,7 +115,7 @@ func (c *changes) reorder(last int32) int32 {
 	return last
 }
 
-// breakTie takes a key's latest versions, which have one rank, and puts those of the partition that was read first last.
+// breakTie takes a key's latest versions, of one rank, and ends them with the partition that was read first.
 func (c *changes) breakTie(tied []version) {
 	var kept, lost []version
 	for _, v := range tied {
@@ -148,7 +148,7 @@ func (c *changes) alike(i, j int32) bool {
 	})
 }
 
-// allFollow reports whether a row and its predecessors are all later than what the table took from a partition at a time.
+// allFollow reports whether a row and its predecessors are all later than a version of some partition and time.
 func (c *changes) allFollow(i int32, partition int32, time int64) bool {
 	partitions, times := c.partitions(), c.times()
 	for ; i != row.NoKey; i = c.earlier[i] {

@@ -82,7 +82,8 @@ func TestOffsetsOrderAPartitionAndATieBetweenTwoIsRejected(t *testing.T) {
 	assert.Equal(t, "1|2\n2|1\n3|1\n5|2", r.Values("SELECT id, x FROM t ORDER BY id"))
 	const reasons = `SELECT partition, "offset", reason FROM stratad.rejects ORDER BY ALL`
 	rejects := r.Values(reasons)
-	assert.Regexp(t, `^1\|0\|its change to id = 2 is left out: partition 0 .* same timestamp.*\n1\|2\|its change to id = 4 `, rejects)
+	assert.Regexp(t, `^1\|0\|its change to id = 2 is left out: partition 0 .* same timestamp.*`+
+		`\n1\|2\|its change to id = 4 `, rejects)
 	_, err := r.Replay(t.Context(), "t")
 	require.NoError(t, err)
 	assert.Equal(t, rejects, r.Values(reasons))
@@ -102,11 +103,18 @@ func TestAnUnchangedValueFollowsItsRowToANewKey(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			r := keyedRig(t)
-			r.Table = `key: id, envelope: debezium, columns: {id: int, n: int, body: string, note: string, size: {expr: "length(body)"}}`
+			r.Table = `key: id, envelope: debezium, ` +
+				`columns: {id: int, n: int, body: string, note: string, size: {expr: "length(body)"}}`
 			steps := [][]*kgo.Record{
-				{placed(0, 1, debeziumEvent("c", 1, `"n":1,"body":"abc","note":"old"`)), placed(0, 1, debeziumEvent("c", 3, `"n":1,"body":"x"`))},
+				{
+					placed(0, 1, debeziumEvent("c", 1, `"n":1,"body":"abc","note":"old"`)),
+					placed(0, 1, debeziumEvent("c", 3, `"n":1,"body":"x"`)),
+				},
 				{move(2, 1, 2), placed(0, 2, change(1, "")), move(2, 3, 4)},
-				{placed(1, 2, debeziumEvent("c", 2, `"n":2,"note":null,`+unchanged)), placed(1, 2, debeziumEvent("c", 4, `"n":2,`+unchanged))},
+				{
+					placed(1, 2, debeziumEvent("c", 2, `"n":2,"note":null,`+unchanged)),
+					placed(1, 2, debeziumEvent("c", 4, `"n":2,`+unchanged)),
+				},
 				{placed(1, 3, debeziumEvent("u", 2, `"n":3,"note":null,`+unchanged)), placed(1, 3, change(4, ""))},
 				{move(4, 1, 2), move(4, 3, 4)}, // as Debezium sends them again
 			}

@@ -27,7 +27,8 @@ func (in *Ingester) tombstonesOf(ctx context.Context, c *changes) (map[uint64]to
 	}
 	priorities := row.Values[uint64](c.rows.Column(row.PriorityColumn))
 	err := in.Base.Tombstones(ctx, priorities, c.earliest(), func(b *row.Batch) error {
-		partitions, times := row.Values[int32](b.Column(row.PartitionColumn)), row.Values[int64](b.Column(row.KafkaTimeColumn))
+		partitions := row.Values[int32](b.Column(row.PartitionColumn))
+		times := row.Values[int64](b.Column(row.KafkaTimeColumn))
 		for i, priority := range row.Values[uint64](b.Column(row.PriorityColumn)) {
 			if known, found := latest[priority]; !found || known.time < times[i] {
 				latest[priority] = tombstone{partitions[i], times[i]}

@@ -27,7 +27,7 @@ func (in *Ingester) store(ctx context.Context, commit *basetable.Commit) (baseta
 		return basetable.Position{}, err
 	}
 	lasts := c.link(basetable.KeysOf(in.Table, c.rows))
-	doubted, rejects := c.inDoubt(lasts, tombstones), slices.Clip(commit.Rejects)
+	doubted, rejects := c.inDoubt(lasts, tombstones), commit.Rejects
 	commit.Replacing = func(stored *row.Batch) error {
 		if doubted = in.outOfOrder(c, lasts, commit.Leaving, stored); doubted != nil {
 			return errOutOfOrder
@@ -41,7 +41,7 @@ func (in *Ingester) store(ctx context.Context, commit *basetable.Commit) (baseta
 			}
 			lasts = c.link(basetable.KeysOf(in.Table, c.rows))
 		}
-		commit.Rejects = append(rejects, in.rejectTies(c, commit)...)
+		commit.Rejects = slices.Concat(rejects, in.rejectTies(c, commit))
 		if err := in.resolve(ctx, c, lasts, commit); err != nil {
 			return basetable.Position{}, err
 		}
@@ -68,7 +68,7 @@ func (in *Ingester) resolve(ctx context.Context, c *changes, lasts []int32, comm
 	return nil
 }
 
-// rejectTies returns a reject for each message that has lost a tie. Its bytes are gone by now, and no replay could help.
+// rejectTies returns a reject for each message that has lost a tie. Its bytes are gone, and no replay could help.
 func (in *Ingester) rejectTies(c *changes, commit *basetable.Commit) (rejects []basetable.Reject) {
 	type message struct {
 		partition int32
@@ -87,15 +87,16 @@ func (in *Ingester) rejectTies(c *changes, commit *basetable.Commit) (rejects []
 		}
 		r := basetable.Reject{Partition: m.partition, Offset: m.offset, KafkaTime: c.times()[t.lost]}
 		r.Topic, r.Epoch = logOf(commit, m.partition)
-		r.Reason = fmt.Sprintf("its change to %s is left out: partition %d has another with the same timestamp, so which is "+
-			"later cannot be known; have the producer give its messages keys, so that each key keeps to one partition",
+		r.Reason = fmt.Sprintf("its change to %s is left out: partition %d has another with the same timestamp, "+
+			"so which is later cannot be known; have the producer give its messages keys, "+
+			"so that each key keeps to one partition",
 			strings.Join(key, ", "), c.partitions()[t.kept])
 		rejects = append(rejects, r)
 	}
 	return rejects
 }
 
-// logOf returns where a commit's messages of a partition are from. One with no offsets is a replay of a single partition.
+// logOf returns where a commit's messages of a partition are from. One with no offsets replays one partition.
 func logOf(commit *basetable.Commit, partition int32) (topic string, epoch int32) {
 	for _, o := range commit.Offsets {
 		if o.Partition == partition {

@@ -55,7 +55,8 @@ func (c *changes) truncate() (truncations []basetable.Truncation) {
 	for partition, last := range lastRows {
 		truncations = append(truncations, basetable.Truncation{Partition: partition, KafkaTime: times[last]})
 		for i := range c.gone {
-			c.gone[i] = c.gone[i] || (partitions[i] == partition && i < last) || (partitions[i] != partition && times[i] < times[last])
+			own := partitions[i] == partition
+			c.gone[i] = c.gone[i] || (own && i < last) || (!own && times[i] < times[last])
 		}
 	}
 	return truncations

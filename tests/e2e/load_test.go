@@ -107,7 +107,8 @@ func TestLoadTakesAFileWholeAndOnce(t *testing.T) {
 	} {
 		assert.Contains(t, h.says(1, "sales", good, h.write("bad.csv", text)), cause)
 	}
-	assert.Contains(t, h.says(1, "orders", h.write("keyless.csv", "id,x\n1,1\n,2\n")), "row 2: id: it is in the table's key")
+	keyless := h.write("keyless.csv", "id,x\n1,1\n,2\n")
+	assert.Contains(t, h.says(1, "orders", keyless), "row 2: id: it is in the table's key")
 	assert.Contains(t, h.says(0, "orders", good), "loaded 2 rows")
 	h.holds("0", "count(*)")
 

@@ -25,7 +25,9 @@ const orderKeys = 1000
 // AddOrders gives the daemon a second table, which has a key. Send then sends it as many inserts, updates
 // and deletes as there are events, and Check checks it too. It comes before the daemon's first start.
 func (s *Stream) AddOrders() *Stream {
-	s.orders = &orders{began: time.Now().Add(-time.Hour), random: rand.New(rand.NewPCG(1, 0)), versions: map[int64]int64{}}
+	s.orders = &orders{
+		began: time.Now().Add(-time.Hour), random: rand.New(rand.NewPCG(1, 0)), versions: map[int64]int64{},
+	}
 	s.YAML = strings.NewReplacer(
 		"size: double}}]", "size: double}},\n  {name: orders, topic: orders, key: id, columns: {id: bigint, version: bigint, state: string, amount: double}}]",
 		"samples:\n", "samples:\n  - {name: by_state, table: orders, qcs: [state], fraction: 0.2, min_rows: 0}\n",
