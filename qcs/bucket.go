@@ -17,5 +17,5 @@ func (s Set) Buckets(i int) (column string, step int64, ok bool) {
 	// A rollup stores its buckets' spans, so this goes by the form that never changes.
 	g, ok := s.grainGiven(s.keys[i].Written)
 	// Buckets are counted from some midnight.
-	return g.column, gcd(day, g.seconds), ok
+	return g.column, CommonStep(day, g.seconds), ok
 }

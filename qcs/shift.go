@@ -27,7 +27,7 @@ func (s Set) grainNeeded(e *ast.Expr) (needed grain, rezoned *ast.Expr, ok bool)
 	needed, ok = s.on(shift.column, unit)
 	if shift.step > 0 {
 		// The buckets must be moved onto one another, and so must not straddle a day or an edge of the coarser ones.
-		needed = grain{column: needed.column, seconds: gcd(shift.step, needed.seconds)}
+		needed = grain{column: needed.column, seconds: CommonStep(shift.step, needed.seconds)}
 	}
 	if shift.rezoned {
 		rezoned = t
@@ -58,7 +58,7 @@ func (t shifted) movedBy(length *ast.Expr) shifted {
 		return shifted{column: length}
 	}
 	// Months move a time by whole days.
-	t.step = gcd(t.step, gcd(day, max(count, -count)*unit.seconds))
+	t.step = CommonStep(t.step, CommonStep(day, max(count, -count)*unit.seconds))
 	return t
 }
 
@@ -66,16 +66,17 @@ func (s Set) inZone(t shifted, zone string) shifted {
 	if zone == "UTC" && !s.zoned {
 		return t
 	}
-	t.step, t.rezoned = gcd(t.step, 3600), true
+	t.step, t.rezoned = CommonStep(t.step, 3600), true
 	// This only spares a try that would fail. The engine's own offsets decide.
 	if location, err := time.LoadLocation(zone); err == nil {
 		_, offset := time.Date(2026, 1, 1, 0, 0, 0, 0, location).Zone()
-		t.step = gcd(t.step, int64(max(offset, -offset)))
+		t.step = CommonStep(t.step, int64(max(offset, -offset)))
 	}
 	return t
 }
 
-func gcd(a, b int64) int64 {
+// CommonStep returns the longest step that divides two others.
+func CommonStep(a, b int64) int64 {
 	for b > 0 {
 		a, b = b, a%b
 	}

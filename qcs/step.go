@@ -14,7 +14,7 @@ func (s Set) Step(e *ast.Expr, column string) (seconds int64, ok bool) {
 	seconds, ok = day, true
 	e.Replace(func(part *ast.Expr) *ast.Expr {
 		if needed, _, cuts := s.grainNeeded(part); cuts && needed.column == column {
-			seconds = gcd(seconds, needed.seconds)
+			seconds = CommonStep(seconds, needed.seconds)
 			return part
 		}
 		ok = ok && !part.Is(ast.Column, column)

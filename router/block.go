@@ -11,6 +11,7 @@ import (
 	"github.com/stratad/stratad/internal/query/outer"
 	"github.com/stratad/stratad/internal/query/source"
 	"github.com/stratad/stratad/internal/synopsis"
+	"github.com/stratad/stratad/internal/synopsis/rollup"
 )
 
 // blockQuery returns the query's block as its sources take it.
@@ -139,11 +140,11 @@ func (r *run) finishEstimates(ctx context.Context, o *outer.Query, chosen []int3
 // scans holds a run's sources to the limits.
 type scans struct{ *run }
 
-func (s scans) Edges(ctx context.Context, rows int64, heavy bool) error {
+func (s scans) Edges(ctx context.Context, rows int64) error {
 	if limit := s.router.limiter.MaxScanRows; limit > 0 && rows > limit {
 		return fmt.Errorf("the buckets that the filter cuts through have %d rows, which is over engine.max_scan_rows", rows)
 	}
-	if !heavy {
+	if rows <= rollup.CheapEdgeRows {
 		return nil
 	}
 	return s.queueAsScan(ctx)

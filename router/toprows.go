@@ -20,10 +20,9 @@ func (r *run) fromTopRows(ctx context.Context) (a *answer.Answer) {
 	if len(r.entries) > 1 || entry.Schema != catalog.MainSchema || entry.Table == nil || entry.Synopsis {
 		return nil
 	}
-	const quickRows = 1_000_000
 	q := toprows.Query{
 		Aggregation: top, Base: entry.Table.Base, At: r.snapshots[entry.Table].Position,
-		Admit: func(rows int64) error { return scans{r}.Edges(ctx, rows, rows > quickRows) },
+		Admit: func(rows int64) error { return scans{r}.Edges(ctx, rows) },
 	}
 	step := top.Steps[0]
 	step.Filter = top.Filter

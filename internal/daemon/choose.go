@@ -37,10 +37,17 @@ func (d *Daemon) followTables() {
 	d.tuner.tables = tables
 }
 
+func (t *tuner) foldingBudgets() map[string]time.Duration {
+	budgets := map[string]time.Duration{}
+	for name, table := range t.tables {
+		budgets[name] = tune.FoldingBudget(len(table.Config.Columns))
+	}
+	return budgets
+}
+
 // choose sizes the candidates of each table that has so many rows, and chooses among them.
 func (d *Daemon) choose(ctx context.Context, built []tune.Built, budget tune.Budget, leastRows int64, leastAsked int) []tune.Choice {
 	var candidates []tune.Candidate
-	budget.Folding = map[string]time.Duration{}
 	for _, name := range slices.Sorted(maps.Keys(d.tuner.tables)) {
 		t := d.tuner.tables[name]
 		rows := t.Keeper.Snapshot().Rows
@@ -53,7 +60,6 @@ func (d *Daemon) choose(ctx context.Context, built []tune.Built, budget tune.Bud
 		}
 		// A scan that has failed is not tried again for each candidate.
 		draw := sync.OnceValue(func() error { return t.pilot.draw(ctx, d.store.Engine(), t.Table) })
-		budget.Folding[name] = tune.FoldingBudget(len(t.Config.Columns))
 		candidates = append(candidates, t.workload.Candidates(time.Now(), tune.Table{
 			Rows: rows, RowBytes: t.pilot.rowBytes, MostBytes: budget.Bytes * 3 / 4, Built: own,
 			Count: func(expressions []string) (int64, bool) { return t.pilot.count(ctx, d.compute, expressions, draw) },
@@ -80,6 +86,7 @@ func (d *Daemon) Advise(ctx context.Context) (api.Advice, error) {
 	d.takeQueries(ctx)
 	d.tuner.chosenAt = time.Time{}
 	budget := tune.Budget{Bytes: cmp.Or(d.current.Load().Auto.MemoryLimit, config.DefaultAutoMemory)}
+	budget.Folding = d.tuner.foldingBudgets()
 	for _, c := range d.choose(ctx, built, budget, 0, 1) {
 		if c.Rollup {
 			advice.Rollups = append(advice.Rollups, api.RollupProposal{

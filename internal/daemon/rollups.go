@@ -18,9 +18,8 @@ func (d *Daemon) rollupDefinitions(table config.Table) (defs []synopsis.Definiti
 	for _, r := range d.current.Load().Rollups {
 		if r.Table == table.Name {
 			def := &rollup.Definition{Config: r, Table: table, Engine: d.compute, Base: d.store.Engine()}
-			if table.Files != nil {
-				def.Grouping = def.Base // it reads only the columns that the rollup needs
-			}
+			// Files are slow to stream, and their groups are not known beforehand.
+			def.FewGroups = table.Files != nil && len(r.Distinct)+len(r.Quantiles) == 0
 			defs = append(defs, def)
 		}
 	}

@@ -54,12 +54,15 @@ func (d *Daemon) storeSelfBuilt() {
 }
 
 // selfBuiltDefinitions leaves out those that do not fit the table as it now is. The tuner then forgets them.
-func (d *Daemon) selfBuiltDefinitions(table config.Table) (defs []synopsis.Definition) {
+// It takes what it can from the known ones, since each takes the engine several statements.
+func (d *Daemon) selfBuiltDefinitions(table config.Table, known []synopsis.Definition) (defs []synopsis.Definition) {
 	for _, b := range d.tuner.list() {
 		if b.Table != table.Name || d.current.Load().Auto.MemoryLimit == 0 {
 			continue
 		}
-		if def, err := d.definitionOf(b.Spec, table); err == nil {
+		if i := slices.IndexFunc(known, func(def synopsis.Definition) bool { return def.Name() == b.name }); i >= 0 {
+			defs = append(defs, known[i])
+		} else if def, err := d.definitionOf(b.Spec, table); err == nil {
 			defs = append(defs, def)
 		}
 	}
@@ -75,8 +78,8 @@ func (d *Daemon) definitionOf(s tune.Spec, table config.Table) (synopsis.Definit
 		r, err := c.DefineRollup(ctx, d.compute, s.Name(), s.Table, s.Options())
 		r.SelfBuilt = true
 		return &rollup.Definition{
-			Config: r, Table: table, Engine: d.compute, Base: d.store.Engine(), Grouping: d.store.Engine(),
-			FewValues: s.FewValues, Room: d.roomToBuild,
+			Config: r, Table: table, Engine: d.compute, Base: d.store.Engine(),
+			FewGroups: s.FewGroups, Room: d.roomToBuild,
 		}, err
 	}
 	drawn, _, err := c.DefineSample(ctx, d.compute, s.Name(), s.Table, s.Options())
@@ -169,7 +172,15 @@ func (d *Daemon) keepSelfBuilt(ctx context.Context, specs []tune.Spec) error {
 		d.storeSelfBuilt()
 		// The catalog does not list them, so queries that are bound stay so.
 		for _, t := range d.allTables() {
-			t.Keeper.Define(d.definitions(t.Config))
+			var declared, known []synopsis.Definition
+			for _, m := range t.Keeper.Snapshot().Members {
+				if m.Definition.SelfBuilt() {
+					known = append(known, m.Definition)
+				} else {
+					declared = append(declared, m.Definition)
+				}
+			}
+			t.Keeper.Define(append(declared, d.selfBuiltDefinitions(t.Config, known)...))
 		}
 		return nil
 	})

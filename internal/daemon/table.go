@@ -96,7 +96,7 @@ func (d *Daemon) definitions(def config.Table) []synopsis.Definition {
 	for _, s := range d.samplesOf(def.Name) {
 		defs = append(defs, &sample.Definition{Config: s, Schema: def.Schema(), Engine: d.compute})
 	}
-	return slices.Concat(defs, d.rollupDefinitions(def), d.selfBuiltDefinitions(def))
+	return slices.Concat(defs, d.rollupDefinitions(def), d.selfBuiltDefinitions(def, nil))
 }
 
 // define gives each table its synopses, and shows queries all the names.

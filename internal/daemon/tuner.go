@@ -146,12 +146,13 @@ func (d *Daemon) Tune(ctx context.Context) error {
 		return nil
 	}
 	started := time.Now()
-	choices := d.choose(ctx, built, tune.Budget{Bytes: room, LeastSaving: leastSaving, Payback: payback}, leastRows, leastAsked)
+	budget := tune.Budget{Bytes: room, Folding: t.foldingBudgets(), LeastSaving: leastSaving, Payback: payback}
+	choices := d.choose(ctx, built, budget, leastRows, leastAsked)
 	t.chosenAt, t.choice, t.due = time.Now(), time.Since(started), false
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
-	return d.keepSelfBuilt(ctx, nextSpecs(choices, built, room))
+	return d.keepSelfBuilt(ctx, nextSpecs(choices, built, budget))
 }
 
 func (d *Daemon) tendTopRows(ctx context.Context, bytes int64) (taken int64) {
@@ -187,7 +188,8 @@ func pendingOf(built []tune.Built) map[string]int {
 }
 
 // nextSpecs returns the chosen specs that exist or may start now, and those that they replace until all are ready.
-func nextSpecs(choices []tune.Choice, built []tune.Built, room int64) (specs []tune.Spec) {
+func nextSpecs(choices []tune.Choice, built []tune.Built, budget tune.Budget) (specs []tune.Spec) {
+	room, folding := budget.Bytes, maps.Clone(budget.Folding)
 	left := map[string]tune.Built{}
 	for _, b := range built {
 		left[b.Name()] = b
@@ -204,10 +206,13 @@ func nextSpecs(choices []tune.Choice, built []tune.Built, room int64) (specs []t
 			pending[c.Table]++
 		}
 		specs, room = append(specs, c.Spec), room-c.Bytes
+		folding[c.Table] -= c.Folding
 	}
 	for _, b := range built {
-		if _, replaced := left[b.Name()]; replaced && unfinished[b.Table] && b.Bytes > 0 && b.Bytes <= room {
+		_, replaced := left[b.Name()]
+		if replaced && unfinished[b.Table] && b.Bytes > 0 && b.Bytes <= room && b.Folding() <= folding[b.Table] {
 			specs, room = append(specs, b.Spec), room-b.Bytes
+			folding[b.Table] -= b.Folding()
 		}
 	}
 	return specs

@@ -68,13 +68,35 @@ func TestAFilterOnManyValuesGetsASample(t *testing.T) {
 	t.Parallel()
 	b := loadedVisits(t, "")
 	query := func(turn int) string {
-		return fmt.Sprintf("SELECT shop, avg(items), median(price) FROM visits WHERE price > %d.5 GROUP BY 1", 10+turn%30)
+		return fmt.Sprintf("SELECT shop, avg(items), median(price) FROM visits WHERE price > %d.5432 GROUP BY 1", 10+turn%30)
 	}
 	assert.Equal(t, answer.Sample, trials.Learned(t, b, query).Route.Kind)
 	assert.Empty(t, b.Differences())
 	// Nobody declared it, so it gives no answer without the promise, and refuses none.
 	assert.Equal(t, answer.Base, b.Ask(query(0)+" WITH ERROR 0.1 BEHAVIOR 'do_nothing'").Route.Kind)
 	assert.Equal(t, answer.Base, b.Ask(query(0)+" WITH ERROR 0.00001 BEHAVIOR 'strict'").Route.Kind)
+}
+
+func TestRoundLimitsOnManyValuesGetAnExactRollup(t *testing.T) {
+	t.Parallel()
+	b := loadedVisits(t, "")
+	query := func(turn int) string {
+		operator := []string{">", ">=", "<", "<="}[turn%4]
+		return fmt.Sprintf("SELECT shop, count(*), max(price) FROM visits WHERE price %s %d.%d GROUP BY 1", operator, 11+turn, 1+turn%9)
+	}
+	name := trials.Learned(t, b, query).Route.Name
+	const odd = "unnest([NULL, 'nan', 'inf', '-inf', '-1e300', '0', '11.1', '12.2'])::DOUBLE"
+	b.Load("visits", "SELECT * REPLACE ("+odd+" AS price) FROM ("+trials.LaterVisits+")")
+	b.Restart(visitsTable)
+	for turn := range 40 {
+		got := b.Ask(query(turn))
+		assert.Equal(t, name, got.Route.Name, got.Route.Reason)
+		assert.ElementsMatch(t, testbed.Lines(b.Truth(t.Context(), query(turn))), testbed.Lines(got))
+		require.NoError(t, b.Tune(t.Context()))
+	}
+	assert.Len(t, selfBuilt(b), 1)
+	assert.Empty(t, b.Differences())
+	assert.NotEqual(t, name, trials.Checked(t, b, "SELECT shop, count(*) FROM visits WHERE price > 20.05 GROUP BY 1").Route.Name)
 }
 
 func TestADefinitionTakesNoValueFromAQuery(t *testing.T) {

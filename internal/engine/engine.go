@@ -237,7 +237,15 @@ func (db *DB) Read(
 // Stream runs one statement on any connection, as Conn.Stream does.
 func (db *DB) Stream(ctx context.Context, sql string, fn func(*row.Batch) error) error {
 	if db.isRemote(sql) {
-		return inPieces(fn, func(next nextBatch) (*row.Batch, error) { return db.remote.Read(ctx, sql, next) })
+		return inPieces(fn, fresh, func(next nextBatch) (*row.Batch, error) { return db.remote.Read(ctx, sql, next) })
 	}
 	return db.With(func(c *Conn) error { return c.Stream(ctx, sql, fn) })
+}
+
+// Visit is Stream for a caller that keeps nothing of a batch, whose memory then serves for the next.
+func (db *DB) Visit(ctx context.Context, sql string, fn func(*row.Batch) error) error {
+	if db.isRemote(sql) {
+		return db.Stream(ctx, sql, fn)
+	}
+	return db.With(func(c *Conn) error { return inPieces(fn, emptied, c.streaming(ctx, sql)) })
 }

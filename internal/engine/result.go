@@ -2,6 +2,7 @@ package engine
 
 import (
 	"fmt"
+	"slices"
 	"unsafe"
 
 	duck "github.com/duckdb/duckdb-go-bindings"
@@ -87,6 +88,10 @@ func nextStep(texts []vector, from, n int) (to, widest int) {
 }
 
 func (v vector) appendTo(c *row.Column, from, to int) {
+	if v.texts != nil && v.valid == nil && c.Nulls == nil {
+		appendTexts(c, v.texts[from:to])
+		return
+	}
 	if v.texts != nil {
 		for i := from; i < to; i++ {
 			if v.valid.null(i) {
@@ -114,4 +119,30 @@ func (v vector) appendTo(c *row.Column, from, to int) {
 			clear(c.Bytes(had + i))
 		}
 	}
+}
+
+// appendTexts is for a column with no NULL.
+func appendTexts(c *row.Column, texts []duckString) {
+	const inlined = 12
+	size := inlined
+	for i := range texts {
+		size += int(texts[i].length)
+	}
+	end, had := len(c.Data), len(c.Ends)
+	if cap(c.Data)-end < size {
+		c.Data = slices.Grow(c.Data, end+size) // append alone grows large slices by only a quarter
+	}
+	c.Ends = append(c.Ends, make([]uint32, len(texts))...)
+	data, ends := c.Data[:end+size], c.Ends[had:]
+	for i := range texts {
+		// A copy of a fixed size is no call. The next text overwrites what is too much.
+		if text := texts[i].bytes(); len(text) <= inlined {
+			*(*[inlined]byte)(data[end:]) = *(*[inlined]byte)(unsafe.Add(unsafe.Pointer(&texts[i]), 4))
+		} else {
+			copy(data[end:], text)
+		}
+		end += int(texts[i].length)
+		ends[i] = uint32(end)
+	}
+	c.Data = data[:end]
 }

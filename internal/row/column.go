@@ -1,7 +1,6 @@
 package row
 
 import (
-	"cmp"
 	"math"
 	"slices"
 	"unsafe"
@@ -316,13 +315,4 @@ func gatherFloats[T int32 | int64](to []float64, from []T, rows []int32) {
 	for i, at := range rows[:len(to)] {
 		to[i] = float64(from[at])
 	}
-}
-
-// Compare orders values i and j of a numeric or time column, neither NULL, as SQL does.
-func (c *Column) Compare(i, j int) int {
-	if c.Type.Float() {
-		return cmp.Compare(orderedBits(c.Float(i)), orderedBits(c.Float(j)))
-	}
-	a, b := c.Int(i), c.Int(j)
-	return cmp.Or(cmp.Compare(a.Hi, b.Hi), cmp.Compare(a.Lo, b.Lo))
 }

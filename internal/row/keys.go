@@ -77,8 +77,8 @@ func (x *KeyIndex) Assign(columns []Column, skip []bool, ids []int32) {
 				unsure = append(unsure, k)
 			}
 		}
-		if len(columns) == 1 && len(unsure) == 0 && skip == nil {
-			x.findWords(words, columns, from, run)
+		if len(columns) == 1 && columns[0].Nulls == nil && x.keys[0].Nulls == nil && skip == nil {
+			x.findWords(words, columns, from, run, unsure)
 			continue
 		}
 		for i := range run {
@@ -94,15 +94,18 @@ func (x *KeyIndex) Assign(columns []Column, skip []bool, ids []int32) {
 // keyRun is how many rows' words are made at a time, so that they stay in cache.
 const keyRun = 512
 
-// findWords is find for a run of one column whose words tell its keys. Most are in the first slot that it tries.
-func (x *KeyIndex) findWords(words []uint64, columns []Column, from int, ids []int32) {
-	slots, known := x.slots, x.words
+// findWords is find for a run of one column with no NULL. Most keys are in the first slot that it tries.
+func (x *KeyIndex) findWords(words []uint64, columns []Column, from int, ids []int32, unsure []int) {
+	slots, known, sure := x.slots, x.words, len(unsure) == 0
 	for i := range ids {
 		word := words[2*i+1]
-		if ids[i] = slots[mix(firstHash^word)&uint64(len(slots)-1)] - 1; ids[i] < 0 || known[2*int(ids[i])+1] != word {
-			ids[i] = x.find(words[2*i:][:2], columns, from+i, nil)
-			slots, known = x.slots, x.words
+		id := int(slots[mix(firstHash^word)&uint64(len(slots)-1)] - 1)
+		if id >= 0 && known[2*id+1] == word && (sure || bytes.Equal(x.keys[0].Bytes(id), columns[0].Bytes(from+i))) {
+			ids[i] = int32(id)
+			continue
 		}
+		ids[i] = x.find(words[2*i:][:2], columns, from+i, unsure)
+		slots, known = x.slots, x.words
 	}
 }
 

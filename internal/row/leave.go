@@ -114,6 +114,65 @@ func (t *Totals) addAfterLeavers(columns []Column, byGroup *Runs) {
 	}
 }
 
+// adder returns what counts one or more of a column's rows toward a total.
+func adder(c *Column) func(*total, []int32) {
+	var add func(*total, []int32)
+	switch {
+	case !c.Type.Keeps(StatMin):
+		add = func(s *total, rows []int32) { s.count += int64(len(rows)) }
+	case c.Type.Kind == Float64:
+		add = floatAdder(Values[float64](c))
+	case c.Type.Width() == 2:
+		add = integerAdder(Values[int16](c))
+	case c.Type.Width() == 4:
+		add = integerAdder(Values[int32](c))
+	default:
+		add = integerAdder(Values[int64](c))
+	}
+	if c.Nulls == nil {
+		return add
+	}
+	var present []int32
+	return func(s *total, rows []int32) {
+		present = present[:0]
+		for _, i := range rows {
+			if !c.Nulls[i] {
+				present = append(present, i)
+			}
+		}
+		if len(present) > 0 {
+			add(s, present)
+		}
+	}
+}
+
+func integerAdder[T int16 | int32 | int64](values []T) func(*total, []int32) {
+	return func(s *total, rows []int32) {
+		// The halves of fewer than 2^31 values cannot overflow.
+		var high, low int64
+		least, most := int64(math.MaxInt64), int64(math.MinInt64)
+		for _, i := range rows {
+			v := int64(values[i])
+			high, low, least, most = high+v>>32, low+v&math.MaxUint32, min(least, v), max(most, v)
+		}
+		s.sum = s.sum.Add(Int128{Hi: high >> 32, Lo: uint64(high) << 32}).Add(Wide(low))
+		s.see(len(rows), least, most)
+	}
+}
+
+func floatAdder(values []float64) func(*total, []int32) {
+	return func(s *total, rows []int32) {
+		sum, lost, least, most := high(s.sum), low(s.sum), int64(math.MaxInt64), int64(math.MinInt64)
+		for _, i := range rows {
+			ordered := orderedBits(values[i])
+			next, rounding := twoSum(sum, values[i])
+			sum, lost, least, most = next, lost+rounding, min(least, ordered), max(most, ordered)
+		}
+		s.sum = packFloats(sum, lost)
+		s.see(len(rows), least, most)
+	}
+}
+
 // Disturbed reports whether a row may have left any group.
 func (t *Totals) Disturbed() bool { return t.doubts != nil }
 

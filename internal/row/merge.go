@@ -2,8 +2,7 @@ package row
 
 import (
 	"math"
-	"runtime"
-	"sync"
+	"slices"
 )
 
 // Grow makes sure that there are at least n groups.
@@ -39,36 +38,30 @@ func (s *total) merge(o *total, float bool) {
 	}
 }
 
-// Regroup returns the totals of one column for n new groups, counting groups[i] toward into[i].
-func (t *Totals) Regroup(column int, groups, into []int32, n int) *Totals {
-	// Each group is a read from memory, so many are shared among the processors where the parts are quick to merge.
-	const groupsEach = 1 << 14
-	parts := make([]*Totals, max(min(runtime.GOMAXPROCS(0), len(groups)/max(groupsEach, 4*n)), 1))
-	regroup := func(i int) {
-		from, to := i*len(groups)/len(parts), (i+1)*len(groups)/len(parts)
-		parts[i] = t.regroup(column, groups[from:to], into[from:to], n)
-	}
-	var others sync.WaitGroup
-	for i := 1; i < len(parts); i++ {
-		others.Go(func() { regroup(i) })
-	}
-	regroup(0)
-	others.Wait()
-	for _, part := range parts[1:] {
-		parts[0].Merge(part, Sequence(n))
-	}
-	return parts[0]
+// Regrouping adds up one column's totals by other groups.
+type Regrouping struct {
+	from   *Totals
+	column int
+	merged []total
 }
 
-func (t *Totals) regroup(column int, groups, into []int32, n int) *Totals {
-	merged := make([]total, (n+pageGroups-1)/pageGroups*pageGroups)
-	for i := range merged {
-		merged[i].min, merged[i].max = math.MaxInt64, math.MinInt64
+// Regroup returns a regrouping that has counted nothing yet.
+func (t *Totals) Regroup(column int) *Regrouping { return &Regrouping{from: t, column: column} }
+
+func (r *Regrouping) grow(n int) {
+	for len(r.merged) < n {
+		r.merged = append(r.merged, total{min: math.MaxInt64, max: math.MinInt64})
 	}
-	float, width := t.schema[column].Type.Float(), uint32(len(t.schema))
+}
+
+// Add counts groups[i] toward into[i], of n.
+func (r *Regrouping) Add(groups, into []int32, n int) *Regrouping {
+	r.grow(n)
+	merged, pages, first := r.merged, r.from.pages, uint32(r.column*pageGroups)
+	float := r.from.schema[r.column].Type.Float()
 	// This loop is most of a rollup's answer, and merge is too large to inline.
 	for i, g := range groups {
-		s, o := &merged[into[i]], &t.pages[uint32(g)/pageGroups][uint32(g)%pageGroups*width+uint32(column)]
+		s, o := &merged[into[i]], &pages[uint32(g)/pageGroups][first+uint32(g)%pageGroups]
 		if o.count == 0 {
 			continue
 		}
@@ -79,9 +72,23 @@ func (t *Totals) regroup(column int, groups, into []int32, n int) *Totals {
 			s.sum = s.sum.Add(o.sum)
 		}
 	}
-	out := NewTotals(t.schema[column:][:1])
-	for ; len(merged) > 0; merged = merged[pageGroups:] {
-		out.pages, out.owned = append(out.pages, merged[:pageGroups]), append(out.owned, true)
+	return r
+}
+
+// Absorb counts another's group i toward into[i], of n.
+func (r *Regrouping) Absorb(other *Regrouping, into []int32, n int) {
+	r.grow(n)
+	for i := range other.merged {
+		r.merged[into[i]].merge(&other.merged[i], r.from.schema[r.column].Type.Float())
+	}
+}
+
+// Totals ends the regrouping, and returns its n groups.
+func (r *Regrouping) Totals(n int) *Totals {
+	r.grow((n + pageGroups - 1) / pageGroups * pageGroups)
+	out := NewTotals(r.from.schema[r.column:][:1])
+	for page := range slices.Chunk(r.merged, pageGroups) {
+		out.pages, out.owned = append(out.pages, page), append(out.owned, true)
 	}
 	return out
 }

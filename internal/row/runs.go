@@ -2,16 +2,28 @@ package row
 
 import "slices"
 
-// Runs sorts rows by their group, at a cost that follows the rows and not the number of groups.
+// Runs sorts rows by their group, at a cost that follows the rows and not the number of groups. It does so only when asked for them.
 type Runs struct {
-	groups []int32 // those that have rows
-	ends   []int32 // of each one's rows in order
-	order  []int32
-	next   []int32 // by group; all zero between sorts
+	groupOf []int32 // by row
+	count   int
+	sorted  bool
+	groups  []int32 // those that have rows
+	ends    []int32 // of each one's rows in order
+	order   []int32
+	next    []int32 // by group; all zero between sorts
 }
 
-// Sort takes each row's group, which is below count. A group's rows stay in their order.
-func (r *Runs) Sort(groupOf []int32, count int) {
+// Reset takes each row's group, which is below count. groupOf must not change while the runs are used.
+func (r *Runs) Reset(groupOf []int32, count int) {
+	r.groupOf, r.count, r.sorted = groupOf, count, false
+}
+
+// GroupOf returns each row's group.
+func (r *Runs) GroupOf() []int32 { return r.groupOf }
+
+// sort leaves a group's rows in their order.
+func (r *Runs) sort() {
+	groupOf, count := r.groupOf, r.count
 	if len(r.next) < count {
 		r.next = append(r.next, make([]int32, count-len(r.next))...)
 	}
@@ -50,6 +62,10 @@ func (r *Runs) Sort(groupOf []int32, count int) {
 
 // Each gives every group that has rows, with them.
 func (r *Runs) Each(yield func(group int32, rows []int32) bool) {
+	if !r.sorted {
+		r.sort()
+		r.sorted = true
+	}
 	var from int32
 	for i, g := range r.groups {
 		if !yield(g, r.order[from:r.ends[i]]) {

@@ -48,8 +48,9 @@ const pageGroups = 64
 // Pages are copied on write, so a snapshot costs what the next batch touches.
 type Totals struct {
 	schema Schema
-	pages  [][]total
-	owned  []bool // by page: no snapshot shares it
+	// pages have one column's totals after another's, since a query reads few of them.
+	pages [][]total
+	owned []bool // by page: no snapshot shares it
 	// doubts has a page beside each one that a row has left.
 	doubts [][]doubt
 }
@@ -78,94 +79,7 @@ func (t *Totals) own(group int32) {
 }
 
 func (t *Totals) at(group int32, column int) *total {
-	return &t.pages[uint32(group)/pageGroups][int(uint32(group)%pageGroups)*len(t.schema)+column]
-}
-
-// Add counts the rows of columns, which match the schema, toward their groups.
-func (t *Totals) Add(columns []Column, byGroup *Runs) {
-	if t.Disturbed() {
-		t.addAfterLeavers(columns, byGroup)
-		return
-	}
-	// A few groups at a time, so that their totals stay in cache from one column to the next.
-	const most = 256
-	totals := make([][]total, 0, most)
-	var start int32
-	for from := 0; from < len(byGroup.groups); from += most {
-		ends := byGroup.ends[from:min(from+most, len(byGroup.ends))]
-		totals = totals[:0]
-		for _, g := range byGroup.groups[from:][:len(ends)] {
-			t.own(g)
-			totals = append(totals, t.pages[g/pageGroups][int(g%pageGroups)*len(t.schema):])
-		}
-		for k := range t.schema {
-			add, at := adder(&columns[k]), start
-			for i, end := range ends {
-				add(&totals[i][k], byGroup.order[at:end])
-				at = end
-			}
-		}
-		start = ends[len(ends)-1]
-	}
-}
-
-// adder returns what counts one or more of a column's rows toward a total.
-func adder(c *Column) func(*total, []int32) {
-	var add func(*total, []int32)
-	switch {
-	case !c.Type.Keeps(StatMin):
-		add = func(s *total, rows []int32) { s.count += int64(len(rows)) }
-	case c.Type.Kind == Float64:
-		add = floatAdder(Values[float64](c))
-	case c.Type.Width() == 2:
-		add = integerAdder(Values[int16](c))
-	case c.Type.Width() == 4:
-		add = integerAdder(Values[int32](c))
-	default:
-		add = integerAdder(Values[int64](c))
-	}
-	if c.Nulls == nil {
-		return add
-	}
-	var present []int32
-	return func(s *total, rows []int32) {
-		present = present[:0]
-		for _, i := range rows {
-			if !c.Nulls[i] {
-				present = append(present, i)
-			}
-		}
-		if len(present) > 0 {
-			add(s, present)
-		}
-	}
-}
-
-func integerAdder[T int16 | int32 | int64](values []T) func(*total, []int32) {
-	return func(s *total, rows []int32) {
-		// The halves of fewer than 2^31 values cannot overflow.
-		var high, low int64
-		least, most := int64(math.MaxInt64), int64(math.MinInt64)
-		for _, i := range rows {
-			v := int64(values[i])
-			high, low, least, most = high+v>>32, low+v&math.MaxUint32, min(least, v), max(most, v)
-		}
-		s.sum = s.sum.Add(Int128{Hi: high >> 32, Lo: uint64(high) << 32}).Add(Wide(low))
-		s.see(len(rows), least, most)
-	}
-}
-
-func floatAdder(values []float64) func(*total, []int32) {
-	return func(s *total, rows []int32) {
-		sum, lost, least, most := high(s.sum), low(s.sum), int64(math.MaxInt64), int64(math.MinInt64)
-		for _, i := range rows {
-			ordered := orderedBits(values[i])
-			next, rounding := twoSum(sum, values[i])
-			sum, lost, least, most = next, lost+rounding, min(least, ordered), max(most, ordered)
-		}
-		s.sum = packFloats(sum, lost)
-		s.see(len(rows), least, most)
-	}
+	return &t.pages[uint32(group)/pageGroups][column*pageGroups+int(uint32(group)%pageGroups)]
 }
 
 func (s *total) see(count int, least, most int64) {

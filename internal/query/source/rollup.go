@@ -92,7 +92,7 @@ func (r *rolledUp) Offer(ctx context.Context, want *contract.Want) (time.Duratio
 func (r *rolledUp) Read(ctx context.Context, _ *contract.Want) (*contract.Partial, error) {
 	q := r.query
 	if r.Edges() > 0 {
-		if err := q.Scans.Edges(ctx, r.EdgeRows(), r.Heavy()); err != nil {
+		if err := q.Scans.Edges(ctx, r.EdgeRows()); err != nil {
 			return nil, fmt.Errorf("rollup %s: %w", r.Name(), err)
 		}
 	}

@@ -55,8 +55,8 @@ type Futile struct{ error }
 
 // Scans holds a source to the limits on reading the base table.
 type Scans interface {
-	// Edges waits until so many rows may be read for a rollup. heavy is true if that counts as a scan.
-	Edges(ctx context.Context, rows int64, heavy bool) error
+	// Edges waits until so many rows may be read for a rollup. Many count as a scan.
+	Edges(ctx context.Context, rows int64) error
 	// LookUp waits until the table may be scanned for some groups.
 	LookUp(ctx context.Context) error
 }

@@ -65,7 +65,7 @@ func (d *Definition) OutlivedKept(ctx context.Context, base basetable.Reader, re
 	if err != nil || archive == nil {
 		return 0, err
 	}
-	other := &Definition{Config: d.Config, Table: d.Table, Engine: d.Engine}
+	other := &Definition{Config: d.Config, Table: d.Table, Engine: d.Engine, Base: d.Base}
 	other.Config.Retention = retention
 	l := other.newLive(math.MaxInt64)
 	if err := l.unpack(archive, false); err != nil {

@@ -2,6 +2,7 @@ package rollup_test
 
 import (
 	"fmt"
+	"slices"
 	"testing"
 
 	"github.com/stratad/stratad/internal/query/answer"
@@ -89,4 +90,44 @@ func TestAShareMayBeADouble(t *testing.T) {
 func TestAFallbackNamesWhatAnUnfilteredRollupLacks(t *testing.T) {
 	bed := visitsBed(t, visits+"\n  - {name: slow, table: visits, where: ms > 100, group_by: [page]}")
 	assert.Equal(t, "rollup daily: it does not keep sum(visitor)", bed.Ask("SELECT sum(visitor) FROM visits").Route.Reason)
+}
+
+// Its groups fill many blocks, and are shared among workers.
+func TestALargeRollupAnswersAsTheTableDoes(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t, `
+tables: [{name: hits, topic: hits, columns: {at_time: timestamp, page: string, visitor: int, ms: int, size: double}}]
+rollups: [{name: fine, table: hits, group_by: ["date_trunc('day', at_time) AS day", page, visitor, ms], totals: [size]}]`)
+	bed.Load("hits", `SELECT TIMESTAMP '2024-01-01' + to_seconds(i * 20) AS at_time, nullif('p' || hash(i) % 40, 'p7') AS page,
+		hash(i, 1) % 5000 AS visitor, nullif(hash(i, 2) % 120, 9) AS ms, nullif(hash(i, 3) % 64, 1) / 4 AS size
+		FROM range(150000) t(i)`)
+	const aggregates = `count(*), sum(ms), count(ms), min(page), max(ms), min(ms), count(DISTINCT ms), quantile_disc(ms, 0.5),
+		sum(size), max(size), count(*) FILTER (ms > 50 AND page < 'p3')`
+	for _, keys := range []string{"", "page,", "visitor % 9, at_time::DATE,", "visitor, page,"} {
+		for _, filter := range []string{"true", "visitor < 70 AND ms <> 3", "at_time > '2024-01-09 12:00'", "ms < 0"} {
+			sql := fmt.Sprintf("SELECT %s %s FROM hits WHERE %s GROUP BY ALL", keys, aggregates, filter)
+			a := bed.Ask(sql)
+			assert.Equal(t, "fine", a.Route.Name, a.Route.Reason)
+			want := testbed.Lines(bed.Truth(t.Context(), sql))
+			assert.True(t, slices.Equal(slices.Sorted(slices.Values(want)), slices.Sorted(slices.Values(testbed.Lines(a)))), sql)
+		}
+	}
+}
+
+func TestBandsOfATotalledColumnSettleTheRangesThatEndBetweenThem(t *testing.T) {
+	t.Parallel()
+	bed := testbed.New(t, `
+tables: [{name: hits, topic: hits, columns: {page: string, ms: int}}]
+rollups: [{name: banded, table: hits, group_by: [page, "least(ms // 10, 50) AS band"], totals: [ms]}]`)
+	bed.Load("hits", `SELECT 'p' || i % 3 AS page, nullif(i % 700, 9) AS ms FROM range(5000) t(i)`)
+	// The last band has NULLs beside its values.
+	for filter, route := range map[string]answer.Kind{
+		"ms < 200": answer.Rollup, "ms BETWEEN 30 AND 119 AND page = 'p1'": answer.Rollup, "ms < 40 OR (page = 'p2' AND ms < 90)": answer.Rollup,
+		"ms > 699": answer.Rollup, "ms < 205": answer.Base, "ms >= 200": answer.Base, "ms IS NULL": answer.Base, "ms IS NOT NULL": answer.Base,
+	} {
+		sql := "SELECT page, count(*), sum(ms) FROM hits WHERE " + filter + " GROUP BY 1"
+		a := bed.Ask(sql)
+		assert.Equal(t, route, a.Route.Kind, "%s: %s", filter, a.Route.Reason)
+		assert.ElementsMatch(t, testbed.Lines(bed.Truth(t.Context(), sql)), testbed.Lines(a), filter)
+	}
 }

@@ -5,7 +5,6 @@ import (
 	"fmt"
 	"slices"
 
-	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stratad/stratad/internal/sql/plan"
 	"github.com/stratad/stratad/qcs"
@@ -31,8 +30,9 @@ type Query struct {
 	sources        []*source
 	// readings is by aggregate.
 	readings []reading
+	// everyGroup has the entries of the terms that are by group.
+	everyGroup []int32
 	selection
-	scratch *row.Scratch
 }
 
 // Cover returns the query, or why the rollup cannot answer it. It reads no group.
@@ -109,7 +109,7 @@ const (
 	all
 )
 
-// conditions returns a term for each part, which gives its verdict. Only a range of time can pass some rows.
+// conditions returns a term for each part, which gives its verdict. Only a range of a column that is cut can pass some rows.
 func (q *Query) conditions(parts []*ast.Expr) (terms []*term, err error) {
 	literal := func(v verdict) *ast.Expr { return &ast.Expr{Kind: ast.Number, Name: fmt.Sprint(v)} }
 	for _, part := range parts {
@@ -118,7 +118,7 @@ func (q *Query) conditions(parts []*ast.Expr) (terms []*term, err error) {
 			args[0] = covered
 		} else {
 			d := q.set.Decide(part)
-			lacking := slices.ContainsFunc(q.set.Match([]*ast.Expr{part}).Missing, func(column string) bool { return q.bucketsOf(column) < 0 })
+			lacking := slices.ContainsFunc(q.set.Match([]*ast.Expr{part}).Missing, func(column string) bool { return !q.cuts(column) })
 			if lacking || (d.All == ast.False && d.None == ast.False) {
 				return nil, q.uncovered(part)
 			}
@@ -131,9 +131,4 @@ func (q *Query) conditions(parts []*ast.Expr) (terms []*term, err error) {
 		terms = append(terms, t)
 	}
 	return terms, nil
-}
-
-// bucketsOf returns the dimension that cuts a column into buckets, or -1.
-func (v *View) bucketsOf(column string) int {
-	return slices.IndexFunc(v.dictionaries, func(d dictionary) bool { return d.time.Name == column })
 }

@@ -44,7 +44,7 @@ func (l *live) redoMarkedBuckets(ctx context.Context, base basetable.Reader, upT
 	v := l.view()
 	cut := slices.IndexFunc(v.dictionaries, func(d dictionary) bool { return d.bucketed() })
 	// A distant base is not asked for the rows that stay. It groups them itself, when a query calls for a repair.
-	if _, distant := base.(basetable.Distant); cut < 0 || l.def.Base == nil || distant {
+	if _, distant := base.(basetable.Distant); cut < 0 || distant {
 		return nil
 	}
 	var buckets []int32
@@ -63,7 +63,7 @@ func (l *live) redoMarkedBuckets(ctx context.Context, base basetable.Reader, upT
 		}
 		return redone
 	})
-	if buckets == nil || len(buckets) > mostEdges || rows > cheapEdgeRows {
+	if buckets == nil || len(buckets) > mostEdges || rows > CheapEdgeRows {
 		return nil
 	}
 	next := l.successor()

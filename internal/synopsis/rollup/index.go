@@ -54,6 +54,9 @@ func (x *index) pack(codes [][]int32, from int, keys []uint64) {
 }
 
 func (x *index) home(key uint64) int {
+	if x.keyBits < x.numberBits {
+		return int(2 * key) // no collision, and the next slot is free for an outlived group of the same key
+	}
 	h := key * mixing
 	return int((h ^ h>>32) * mixing >> ((64 - x.numberBits) & 63))
 }
@@ -83,6 +86,9 @@ func (x *index) has(group int32, codes [][]int32, i int) bool {
 func (x *index) find(codes [][]int32, i int, first, last int32) int32 {
 	var key [1]uint64
 	x.pack(codes, i, key[:])
+	if x.whole() && bits.Len64(key[0]) > x.keyBits {
+		return row.NoKey
+	}
 	// A code that is wider than any of the groups' can give another's key.
 	if group, _ := x.probe(key[0], codes, i, first, last); group != row.NoKey && x.has(group, codes, i) {
 		return group
@@ -97,13 +103,19 @@ func (x *index) assign(codes [][]int32, first int, groups []int32) {
 	var room [atOnce]uint64
 	for from := 0; from < len(groups); from += atOnce {
 		// A small index is kept emptier: each collision is a mispredicted branch.
-		if most := x.count + atOnce; 2*most > len(x.slots) || (8*most > len(x.slots) && len(x.slots) < 1<<15) {
+		most := x.count + atOnce
+		if 2*most > len(x.slots) || (8*most > len(x.slots) && len(x.slots) < 1<<15) {
 			x.resize(x.numberBits + 1)
 		}
 		keys := room[:min(atOnce, len(groups)-from)]
 		x.pack(codes, from, keys)
 		x.touch(keys)
+		whole, mask, shift := x.whole(), uint64(len(x.slots)-1), x.numberBits&63
 		for k, key := range keys {
+			if number := x.slots[x.home(key)] ^ key<<shift; whole && number <= mask && number > uint64(first) {
+				groups[from+k] = int32(number) - 1
+				continue
+			}
 			group, slot := x.probe(key, codes, from+k, int32(first), int32(x.count))
 			if group == row.NoKey {
 				for d, of := range codes {
@@ -138,7 +150,7 @@ func (x *index) widen(codes [][]int32) {
 			all |= code
 		}
 		if width := bits.Len32(uint32(all)); width > x.widths[d] {
-			x.keyBits, x.widths[d] = x.keyBits+width+1-x.widths[d], width+1 // with a bit to spare
+			x.keyBits, x.widths[d] = x.keyBits+width-x.widths[d], width
 		}
 	}
 	if x.keyBits > before {

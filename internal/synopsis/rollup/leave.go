@@ -76,11 +76,10 @@ func (l *live) reduce(k int, builder sketch.Builder, values *row.Column) {
 }
 
 // welcomeBack notes the values that have left a group and come again, as those of an update that keeps them do.
-func (l *live) welcomeBack(k int, builder sketch.Builder, values *row.Column) {
+func (l *live) welcomeBack(k int, items []sketch.Item) {
 	if len(l.leaving) == 0 || k >= len(l.marked) {
 		return
 	}
-	items := builder.Items(values)
 	for g, rows := range l.runs.Each {
 		for _, i := range rows {
 			delete(l.leaving, distinctValue{g, int32(k), items[i]})

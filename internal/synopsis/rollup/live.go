@@ -5,6 +5,7 @@ import (
 	"crypto/rand"
 	"fmt"
 	"slices"
+	"sync"
 
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/synopsis"
@@ -48,6 +49,8 @@ type live struct {
 	stamp  string
 	stamps []string
 	runs   row.Runs
+	// unsketched is nil but in a build.
+	unsketched *unsketched
 }
 
 const segmentGroups = 4096
@@ -75,18 +78,23 @@ func (l *live) Fold(ctx context.Context, b *row.Batch) error {
 	if err != nil || b.Len() == 0 {
 		return err
 	}
-	for g, rows := range l.runs.Each {
+	for _, g := range l.runs.GroupOf() {
 		count := l.rows.edit(g)
 		if *count == 0 && g < known {
 			l.Empty--
 		}
-		*count += int64(len(rows))
+		*count++
 	}
 	l.totals.Add(l.totalled(b), &l.runs)
 	for k, f := range l.def.sketched() {
 		l.def.withBuilder(k, func(builder sketch.Builder) {
-			l.sketchBytes += extend(&l.sketches[k], builder, b.Column(f.Name), &l.runs)
-			l.welcomeBack(k, builder, b.Column(f.Name))
+			items := builder.Items(b.Column(f.Name))
+			if l.unsketched != nil {
+				l.unsketched.items[k] = append(l.unsketched.items[k], items...)
+				return
+			}
+			l.sketchBytes += extend(&l.sketches[k], builder, items, &l.runs)
+			l.welcomeBack(k, items)
 		})
 	}
 	l.enforceLimit()
@@ -111,7 +119,10 @@ func (l *live) sortIntoGroups(ctx context.Context, b *row.Batch) (*row.Batch, er
 		return nil, fmt.Errorf("evaluate totals: %w", err)
 	}
 	groups := l.place(codes, b.Len(), false)
-	l.runs.Sort(groups, l.index.count)
+	l.runs.Reset(groups, l.index.count)
+	if l.unsketched != nil {
+		l.unsketched.groups = append(l.unsketched.groups, groups...)
+	}
 	return b, nil
 }
 
@@ -140,9 +151,8 @@ func (l *live) withComputed(ctx context.Context, b *row.Batch) (*row.Batch, erro
 	return extended, nil
 }
 
-// extend adds each value to its group's sketch, and returns by how many bytes the sketches grew.
-func extend(sketches *pages[[]byte], builder sketch.Builder, values *row.Column, byGroup *row.Runs) (grown int64) {
-	items := builder.Items(values)
+// extend adds each item to its group's sketch, and returns by how many bytes the sketches grew.
+func extend(sketches *pages[[]byte], builder sketch.Builder, items []sketch.Item, byGroup *row.Runs) (grown int64) {
 	var own []sketch.Item
 	for g, rows := range byGroup.Each {
 		own = gather(own[:0], items, rows)
@@ -258,7 +268,8 @@ func (l *live) view() *View {
 		Misses: l.misses, Standing: l.Standing, Definition: l.def, Groups: l.index.count, Bytes: l.bytes(),
 		codes: slices.Clone(l.index.codes), rows: l.rows.snapshot(), totals: l.totals.Snapshot(), stamps: slices.Clone(l.stamps),
 	}
-	for _, d := range l.dimensions {
+	for i, d := range l.dimensions {
+		v.bands = append(v.bands, sync.OnceValue(func() *bands { return v.measureBands(i) }))
 		v.dictionaries = append(v.dictionaries, dictionary{values: d.values, time: d.time, spans: d.spans.snapshot()})
 	}
 	for k := range l.sketches {

@@ -67,7 +67,7 @@ func (q *Query) avoidMarked() error {
 	if q.edges == nil {
 		q.cut = slices.IndexFunc(q.dictionaries, func(d dictionary) bool { return d.bucketed() })
 	}
-	for _, g := range q.whole {
+	for g := range q.passing {
 		if !slices.ContainsFunc(q.sources, func(s *source) bool { return q.spoilt(s, g) }) {
 			continue
 		}

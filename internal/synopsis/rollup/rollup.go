@@ -27,12 +27,11 @@ type Definition struct {
 	Table  config.Table
 	// Engine evaluates its expressions.
 	Engine *engine.DB
-	// Base, if it is set, reads the base table, for the buckets that a delete has spoilt.
+	// Base reads the base table.
 	Base *engine.DB
-	// Grouping, if it is set, reads the base table, and groups its rows for a build.
-	Grouping *engine.DB
-	// FewValues is true where its sketched columns have so few values in a group that the engine is the faster for those too.
-	FewValues bool
+	// FewGroups is true where its groups, and their values in the sketched columns, are so few that the engine
+	// groups the rows sooner than a fold would.
+	FewGroups bool
 	// Room, if it is set, returns the memory that a build may take, where that is less than the limit.
 	Room func() int64
 }

@@ -20,7 +20,9 @@ import (
 type measure interface {
 	// merge counts the rollup's groups[i] toward into[i].
 	merge(groups, into []int32, n int)
-	// add counts the value of an edge's row i toward into[i].
+	// absorb counts group i of another of its kind toward into[i].
+	absorb(other measure, into []int32, n int)
+	// add counts the value of an edge's row i toward into[i]. No merge follows.
 	add(values *row.Column, into []int32, n int)
 	// read returns the result of each of the source's calls.
 	read(ctx context.Context, n int) ([]result, error)
@@ -41,35 +43,25 @@ type Base struct {
 
 // Run returns the query's groups, before HAVING, ORDER BY and LIMIT. Select must have succeeded.
 func (q *Query) Run(ctx context.Context, base Base, confidence float64) (*contract.Partial, error) {
-	q.scratch = row.NewScratch()
-	defer q.scratch.Release()
-	into, firsts := q.number()
-	keys, n := make([]row.Column, len(q.groups)), max(len(firsts), 1-len(q.groups))
-	for i, t := range q.groups {
-		keys[i] = t.values.Take(gather(nil, q.entries(t), firsts))
-	}
 	var weights *source
 	if q.Sketched() { // the contract weighs the groups by their rows
 		weights, _ = q.counting(nil)
 	}
-	measures := make([]measure, len(q.sources))
-	for i, s := range q.sources {
-		var err error
-		if measures[i], err = q.measure(s, confidence); err != nil {
-			return nil, err
-		}
-		groups, own := q.passing(s, into)
-		measures[i].merge(groups, own, n)
+	whole, err := q.tallyAll(confidence)
+	if err != nil {
+		return nil, err
+	}
+	keys, n, measures := make([]row.Column, len(q.groups)), whole.count(), whole.measures
+	for i, t := range q.groups {
+		keys[i] = t.values.Take(gather(nil, q.entries(t), whole.firsts))
 	}
 	if q.edges != nil {
-		var err error
 		if keys, n, err = q.addEdges(ctx, base, keys, n, measures); err != nil {
 			return nil, err
 		}
 	}
 	results := map[*source][]result{}
 	for i, s := range q.sources {
-		var err error
 		if results[s], err = measures[i].read(ctx, n); err != nil {
 			return nil, err
 		}
@@ -92,39 +84,20 @@ func (q *Query) Run(ctx context.Context, base Base, confidence float64) (*contra
 	return estimate.Given(groups, results[weights][0].values.Floats(), estimates), nil
 }
 
-// borrow returns numbers of any content, which last until Run ends.
-func (q *Query) borrow(n int) []int32 { return row.Borrow[int32](q.scratch, n) }
-
 func (q *Query) measure(s *source, confidence float64) (measure, error) {
 	switch s.family {
 	case rowCounts:
 		return &counted{View: q.View, source: s}, nil
 	case keptTotals:
-		return &totalled{View: q.View, source: s}, nil
+		return &totalled{source: s, regrouping: q.totals.Regroup(s.column)}, nil
 	case groupValues:
 		return newValued(q, s)
 	}
 	m := &sketched{View: q.View, source: s, confidence: confidence}
 	if s.value != nil {
-		m.keyEntries = q.entries(s.value)
+		m.keyValues, m.keyEntries = q.newPairs(s.value), q.entries(s.value)
 	}
 	return m, nil
-}
-
-// passing returns the whole groups that pass the source's own filter, and what they count toward.
-func (q *Query) passing(s *source, into []int32) (groups, own []int32) {
-	groups, own = q.whole, into
-	for _, t := range s.conditions {
-		verdicts, entries := row.Values[verdict](&t.values), q.entries(t)
-		kept, keptInto := make([]int32, 0, len(groups)), make([]int32, 0, len(groups))
-		for i, g := range groups {
-			if verdicts[entries[g]] == all {
-				kept, keptInto = append(kept, g), append(keptInto, own[i])
-			}
-		}
-		groups, own = kept, keptInto
-	}
-	return groups, own
 }
 
 // addEdges reads the rows of the cut buckets into the measures, and returns the keys with any new ones.

@@ -12,6 +12,7 @@ import (
 	"github.com/stratad/stratad/internal/engine"
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/internal/synopsis/sketch"
 )
 
 var errOverLimit = errors.New("the rollup is over its limit")
@@ -32,12 +33,11 @@ func (l *live) takeAll(ctx context.Context, base basetable.Reader, upTo basetabl
 			return err
 		}
 	}
-	if isDistant || l.def.Grouping == nil || upTo == 0 {
+	if isDistant || upTo == 0 {
 		return l.takeRows(ctx, func(fn func(*row.Batch) error) error { return base.Scan(ctx, 0, upTo, fn) })
 	}
-	// The engine is many times faster than a fold, unless a sketch needs nearly each row's value back.
-	local := streamed{base, l.def.Grouping}
-	if (len(l.sketches) == 0 || l.def.FewValues) && l.index.count == 0 {
+	local := streamed{base, l.def.Base}
+	if l.def.FewGroups && l.index.count == 0 {
 		err := l.takeGroups(ctx, local, upTo, l.def.keyedOrFailing(base.Relation(upTo, nil)))
 		if !errors.As(err, new(*engine.Error)) {
 			return err
@@ -45,7 +45,7 @@ func (l *live) takeAll(ctx context.Context, base basetable.Reader, upTo basetabl
 		*l = *l.def.newLive(l.limit) // a fold counts the rows on which an expression fails
 	}
 	sql := "SELECT " + ast.Idents(l.def.neededColumns()) + " FROM " + base.Relation(upTo, []string{row.PriorityColumn})
-	if err := l.takeRows(ctx, func(fn func(*row.Batch) error) error { return local.Stream(ctx, sql, fn) }); err != nil {
+	if err := l.takeRows(ctx, func(fn func(*row.Batch) error) error { return local.db.Visit(ctx, sql, fn) }); err != nil {
 		return err
 	}
 	l.RowsSeen, l.BytesSeen = 0, 0
@@ -79,45 +79,66 @@ func (d *Definition) neededColumns() []string {
 	return slices.DeleteFunc(all, func(name string) bool { return !slices.Contains(needed, name) })
 }
 
-// padded returns a batch of the table's columns, with zero or the empty string in those that some rows lack.
-func (d *Definition) padded(rows *row.Batch) *row.Batch {
+// padding has the columns that a build does not read.
+type padding struct {
+	zeros []byte
+	ends  []uint32
+}
+
+// padded returns a batch of a table's columns, with zero or the empty string in those that some rows lack.
+func (p *padding) padded(schema row.Schema, rows *row.Batch) *row.Batch {
 	const widest = 16
-	whole, zeros, ends := &row.Batch{}, make([]byte, widest*rows.Len()), make([]uint32, rows.Len())
-	for _, f := range d.Table.Schema().Prioritised() {
+	p.zeros, p.ends = grown(p.zeros, widest*rows.Len()), grown(p.ends, rows.Len())
+	whole := &row.Batch{}
+	for _, f := range schema {
 		switch width := f.Type.Width(); {
 		case rows.Schema.Index(f.Name) >= 0:
 			whole.Add(f.Name, *rows.Column(f.Name))
 		case width == 0:
-			whole.Add(f.Name, row.Column{Type: f.Type, Ends: ends})
+			whole.Add(f.Name, row.Column{Type: f.Type, Ends: p.ends[:rows.Len()]})
 		default:
-			whole.Add(f.Name, row.Column{Type: f.Type, Data: zeros[:width*rows.Len()]})
+			whole.Add(f.Name, row.Column{Type: f.Type, Data: p.zeros[:width*rows.Len()]})
 		}
 	}
 	return whole
 }
 
-// takeRows folds in many rows at a time, since each fold writes anew every sketch that it touches.
+// unsketched is the rows that a build has folded, but for their sketches. To extend one is to write it anew.
+type unsketched struct {
+	groups []int32
+	// items is by sketch, and then by row.
+	items [][]sketch.Item
+}
+
+const mostUnsketched = 1 << 20
+
 func (l *live) takeRows(ctx context.Context, scan func(func(*row.Batch) error) error) error {
-	const mostRows, mostBytes = 1 << 18, 16 << 20
-	var gathered *row.Batch
-	fold := func() error {
-		defer gathered.Truncate(0)
-		if err := l.Fold(ctx, l.def.padded(gathered)); err != nil || !l.Over {
+	if len(l.sketches) > 0 {
+		l.unsketched = &unsketched{items: make([][]sketch.Item, len(l.sketches))}
+	}
+	defer func() { l.unsketched, l.runs = nil, row.Runs{} }()
+	var padding padding
+	err := scan(func(b *row.Batch) error {
+		if err := l.Fold(ctx, padding.padded(l.def.Table.Schema().Prioritised(), b)); err != nil {
 			return err
 		}
-		return errOverLimit
-	}
-	err := scan(func(b *row.Batch) error {
-		if gathered == nil {
-			gathered = row.NewBatch(b.Schema)
-		}
-		if gathered.AppendAll(b); len(l.sketches) > 0 && gathered.Len() < mostRows && gathered.Size() < mostBytes {
-			return nil
-		}
-		return fold()
+		return l.sketchFrom(mostUnsketched)
 	})
-	if err != nil || gathered == nil {
+	if err != nil {
 		return err
 	}
-	return fold()
+	return l.sketchFrom(1)
+}
+
+// sketchFrom takes in the unsketched rows, if they are so many.
+func (l *live) sketchFrom(rows int) error {
+	if u := l.unsketched; u != nil && len(u.groups) >= rows {
+		l.runs.Reset(u.groups, l.index.count)
+		for k, items := range u.items {
+			l.def.withBuilder(k, func(builder sketch.Builder) { l.sketchBytes += extend(&l.sketches[k], builder, items, &l.runs) })
+			u.items[k] = items[:0]
+		}
+		u.groups = u.groups[:0]
+	}
+	return l.withinLimit()
 }

@@ -46,35 +46,55 @@ type sketched struct {
 	groups, into []int32
 	ofEdges      pages[[]byte]
 	runs         row.Runs
-	// keyEntries has where each group's value is, for a column that is a key and so has no sketches.
-	keyEntries []int32
+	// keyValues is for a column that is a key, and so has no sketches. listed is what it has counted in the end.
+	keyValues    *pairs
+	keyEntries   []int32
+	room, listed weighed
 }
 
-func (m *sketched) merge(groups, into []int32, _ int) { m.groups, m.into = groups, into }
+func (m *sketched) merge(groups, into []int32, n int) {
+	if m.keyValues == nil {
+		m.groups, m.into = append(m.groups, groups...), append(m.into, into...)
+		return
+	}
+	m.keyValues.add(m.room.weigh(m.View, m.keyEntries, groups, into), n)
+}
+
+func (m *sketched) absorb(other measure, into []int32, n int) {
+	if o := other.(*sketched); m.keyValues == nil {
+		m.groups, m.into = append(m.groups, o.groups...), gather(m.into, into, o.into)
+	} else {
+		m.keyValues.absorb(o.keyValues, into, n)
+	}
+}
 
 func (m *sketched) add(values *row.Column, into []int32, n int) {
 	m.ofEdges.grow(n)
-	m.runs.Sort(into, n)
-	m.Definition.withBuilder(m.column, func(builder sketch.Builder) { extend(&m.ofEdges, builder, values, &m.runs) })
+	m.runs.Reset(into, n)
+	m.Definition.withBuilder(m.column, func(builder sketch.Builder) { extend(&m.ofEdges, builder, builder.Items(values), &m.runs) })
 }
 
 // sketchesPerWorker is as many as are worth a goroutine.
 const sketchesPerWorker = 4096
 
 func (m *sketched) read(ctx context.Context, n int) ([]result, error) {
+	if m.keyValues != nil {
+		m.listed = m.keyValues.list()
+		m.into = m.listed.into
+	}
 	m.ofEdges.grow(n)
-	m.runs.Sort(m.into, n)
+	m.runs.Reset(m.into, n)
 	members := make([][]int32, n)
 	for group, places := range m.runs.Each {
 		members[group] = places
 	}
 	// Each worker takes a run of the groups with its share of the sketches.
-	workers := min(runtime.GOMAXPROCS(0), 1+len(m.groups)/sketchesPerWorker)
+	workers := min(runtime.GOMAXPROCS(0), 1+len(m.into)/sketchesPerWorker)
 	parts := make([][]result, workers)
 	var running errgroup.Group
 	for w, end, taken := 0, 0, 0; w < workers; w++ {
 		from := end
-		for ; end < n && (w == workers-1 || taken*workers < (w+1)*len(m.groups)); end++ {
+		for ; end < n && (w == workers-1 || taken*workers < (w+1)*len(m.into)); end++ {
 			taken += len(members[end])
 		}
 		own := members[from:end]
@@ -121,8 +141,7 @@ func (m *sketched) merger(builder sketch.Builder) func(ofEdges []byte, places []
 		return func(ofEdges []byte, places []int32) {
 			mergeAll(builder, [][]byte{ofEdges})
 			for _, place := range places {
-				g := m.groups[place]
-				quantiles.Add(items[m.keyEntries[g]], m.rows.at(g))
+				quantiles.Add(items[m.listed.entries[place]], m.listed.rows[place])
 			}
 		}
 	}

@@ -22,7 +22,7 @@ type term struct {
 
 const byGroup = -1
 
-// part is a column that terms can name: a dimension's key, or a stat of its buckets' times.
+// part is a column that terms can name: a dimension's key, or a stat of the column that it cuts into buckets or bands.
 type part struct {
 	dimension int
 	isKey     bool
@@ -33,9 +33,10 @@ func (q *Query) part(name string) (part, bool) {
 	if i := slices.Index(q.set.Keys().Names(), name); i >= 0 {
 		return part{dimension: i, isKey: true}, true
 	}
-	for i, d := range q.dictionaries {
-		for _, stat := range d.time.Type.Stats() {
-			if d.bucketed() && row.StatName(d.time.Name, stat) == name {
+	for i := range q.dictionaries {
+		column := q.cutBy(i)
+		for _, stat := range column.Type.Stats() {
+			if column.Name != "" && row.StatName(column.Name, stat) == name {
 				return part{dimension: i, stat: stat}, true
 			}
 		}
@@ -99,6 +100,9 @@ func (q *Query) evaluate(ctx context.Context) error {
 		for i, t := range terms {
 			t.values = values.Columns[i]
 		}
+		if dimension == byGroup {
+			q.everyGroup = row.Sequence(q.Groups)
+		}
 	}
 	return nil
 }
@@ -126,6 +130,8 @@ func (q *Query) relation(dimension int, names []string) *row.Batch {
 			b.Add(name, d.values)
 		case p.isKey:
 			b.Add(name, d.values.Take(codes))
+		case !d.bucketed():
+			b.Add(name, q.bands[p.dimension]().stat(p.stat, codes))
 		case p.stat == row.StatCount:
 			counts := make([]int8, n)
 			for i, code := range codes {
@@ -144,7 +150,7 @@ func (q *Query) relation(dimension int, names []string) *row.Batch {
 // entries returns where each group's value is in t.values.
 func (q *Query) entries(t *term) []int32 {
 	if t.dimension == byGroup {
-		return row.Sequence(q.Groups)
+		return q.everyGroup
 	}
 	return q.codes[t.dimension]
 }

@@ -26,6 +26,8 @@ type View struct {
 	sketches     []pages[[]byte]
 	marked       []pages[bool]
 	stamps       []string
+	// bands is by dimension. Each is worked out when a query first needs it.
+	bands []func() *bands
 }
 
 // Name returns the rollup's name.
@@ -91,6 +93,7 @@ func (v *View) segment(i int) *row.Batch {
 // export returns groups with the columns of stored.NAME, and then each bucket's first and last time.
 func (v *View) export(groups []int32) *row.Batch {
 	var columns, spans []row.Column
+	n := len(groups)
 	for i := range v.dictionaries {
 		d, codes := &v.dictionaries[i], gather(nil, v.codes[i], groups)
 		if columns = append(columns, d.values.Take(codes)); d.bucketed() {
@@ -99,7 +102,7 @@ func (v *View) export(groups []int32) *row.Batch {
 	}
 	columns = append(columns, row.Of(row.Int64.Type(), v.rowCounts(groups)))
 	for k := range v.Definition.Config.Totals {
-		columns = append(columns, v.totals.Regroup(k, groups, row.Sequence(len(groups)), len(groups)).Export(len(groups)).Columns...)
+		columns = append(columns, v.totals.Regroup(k).Add(groups, row.Sequence(n), n).Totals(n).Export(n).Columns...)
 	}
 	for k := range v.sketches {
 		sketches := row.Column{Type: row.Blob.Type()}

@@ -135,8 +135,8 @@ func (s *live) place(ctx context.Context, b *row.Batch, scratch *row.Scratch) ([
 		}
 		cells[i] = int32(cell)
 	}
-	// Taking a cell's rows together keeps its sums in registers, and touches each cell once.
-	s.byCell.Sort(cells, len(s.bands))
+	// Taking a cell's rows together touches each cell once.
+	s.byCell.Reset(cells, len(s.bands))
 	return cells, measures, nil
 }
 

@@ -1,9 +1,9 @@
 package sketch
 
 import (
-	"encoding/binary"
 	"math"
 	"math/bits"
+	"slices"
 	"sort"
 	"sync"
 
@@ -29,6 +29,9 @@ type Quantiles struct {
 	// used lists those items once merging has ended, and upTo has their running count.
 	used []Item
 	upTo []int64
+	// few and written are room to work in.
+	few     []Item
+	written []byte
 }
 
 var quantilesPool = sync.Pool{New: func() any { return new(Quantiles) }}
@@ -108,10 +111,7 @@ func (q *Quantiles) Merge(sketch []byte) {
 	for len(sketch) >= 2 {
 		step, count, size := uint64(sketch[0]), uint64(sketch[1]), 2
 		if step|count >= 0x80 {
-			var first int
-			step, first = binary.Uvarint(sketch)
-			count, size = binary.Uvarint(sketch[first:])
-			size += first
+			step, count, size = longPair(sketch)
 		}
 		item += Item(step)
 		if q.counts[item] == 0 { // soon false for most, where many sketches are merged
@@ -124,6 +124,10 @@ func (q *Quantiles) Merge(sketch []byte) {
 
 // Extend implements Builder.
 func (q *Quantiles) Extend(sketch []byte, items []Item) []byte {
+	if 16*len(items) < len(sketch) {
+		q.few = append(q.few[:0], items...)
+		return splice(sketch, q.few)
+	}
 	q.Reset()
 	q.Merge(sketch)
 	for _, item := range items {
@@ -155,12 +159,12 @@ func (q *Quantiles) Bytes() []byte {
 	if q.Empty() {
 		return nil
 	}
-	out, last := make([]byte, 0, 2*len(q.used)+8), Item(0)
+	out, last := q.written[:0], Item(0)
 	for _, item := range q.used {
-		out = binary.AppendUvarint(binary.AppendUvarint(out, uint64(item-last)), uint64(q.counts[item]))
-		last = item
+		out, last = appendPair(out, item-last, uint64(q.counts[item])), item
 	}
-	return out
+	q.written = out
+	return slices.Clone(out)
 }
 
 // Empty reports whether there are no values.

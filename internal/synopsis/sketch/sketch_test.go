@@ -118,6 +118,24 @@ func TestASketchDependsOnlyOnItsValues(t *testing.T) {
 	}
 }
 
+func TestAFewItemsExtendQuantilesAsManyDo(t *testing.T) {
+	random, q := rand.New(rand.NewPCG(3, 4)), sketch.NewQuantiles()
+	var all []sketch.Item
+	var extended []byte
+	for round := range 3000 {
+		values := row.Column{Type: row.Float64.Type()}
+		for range 1 + random.IntN(6) {
+			row.Append(&values, math.Round(random.NormFloat64()*math.Pow10(random.IntN(2+round/500))))
+		}
+		values.AppendNull()
+		items := q.Items(&values)
+		all, extended = append(all, items...), q.Extend(extended, items)
+		if round%50 == 0 {
+			require.Equal(t, q.Extend(nil, all), extended)
+		}
+	}
+}
+
 func TestSketchesAreSmall(t *testing.T) {
 	h := sketch.NewHLL(sketch.DefaultPrecision)
 	assert.Len(t, of(h, integers(0, 3)), 20)

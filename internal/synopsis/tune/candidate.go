@@ -29,6 +29,8 @@ type Built struct {
 type Candidate struct {
 	Spec
 	Built bool
+	// Foreseen is true where it is for queries that are unlike any so far, or that may not come again.
+	Foreseen bool
 	// Bytes is its memory, and Folding what it adds to the ingest of a row. Groups counts its groups or its strata.
 	Bytes, Groups int64
 	Folding       time.Duration
@@ -56,21 +58,29 @@ type proposer struct {
 	leastAsked int
 	demands    []*demand
 	byName     map[string]Candidate
+	// tried has the needs for which a rollup has been proposed.
+	tried map[string]bool
 	// evenGroups is the most groups that a uniform sample is to serve.
 	evenGroups int64
+	// exploring is true where new queries are foreseen.
+	exploring bool
 }
 
 // Candidates returns those that are built, and the new ones that demands have asked for at least so many times.
 func (w *Workload) Candidates(now time.Time, t Table, leastAsked int) []Candidate {
-	p := &proposer{Workload: w, now: now, of: t, leastAsked: leastAsked, demands: w.sorted(), byName: map[string]Candidate{}}
+	p := &proposer{Workload: w, now: now, of: t, leastAsked: leastAsked, demands: w.sorted(), byName: map[string]Candidate{}, tried: map[string]bool{}}
 	for _, d := range p.demands {
+		d.lifted = d.shape.needs(&t)
 		if d.strata != nil {
 			d.groups, _ = t.Count(d.strata.groupBy())
 		}
 	}
+	mixed := foreseen(p.demands, now, &t)
+	p.demands, p.exploring = append(p.demands, mixed...), mixed != nil
 	for _, b := range t.Built {
 		if b.Rollup || w.growthOf(b.Keys, t) == b.Growth {
-			p.byName[b.Name()] = p.candidate(b.Spec, &b)
+			name := b.Name()
+			p.byName[name] = p.candidate(b.Spec, name, &b)
 		}
 	}
 	p.proposeRollups()
@@ -94,15 +104,35 @@ func (p *proposer) propose(s Spec, kept *needs) {
 	name := s.Name()
 	if _, known := p.byName[name]; !known && !p.of.Unfit(name) {
 		p.proposed[name] = kept
-		p.byName[name] = p.candidate(s, nil)
+		p.byName[name] = p.candidate(s, name, nil)
 	}
 }
 
 func (p *proposer) proposeRollup(n *needs) {
-	p.propose(Spec{
+	if !p.tried[n.String()] {
+		p.tried[n.String()] = true
+		p.propose(p.rollupOf(n), n)
+	}
+}
+
+func (p *proposer) rollupOf(n *needs) Spec {
+	s := Spec{
 		Table: p.table, Rollup: true, Keys: n.groupBy(),
 		Totals: names(n.totals), Distinct: names(n.distinct), Quantiles: names(n.quantiles),
-	}, n)
+	}
+	for _, name := range names(n.keys) {
+		if bands := n.keys[name].bands; bands != nil {
+			s.Bands = append(s.Bands, *bands)
+		}
+	}
+	return s
+}
+
+// fits reports whether a rollup of some needs, less their sketches, would be small enough.
+func (p *proposer) fits(n *needs) bool {
+	c := Candidate{Spec: Spec{Keys: n.groupBy(), Totals: names(n.totals)}}
+	c.sizeRollup(p.of)
+	return c.Bytes > 0
 }
 
 func (p *proposer) proposeRollups() {
@@ -114,12 +144,13 @@ func (p *proposer) proposeRollups() {
 			}
 		}
 	}
-	fits := func(keys *needs) bool {
-		c := Candidate{Spec: Spec{Keys: keys.groupBy()}}
-		c.sizeRollup(p.of)
-		return c.Bytes > 0
-	}
-	for _, keys := range p.merged(p.now, fits) {
+	seen, small := map[string]bool{}, p.smallKeys()
+	for _, keys := range p.merged() {
+		keys = p.withKeys(keys, small)
+		if seen[keys.String()] {
+			continue
+		}
+		seen[keys.String()] = true
 		// Sketches make a rollup several times larger and slower, so each comes with and without them.
 		p.proposeRollup(widened(keys, p.demands, false))
 		p.proposeRollup(widened(keys, p.demands, true))
@@ -136,7 +167,8 @@ func (p *proposer) proposeSamples() {
 	}
 	var left []*demand
 	for i, d := range p.demands {
-		if d.strata != nil && !rolledUp[i] && (d.asked >= p.leastAsked || !p.mayRollUp(d)) {
+		// One that has come once would get a rollup if it came again.
+		if d.strata != nil && !rolledUp[i] && (d.asked >= p.leastAsked || d.lifted == nil || !p.fits(d.lifted)) {
 			left = append(left, d)
 		}
 	}
@@ -163,16 +195,6 @@ func (p *proposer) proposeSamples() {
 	}
 }
 
-// mayRollUp reports whether a demand would get a rollup if it came again.
-func (p *proposer) mayRollUp(d *demand) bool {
-	if d.lifted == nil {
-		return false
-	}
-	c := Candidate{Spec: Spec{Keys: d.lifted.groupBy(), Totals: names(d.lifted.totals)}}
-	c.sizeRollup(p.of)
-	return c.Bytes > 0
-}
-
 // growthOf returns the size for a sample: that of the one that is built, or the next if many of its queries still scan.
 func (w *Workload) growthOf(keys []string, t Table) (growth int) {
 	const leastOutcomes = 4
@@ -195,8 +217,8 @@ func hasRoom(b Built, t Table) bool {
 }
 
 // candidate has no bytes if it is not worth keeping at any price. built is nil for a new one.
-func (p *proposer) candidate(s Spec, built *Built) Candidate {
-	c, name := Candidate{Spec: s}, s.Name()
+func (p *proposer) candidate(s Spec, name string, built *Built) Candidate {
+	c, kept := Candidate{Spec: s}, p.proposed[name]
 	switch {
 	case built != nil && built.Bytes > 0:
 		c.Bytes, c.Groups = built.Bytes, built.Groups
@@ -212,13 +234,16 @@ func (p *proposer) candidate(s Spec, built *Built) Candidate {
 		return c
 	}
 	// A larger sample takes the place of the smaller one.
-	c.Built, c.Folding, c.Building = c.Built || s.Growth > 0, c.folding(), c.building(p.of.Rows)
+	c.Built, c.Folding, c.Building = c.Built || s.Growth > 0, c.folding(c.Groups), c.building(p.of.Rows)
 	for i, d := range p.demands {
-		if !suits(p.proposed[name], s.Rollup, d) || d.misses[name] >= mostMisses {
+		if !suits(kept, s.Rollup, d) || d.misses[name] >= mostMisses {
 			continue
 		}
 		// Else hope for such a demand would put a new sample in the place of one that serves others.
 		if !s.Rollup && built == nil && 4*c.Rows <= 5*d.beyond {
+			continue
+		}
+		if !s.Rollup && d.groups*leastPerStratum > c.Rows {
 			continue
 		}
 		service := Service{Demand: i, Asked: d.asked, Weight: d.weightAt(p.now), Scan: d.scan}
@@ -229,6 +254,7 @@ func (p *proposer) candidate(s Spec, built *Built) Candidate {
 		}
 		c.Serves = append(c.Serves, service)
 	}
+	c.Foreseen = p.exploring || !slices.ContainsFunc(c.Serves, func(s Service) bool { return s.Asked > 1 })
 	return c
 }
 
@@ -246,5 +272,5 @@ func (w *Workload) sampleAnswer(s Spec, name string, d *demand) time.Duration {
 		scanning = (1 + 3*scanning) / 4
 	}
 	mean := (1-scanning)*wait(min(sampleAnswer, d.scan/4)) + scanning*wait(d.scan)
-	return time.Duration(mean * mean * float64(time.Second))
+	return waited(mean)
 }

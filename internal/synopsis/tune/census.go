@@ -3,6 +3,8 @@ package tune
 import (
 	"math"
 	"math/bits"
+
+	"github.com/stratad/stratad/internal/row"
 )
 
 // Census estimates how many values some expressions take together in a table, from a random share of its rows.
@@ -14,7 +16,10 @@ func Census(hashes [][]uint32, share float64) int64 {
 		return 0
 	}
 	width := bits.Len(uint(rows)) + 1
-	slots := make([]slot, 1<<width)
+	scratch := row.NewScratch()
+	defer scratch.Release()
+	slots := row.Borrow[slot](scratch, 1<<width)
+	clear(slots)
 	var withRows [5]float64 // how many values have had at least so many rows
 	for i := range rows {
 		var hash uint64

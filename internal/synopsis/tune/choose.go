@@ -23,6 +23,12 @@ type Budget struct {
 // clearlyLess is the share of the waiting that a set of synopses may leave, to take the place of those that are built.
 const clearlyLess = 0.85
 
+// One part in growingRoom of the budgets is for what is built to grow into.
+const growingRoom = 12
+
+// foreseenPayback is how many times more a saving must be, where it is a forecast. Else each few new queries would start a build.
+const foreseenPayback = 6
+
 // Choice is a candidate that is kept, and the demands that it is kept for.
 type Choice struct {
 	Candidate
@@ -33,9 +39,13 @@ type Choice struct {
 	urgency float64
 }
 
-// wait is how a query's time counts. Its root is between the time, by which only the slowest
-// queries would matter, and its logarithm, by which 2 ms for 4 would be as good as 2 s for 4.
-func wait(took time.Duration) float64 { return math.Sqrt(took.Seconds()) }
+// wait is how a query's time counts: each halving is as good as the last, until a millisecond or so is left.
+func wait(took time.Duration) float64 { return math.Log1p(float64(took) / float64(time.Millisecond)) }
+
+// waited undoes wait.
+func waited(wait float64) time.Duration {
+	return time.Duration(math.Expm1(wait) * float64(time.Millisecond))
+}
 
 // chooser holds what is left of the budget, and each demand's time with what has been chosen.
 type chooser struct {
@@ -129,7 +139,12 @@ func (c *chooser) takeWorthiest(open []Candidate) []Candidate {
 }
 
 func (c *chooser) fits(candidate Candidate) bool {
-	return candidate.Bytes <= c.left && c.spent[candidate.Table]+candidate.Folding <= c.Folding[candidate.Table]
+	bytes, folding := c.left, c.Folding[candidate.Table]
+	// A new one leaves room for all to grow. Else the next rows would push one out.
+	if !candidate.Built {
+		bytes, folding = bytes-c.Bytes/growingRoom, folding-folding/growingRoom
+	}
+	return candidate.Bytes <= bytes && c.spent[candidate.Table]+candidate.Folding <= folding
 }
 
 // waiting is what the demands' queries wait in all, with what has been chosen.
@@ -155,7 +170,11 @@ func (c *chooser) worth(candidate Candidate) float64 {
 			gain, seconds = gain+s.Weight*(wait(now)-wait(s.Answer)), seconds+s.Weight*(now-s.Answer).Seconds()
 		}
 	}
-	if !candidate.Built && seconds <= max(c.LeastSaving.Seconds(), c.Payback*candidate.Building.Seconds()) {
+	payback := c.Payback
+	if candidate.Foreseen {
+		payback *= foreseenPayback
+	}
+	if !candidate.Built && seconds <= max(c.LeastSaving.Seconds(), payback*candidate.Building.Seconds()) {
 		return 0
 	}
 	if candidate.Built {

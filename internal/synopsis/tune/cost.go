@@ -10,26 +10,31 @@ import (
 
 // What folding a row takes, roughly, in nanoseconds.
 const (
-	rollupFolding, keyFolding, totalFolding, sketchFolding = 16, 5, 5, 40
-	sampleFolding                                          = 80
+	rollupFolding, keyFolding, totalFolding, sketchFolding = 16, 4, 5, 25
+	sampleFolding                                          = 120
 	// A batch holds about batchRows under load. The more groups it touches, the less stays in the processor's caches.
 	batchRows = 120_000
 	// touching a group costs so much, and more for each of its totals and sketches.
-	groupTouch, totalTouch, sketchTouch = 20, 12, 300
+	groupTouch, totalTouch, sketchTouch = 40, 12, 300
+	// So many bytes of the pages that it touches are copied, and later collected, in a nanosecond.
+	copiedBytes = 2
 )
 
 // What building takes for each of the table's rows, and for each group that comes back from the engine.
 const (
 	rollupBuilding, keyBuilding, totalBuilding = 5 * time.Nanosecond, 4 * time.Nanosecond, 2 * time.Nanosecond
-	sketchBuilding, sampleBuilding             = 70 * time.Nanosecond, 200 * time.Nanosecond
-	groupBuilding                              = 2 * time.Microsecond
+	sketchBuilding, sampleBuilding             = 8 * time.Nanosecond, 300 * time.Nanosecond
+	groupBuilding                              = 5 * time.Microsecond
+	// With fewer rows for each group than engineReduction it is quicker to fold them all, at foldedBuilding times the cost.
+	engineReduction, foldedBuilding = 50, 4
 )
 
 // What answering a query takes, roughly.
 const (
-	quickAnswer  = time.Millisecond
-	groupAnswer  = 15 * time.Nanosecond
-	sketchAnswer = 150 * time.Nanosecond
+	// A query of a new shape must be parsed and bound.
+	quickAnswer, firstAnswer = 500 * time.Microsecond, 3 * time.Millisecond
+	groupAnswer              = 3 * time.Nanosecond
+	sketchAnswer             = 150 * time.Nanosecond
 	// A sample's estimate is the second best answer. Some will fall short, and scan after all.
 	sampleAnswer, sampleScans = 3 * time.Millisecond, 4
 )
@@ -42,9 +47,14 @@ const (
 	stratumRows, sampleRows  = 8_000, 250_000
 	growthFactor, mostGrowth = 3, 2
 	mostStrata               = 20_000
+	// Fewer rows than so many a group seldom give an estimate.
+	leastPerStratum = 100
 	// A uniform sample is tried for up to so many groups.
 	mostEvenGroups = 128
 )
+
+// What a rollup keeps for a group, for each of its keys and totals, and for a sketch beside its content.
+const groupBytes, keyBytes, totalBytes, sketchBytes = 32, 8, 40, 40
 
 // SampledRowBytes is what a sample keeps for a row beside its values: its priority twice, its cell, and evicted rows.
 const SampledRowBytes = 28
@@ -54,17 +64,23 @@ func FoldingBudget(columns int) time.Duration { return time.Duration(420 + 60*co
 
 func (s Spec) sketches() int { return len(s.Distinct) + len(s.Quantiles) }
 
-func (c *Candidate) folding() time.Duration {
-	if !c.Rollup {
+// Folding returns what it adds to the ingest of a row.
+func (b Built) Folding() time.Duration { return b.folding(b.Groups) }
+
+func (s Spec) folding(count int64) time.Duration {
+	if !s.Rollup {
 		return sampleFolding
 	}
-	perRow := rollupFolding + keyFolding*len(c.Keys) + totalFolding*len(c.Totals) + sketchFolding*c.sketches()
-	perGroup := groupTouch + totalTouch*len(c.Totals) + sketchTouch*c.sketches()
-	touched := float64(c.Groups) / float64(c.Groups+batchRows)
-	if slices.ContainsFunc(c.Keys, cutsTime) {
-		touched /= 4 // rows come roughly in order of time
+	perRow := rollupFolding + keyFolding*len(s.Keys) + totalFolding*len(s.Totals) + sketchFolding*s.sketches()
+	perGroup := groupTouch + totalTouch*len(s.Totals) + sketchTouch*s.sketches()
+	// Rows come roughly in order of time, so a batch is in few of the buckets.
+	const bucketsShare = 0.2
+	groups := float64(count)
+	if slices.ContainsFunc(s.Keys, cutsTime) {
+		groups *= bucketsShare
 	}
-	return time.Duration(float64(perRow) + touched*float64(perGroup))
+	copied := groups * float64(8+totalBytes*len(s.Totals)+24*s.sketches()) / copiedBytes / batchRows
+	return time.Duration(float64(perRow) + groups/(groups+batchRows)*float64(perGroup) + copied)
 }
 
 func (c *Candidate) building(rows int64) time.Duration {
@@ -73,13 +89,19 @@ func (c *Candidate) building(rows int64) time.Duration {
 	}
 	perRow := rollupBuilding + time.Duration(len(c.Keys))*keyBuilding + time.Duration(len(c.Totals))*totalBuilding +
 		time.Duration(c.sketches())*sketchBuilding
-	return time.Duration(rows)*perRow + time.Duration(c.Groups)*groupBuilding
+	if !c.FewGroups {
+		return time.Duration(rows) * perRow * foldedBuilding
+	}
+	return (time.Duration(rows)*perRow + time.Duration(c.Groups)*groupBuilding) * time.Duration(1+c.sketches())
 }
 
 func (c *Candidate) rollupAnswer(d *demand) time.Duration {
 	perGroup := groupAnswer
 	if c.sketches() > 0 && d.lifted.sketches() > 0 {
 		perGroup += sketchAnswer
+	}
+	if d.asked <= 1 {
+		return firstAnswer + time.Duration(c.Groups)*perGroup
 	}
 	return quickAnswer + time.Duration(c.Groups)*perGroup
 }
@@ -90,13 +112,12 @@ func (c *Candidate) sizeRollup(t Table) {
 	if !ok || groups*leastReduction > t.Rows {
 		return
 	}
-	const groupBytes, keyBytes, totalBytes, sketchBytes = 32, 8, 40, 40
 	const valueBytes, hllBytes, mostBins = 5, 4200, 300
 	bytes := groups * int64(groupBytes+keyBytes*len(c.Keys)+totalBytes*len(c.Totals)+sketchBytes*c.sketches())
-	c.FewValues = true
+	c.FewGroups = groups*engineReduction <= t.Rows
 	for i, column := range slices.Concat(c.Distinct, c.Quantiles) {
 		values, ok := t.Count(append(slices.Clip(c.Keys), ast.Name(column)))
-		c.FewValues = c.FewValues && 2*values*leastReduction <= t.Rows
+		c.FewGroups = c.FewGroups && 2*values*engineReduction <= t.Rows
 		switch {
 		case !ok:
 			return
@@ -114,7 +135,7 @@ func (c *Candidate) sizeRollup(t Table) {
 }
 
 // mostSampleBytes leaves room for the rollups, which are chosen first. A sample that did not fit beside them would be lost.
-func (t Table) mostSampleBytes() int64 { return t.MostBytes * 2 / 3 }
+func (t *Table) mostSampleBytes() int64 { return t.MostBytes * 2 / 3 }
 
 // sizeSample gives the strata about equal rows, since the worst group decides.
 func (c *Candidate) sizeSample(t Table, evenGroups int64) {
@@ -130,7 +151,6 @@ func (c *Candidate) sizeSample(t Table, evenGroups int64) {
 	}
 	c.Rows = min(scale*max(sampleRows, min(groups*stratumRows, mostRowsAtFirst)), t.Rows/leastReduction, t.mostSampleBytes()/rowBytes)
 	c.PerStratum = c.Rows / max(strata, 1)
-	const leastPerStratum = 100
 	if c.PerStratum >= leastPerStratum {
 		// The estimate allows for evicted rows, but not for cells or for rows that are wider than the first.
 		c.Groups, c.Bytes = strata, c.Rows*rowBytes

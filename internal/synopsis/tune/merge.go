@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"maps"
 	"slices"
-	"time"
 )
 
 // The search for rollups that serve several shapes is cut to these widths.
@@ -35,30 +34,30 @@ func heaviestFirst(groupings map[string]grouping, most int) []grouping {
 }
 
 // groupings returns those of the demands, each with its own queries alone.
-func (w *Workload) groupings(now time.Time) map[string]grouping {
+func (p *proposer) groupings() map[string]grouping {
 	groupings := map[string]grouping{}
-	for _, d := range w.sorted() {
+	for _, d := range p.demands {
 		if d.lifted == nil {
 			continue
 		}
 		keys := newNeeds().withGroupsOf(d.lifted)
 		g := groupings[keys.String()]
-		groupings[keys.String()] = grouping{keys, g.seconds + d.weightAt(now)*d.scan.Seconds(), g.asked + d.asked}
+		groupings[keys.String()] = grouping{keys, g.seconds + d.weightAt(p.now)*d.scan.Seconds(), g.asked + d.asked}
 	}
 	return groupings
 }
 
 // merged returns groupings that each settle several of the demands'. Someone who explores a table never asks the
 // same twice, but keeps to a few columns, so a rollup by some of those answers queries that nobody has seen yet.
-func (w *Workload) merged(now time.Time, fits func(*needs) bool) (found []*needs) {
-	own := w.groupings(now)
+func (p *proposer) merged() (found []*needs) {
+	own := p.groupings()
 	asked := heaviestFirst(own, len(own))
 	seen, next := map[string]bool{}, own
 	for range mostMerges + 1 {
 		for name, g := range next {
 			seen[name], next[name] = true, settledBy(g.needs, asked)
 		}
-		fitting := slices.DeleteFunc(heaviestFirst(next, mostSized), func(g grouping) bool { return !fits(g.needs) })
+		fitting := slices.DeleteFunc(heaviestFirst(next, mostSized), func(g grouping) bool { return !p.fits(g.needs) })
 		next = map[string]grouping{}
 		for i, g := range fitting {
 			if g.asked >= leastMergedAsked {
@@ -101,4 +100,35 @@ func widened(own *needs, demands []*demand, sketches bool) *needs {
 		}
 	}
 	return own
+}
+
+// smallKeys returns the keys of so few values that someone who explores is best given them in every rollup.
+func (p *proposer) smallKeys() (small []*needs) {
+	const fewValues = 4
+	all := map[string]term{}
+	for _, d := range p.demands {
+		if d.lifted != nil && p.exploring {
+			maps.Copy(all, d.lifted.keys)
+		}
+	}
+	for _, name := range names(all) {
+		if values, ok := p.of.Count([]string{name}); ok && values <= fewValues {
+			one := newNeeds()
+			one.keys[name] = all[name]
+			small = append(small, one)
+		}
+	}
+	return small
+}
+
+// withKeys adds each of some more keys, as long as the groups stay quick to fold.
+func (p *proposer) withKeys(keys *needs, more []*needs) *needs {
+	const mostGroups = 2 * batchRows
+	for _, one := range more {
+		finer := keys.withGroupsOf(one)
+		if groups, ok := p.of.Count(finer.groupBy()); ok && groups <= mostGroups {
+			keys = finer
+		}
+	}
+	return keys
 }

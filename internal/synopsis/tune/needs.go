@@ -3,11 +3,13 @@ package tune
 import (
 	"cmp"
 	"fmt"
+	"hash/maphash"
 	"maps"
 	"slices"
 	"strings"
 
 	"github.com/stratad/stratad/internal/sql/ast"
+	"github.com/stratad/stratad/qcs"
 )
 
 // Lengths of time in seconds.
@@ -24,6 +26,8 @@ type term struct {
 	step int64
 	// asKeys has the columns as needs.keys would.
 	asKeys []string
+	// bands is set for a key that cuts its column into them.
+	bands *Bands
 }
 
 func newTerm(columns []string, step int64) term {
@@ -39,8 +43,9 @@ type needs struct {
 	keys, totals, distinct, quantiles map[string]term
 	// buckets has the longest step that will do, for each timestamp that must be cut into buckets.
 	buckets map[string]int64
-	// text is what String has given. The needs do not change after that.
+	// text and mask are what String and columnMask have given. The needs do not change after that.
 	text string
+	mask uint64
 }
 
 func newNeeds() *needs {
@@ -48,11 +53,7 @@ func newNeeds() *needs {
 }
 
 func (n *needs) bucket(column string, step int64) {
-	rest := cmp.Or(n.buckets[column], day)
-	for rest > 0 {
-		step, rest = rest, step%rest
-	}
-	n.buckets[column] = step
+	n.buckets[column] = qcs.CommonStep(cmp.Or(n.buckets[column], day), step)
 }
 
 // settles reports whether the keys and buckets give a term one value in each group.
@@ -89,8 +90,28 @@ func (n *needs) simplify() {
 	maps.DeleteFunc(n.quantiles, func(_ string, t term) bool { return n.hasColumns(t) })
 }
 
+var maskSeed = maphash.MakeSeed()
+
+// columnMask has a bit for each column of the keys and buckets, and its lowest. It rules out most pairs of needs at once.
+func (n *needs) columnMask() uint64 {
+	if n.mask == 0 {
+		n.mask = 1
+		columns := slices.Collect(maps.Keys(n.buckets))
+		for _, t := range n.keys {
+			columns = append(columns, t.columns...)
+		}
+		for _, column := range columns {
+			n.mask |= 1 << (maphash.String(maskSeed, column) % 64)
+		}
+	}
+	return n.mask
+}
+
 // groupsAsFinely reports whether a rollup of these needs has groups that settle another's keys and buckets.
 func (n *needs) groupsAsFinely(other *needs) bool {
+	if other.columnMask()&^n.columnMask() != 0 {
+		return false
+	}
 	for name, t := range other.keys {
 		if !n.settles(name, t) {
 			return false
@@ -174,7 +195,9 @@ func (n *needs) String() string {
 		return ""
 	}
 	if n.text == "" {
-		n.text = fmt.Sprintf("%q", [][]string{n.groupBy(), names(n.totals), names(n.distinct), names(n.quantiles)})
+		for _, part := range [][]string{n.groupBy(), names(n.totals), names(n.distinct), names(n.quantiles)} {
+			n.text += strings.Join(part, "\x00") + "\x01"
+		}
 	}
 	return n.text
 }

@@ -1,6 +1,7 @@
 package tune
 
 import (
+	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -19,29 +20,39 @@ type reader struct {
 	table qcs.Set
 	// fixed keeps each comparison with a number as a key of its own, where otherwise its subject is one.
 	fixed bool
-	unfit bool
+	// ranges, if it is set, takes the comparisons of columns with round limits.
+	ranges map[string]Bands
+	unfit  bool
 }
 
-// needsOf returns nil if no rollup can answer the block.
-func needsOf(b *plan.Block, schema row.Schema, zoned, fixed bool) *needs {
-	r := &reader{needs: newNeeds(), schema: schema, table: qcs.Over(schema), fixed: fixed}
+// shapeOf returns nil if no rollup can answer the block.
+func (w *Workload) shapeOf(b *plan.Block, zoned, fixed bool) *shape {
+	r := &reader{schema: w.schema, table: qcs.Over(w.schema), fixed: fixed}
 	if zoned {
 		r.table = r.table.Zoned()
 	}
-	for _, e := range b.Groups {
-		r.key(e)
+	read := func(parts []*ast.Expr, note func(*ast.Expr)) *needs {
+		r.needs = newNeeds()
+		for _, e := range parts {
+			note(e)
+		}
+		return r.needs
 	}
-	for _, part := range b.Filter.Conjuncts() {
-		r.condition(part)
-	}
-	for _, call := range b.Aggregates {
-		r.aggregate(call)
-	}
+	s := &shape{groups: read(b.Groups, r.key), values: read(b.Aggregates, r.aggregate), ranges: map[string]*Bands{}}
+	r.ranges = map[string]Bands{}
+	s.filter = read(b.Filter.Conjuncts(), r.condition)
 	if r.unfit {
 		return nil
 	}
-	r.simplify()
-	return r.needs
+	for _, column := range slices.Sorted(maps.Keys(r.ranges)) {
+		s.ranges[column] = w.bandsLike(r.ranges[column])
+	}
+	return s
+}
+
+// needsOf is the same for a block whose ranges are to get no bands.
+func (w *Workload) needsOf(b *plan.Block, zoned, fixed bool) *needs {
+	return w.shapeOf(b, zoned, fixed).needs(nil)
 }
 
 func (r *reader) typeOf(column string) row.Type { return r.schema[r.schema.Index(column)].Type }
@@ -100,9 +111,25 @@ func (r *reader) condition(e *ast.Expr) {
 		r.bucket(subjects[0].Name, step)
 	case ranged && r.fixed && e.Args[1].Kind == ast.Number:
 		r.key(e)
+	case ranged && subjects[0].Kind == ast.Column && r.ranges != nil:
+		r.limit(subjects[0], e.Args[1-slices.Index(e.Args, subjects[0])])
 	default:
 		r.key(subjects[0])
 	}
+}
+
+// limit notes the comparison of a column with a constant.
+func (r *reader) limit(column, limit *ast.Expr) {
+	typ := r.typeOf(column.Name)
+	bands, round := bandsFor(column.Name, typ.Integer(), limit)
+	if other, twice := r.ranges[column.Name]; twice {
+		bands = bands.with(other)
+	}
+	if !round || !typ.Keeps(row.StatSum) || bands.digits() > mostDigits {
+		r.key(column)
+		return
+	}
+	r.ranges[column.Name] = bands
 }
 
 func (r *reader) aggregate(call *ast.Expr) {

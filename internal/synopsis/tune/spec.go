@@ -20,8 +20,10 @@ type Spec struct {
 	Totals    []string `json:"totals,omitempty"`
 	Distinct  []string `json:"distinct,omitempty"`
 	Quantiles []string `json:"quantiles,omitempty"`
-	// FewValues is true where the sketched columns have far fewer values, group by group, than the table has rows.
-	FewValues bool `json:"few_values,omitempty"`
+	// Bands has those of its keys that cut a column into bands.
+	Bands []Bands `json:"bands,omitempty"`
+	// FewGroups is true where the engine had best group the rows for a build.
+	FewGroups bool `json:"few_groups,omitempty"`
 
 	// Rows is a sample's budget, and PerStratum its min_rows_per_stratum.
 	Rows       int64 `json:"rows,omitempty"`
@@ -38,7 +40,11 @@ func (s Spec) Name() string {
 	if s.Rollup {
 		kind = "rollup"
 	}
-	words := strings.Fields(notWord.ReplaceAllString(strings.ToLower(s.Table+" "+strings.Join(s.Keys, " ")), " "))
+	keys := strings.Join(s.Keys, " ")
+	for _, b := range s.Bands {
+		keys = strings.Replace(keys, b.key(), b.Column+" bands", 1)
+	}
+	words := strings.Fields(notWord.ReplaceAllString(strings.ToLower(s.Table+" "+keys), " "))
 	stem := strings.Join(append([]string{"auto", kind}, words...), "_")
 	meaning := fmt.Sprintf("%q %q %d", s.Table, [][]string{s.Keys, s.Totals, s.Distinct, s.Quantiles}, s.Growth)
 	return fmt.Sprintf("%.50s_%08x", stem, crc32.ChecksumIEEE([]byte(meaning)))

@@ -1,9 +1,11 @@
 package tune
 
 import (
+	"cmp"
 	"fmt"
 	"math"
 	"math/rand/v2"
+	"slices"
 	"strings"
 	"testing"
 	"time"
@@ -41,7 +43,11 @@ func newSite(bytes int64, folding time.Duration) *site {
 
 // scan takes in so many queries that group by one column and filter by another.
 func (s *site) scan(times int, group, filtered string) {
-	for i := range times {
+	s.scanFrom(123_456, times, group, filtered)
+}
+
+func (s *site) scanFrom(limit, times int, group, filtered string) {
+	for i := limit; i < limit+times; i++ {
 		s.Add(Query{At: s.now, Scan: 200 * time.Millisecond, Tolerant: true, Block: &plan.Block{
 			Groups: []*ast.Expr{ast.Col(group)}, Aggregates: []*ast.Expr{ast.Fn("sum", ast.Col("price"))},
 			Filter: ast.Op(">", ast.Col(filtered), &ast.Expr{Kind: ast.Number, Name: fmt.Sprint(i)}),
@@ -56,7 +62,8 @@ func (s *site) choose(t *testing.T) (chosen []string) {
 		Count: func(columns []string) (int64, bool) {
 			count := int64(1)
 			for _, name := range columns {
-				count = min(count*values[name], tableRows)
+				const bands = 1000
+				count = min(count*cmp.Or(values[name], bands), tableRows)
 			}
 			return count, true
 		},
@@ -83,6 +90,47 @@ func TestWhatIsChosen(t *testing.T) {
 	assert.ElementsMatch(t, []string{"rollup kind shop", "sample city"}, s.choose(t), "prices are too many for a rollup")
 }
 
+func TestRoundLimitsOnManyValuesGetBands(t *testing.T) {
+	s := newSite(512e6, 700)
+	s.scanFrom(20, 1, "city", "price")
+	s.scanFrom(750, 2, "city", "price")
+	s.scanFrom(20, 2, "shop", "kind")
+	s.choose(t)
+	require.Len(t, s.built, 2)
+	banded := slices.IndexFunc(s.built, func(b Built) bool { return b.Bands != nil })
+	assert.Equal(t, []Bands{{Column: "price", Top: 3, Reach: 1000, Whole: true}}, s.built[banded].Bands)
+	assert.Equal(t, []string{"kind", "shop"}, s.built[1-banded].Keys, "a column of few values is a key as it is")
+}
+
+func TestTheBandsOfALimit(t *testing.T) {
+	for limit, want := range map[string][2]int{
+		"0": {1, 0}, "15": {2, 0}, "-15.5": {2, -1}, "1000": {4, 3}, "0.025": {-1, -3}, "99.99": {2, -2}, "123.45": {}, "1e300": {},
+	} {
+		b, ok := bandsFor("price", false, &ast.Expr{Kind: ast.Number, Name: limit})
+		assert.Equal(t, want, [2]int{b.Top, b.Step}, limit)
+		assert.Equal(t, want != [2]int{}, ok, limit)
+	}
+}
+
+func TestManyNewQueriesForetellOtherMixesOfTheirColumns(t *testing.T) {
+	s := newSite(512e6, 700)
+	columns := []string{"shop", "city", "kind", "colour"}
+	for i := range 2 * leastNovel {
+		group := columns[i%4]
+		s.Add(Query{At: s.now, Scan: 200 * time.Millisecond, Block: &plan.Block{
+			Groups:     []*ast.Expr{ast.Col(group)},
+			Filter:     ast.Op("=", ast.Col(group), &ast.Expr{Kind: ast.Number, Name: "1"}),
+			Aggregates: []*ast.Expr{ast.Fn("sum", ast.Op("+", ast.Col("price"), &ast.Expr{Kind: ast.Number, Name: fmt.Sprint(i)}))},
+		}}, nil)
+	}
+	assert.Empty(t, foreseen(s.sorted()[:leastNovel-1], s.now, nil))
+	mixes := map[string]bool{}
+	for _, d := range foreseen(s.sorted(), s.now, nil) {
+		mixes[strings.Join(d.lifted.groupBy(), " ")] = true
+	}
+	assert.Len(t, mixes, 4+6)
+}
+
 func TestOneRollupServesShapesThatEachCameOnce(t *testing.T) {
 	s := newSite(512e6, 60)
 	for _, pair := range [][2]string{{"shop", "kind"}, {"city", "kind"}, {"shop", "city"}, {"kind", "kind"}} {
@@ -92,7 +140,7 @@ func TestOneRollupServesShapesThatEachCameOnce(t *testing.T) {
 }
 
 func TestOneUniformSampleServesSeveralKindsOfFewGroups(t *testing.T) {
-	s := newSite(512e6, 100) // time to fold only one
+	s := newSite(512e6, 150) // time to fold only one
 	for _, group := range []string{"shop", "city", "kind"} {
 		s.scan(2, group, "price")
 	}

@@ -38,13 +38,17 @@ type Query struct {
 
 // demand is the queries that have the same needs.
 type demand struct {
-	// lifted is nil if no rollup can answer. fixed is too, and once the literals have been seen to change.
+	// shape is nil if no rollup can answer, or if the demand is only foreseen.
+	shape *shape
+	// lifted is its needs as of the last choice. fixed is nil once the literals have been seen to change.
 	lifted, fixed *needs
 	// strata has the groups alone. It is nil if no sample can answer.
 	strata *needs
 	// groups counts those, as of the last choice. It is 0 where that is not known.
 	groups int64
 
+	// number counts the demands before it.
+	number uint64
 	asked  int
 	weight float64 // as of last
 	last   time.Time
@@ -66,12 +70,15 @@ type Workload struct {
 	table   string
 	schema  row.Schema
 	demands map[string]*demand
+	made    uint64
 	// typical is a running mean of the scans' times.
 	typical time.Duration
 	// outcomes counts, by sample, the queries that it should have spared and the ones that scanned.
 	outcomes map[string]*outcomes
 	// proposed has what each spec that was proposed keeps, by name.
 	proposed map[string]*needs
+	// bandings has the bands that the demands' ranges call for.
+	bandings []*Bands
 }
 
 type outcomes struct{ asked, scanned int }
@@ -94,16 +101,17 @@ func (w *Workload) Add(q Query, ready []Spec) time.Duration {
 		rolled = &factored.First
 	}
 	seen := &demand{
-		lifted: needsOf(rolled, w.schema, q.Zoned, false), fixed: needsOf(rolled, w.schema, q.Zoned, true),
+		shape: w.shapeOf(rolled, q.Zoned, false), fixed: w.needsOf(rolled, q.Zoned, true),
 		last: q.At, misses: map[string]int{}, sparedBy: map[string]bool{},
 	}
+	seen.lifted = seen.shape.needs(nil)
 	if q.Tolerant && estimate.Check(q.Block) == nil {
 		// A join's keys that are few enough for strata are few enough for a rollup.
 		own := slices.DeleteFunc(slices.Clone(q.Block.Groups), (*ast.Expr).HasJoined)
-		seen.strata = needsOf(&plan.Block{Groups: own}, w.schema, q.Zoned, false)
+		seen.strata = w.needsOf(&plan.Block{Groups: own}, q.Zoned, false)
 	}
 	if !q.Tolerant && seen.lifted != nil && (seen.lifted.sketches() > 0 || slices.ContainsFunc(q.Block.Aggregates, isQuantile)) {
-		seen.lifted, seen.fixed = nil, nil // a sketch is not exact
+		seen.shape, seen.lifted, seen.fixed = nil, nil, nil // a sketch is not exact
 	}
 	if q.LookedUp && q.Scan < w.typical/3 {
 		q.Scan = 0
@@ -130,14 +138,15 @@ func (w *Workload) Add(q Query, ready []Spec) time.Duration {
 }
 
 func (w *Workload) demandLike(seen *demand) *demand {
-	key := seen.lifted.String() + "|" + seen.strata.String()
+	key := seen.shape.name(w.bandings) + "|" + seen.strata.String()
 	if w.demands[key] == nil && len(w.demands) == mostDemands {
 		delete(w.demands, slices.MinFunc(slices.Sorted(maps.Keys(w.demands)), func(a, b string) int {
 			return cmp.Compare(w.demands[a].weightAt(seen.last), w.demands[b].weightAt(seen.last))
 		}))
 	}
 	if w.demands[key] == nil {
-		w.demands[key] = seen
+		w.demands[key], seen.number = seen, w.made
+		w.made++
 	}
 	return w.demands[key]
 }
@@ -190,8 +199,20 @@ func (w *Workload) sorted() (demands []*demand) {
 
 // Restore tells it of a synopsis that was chosen before a restart, by a block of all that it keeps.
 func (w *Workload) Restore(s Spec, keeps *plan.Block) {
-	if kept := needsOf(keeps, w.schema, false, true); kept != nil {
-		w.proposed[s.Name()] = kept
+	others := *keeps
+	others.Groups = nil
+	banded := newNeeds()
+	for i, e := range keeps.Groups {
+		k := slices.IndexFunc(s.Bands, func(b Bands) bool { return b.key() == s.Keys[i] })
+		if k < 0 {
+			others.Groups = append(others.Groups, e)
+			continue
+		}
+		w.bandsLike(s.Bands[k])
+		banded.keys[s.Keys[i]] = newTerm(e.Columns(), 0)
+	}
+	if kept := w.needsOf(&others, false, true); kept != nil {
+		w.proposed[s.Name()] = kept.withGroupsOf(banded).withValuesOf(kept)
 	}
 }
 

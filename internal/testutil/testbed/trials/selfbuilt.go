@@ -42,21 +42,25 @@ func Learned(t *testing.T, b *testbed.Bed, query func(turn int) string) *answer.
 	return nil
 }
 
-// SelfBuilt has a table of VisitRows learn a rollup, a sample and its top rows, which must take in what grow adds.
+// SelfBuilt has a table of VisitRows learn rollups, a sample and its top rows, which must take in what grow adds.
 func SelfBuilt(t *testing.T, b *testbed.Bed, grow func()) {
-	queries := map[answer.Kind]string{
-		answer.Rollup: "SELECT date_trunc('day', seen), sum(price * items), median(price) FROM visits WHERE shop = 's%d' GROUP BY 1",
-		answer.Sample: "SELECT shop, avg(items) FROM visits WHERE price > 1%d.5 GROUP BY 1",
-		answer.Mixed:  "SELECT id, price FROM visits WHERE shop = 's%d' ORDER BY price DESC, id LIMIT 5",
+	queries := []struct {
+		kind answer.Kind
+		sql  string
+	}{
+		{answer.Rollup, "SELECT date_trunc('day', seen), sum(price * items), median(price) FROM visits WHERE shop = 's%d' GROUP BY 1"},
+		{answer.Rollup, "SELECT shop, max(items) FROM visits WHERE price >= 1%d.1 AND price <= 70 GROUP BY 1"},
+		{answer.Sample, "SELECT shop, avg(items) FROM visits WHERE price > 1%d.5432 GROUP BY 1"},
+		{answer.Mixed, "SELECT id, price FROM visits WHERE shop = 's%d' ORDER BY price DESC, id LIMIT 5"},
 	}
-	for kind, sql := range queries {
-		got := Learned(t, b, func(turn int) string { return fmt.Sprintf(sql, turn%8) })
-		assert.Equal(t, kind, got.Route.Kind, sql)
+	for _, q := range queries {
+		got := Learned(t, b, func(turn int) string { return fmt.Sprintf(q.sql, turn%8) })
+		assert.Equal(t, q.kind, got.Route.Kind, q.sql)
 	}
 	grow()
 	b.Settle()
-	for kind, sql := range queries {
-		assert.Equal(t, kind, Checked(t, b, fmt.Sprintf(sql, 7)).Route.Kind, sql)
+	for _, q := range queries {
+		assert.Equal(t, q.kind, Checked(t, b, fmt.Sprintf(q.sql, 7)).Route.Kind, q.sql)
 	}
 	assert.Empty(t, b.Differences())
 }
