@@ -32,7 +32,7 @@ func (q query) sql(from string, n int) string {
 	}
 	days := time.Duration(n%31) * 24 * time.Hour
 	return strings.NewReplacer(
-		"$N", strconv.Itoa(n%400),
+		"$N", strconv.Itoa(n%400), "$TENS", strconv.Itoa(n%400/10), "$HUNDREDS", strconv.Itoa(n%400/100),
 		"$ORIGIN", pick(busyOrigins), "$DAY", after(2001, time.January, days),
 		"$MARKET", pick(busyMarkets), "$PRODUCT", pick(busyProducts), "$SINCE", after(2011, time.January, days),
 		"$COUNTRY", fmt.Sprintf("'C%d'", 1+n%12), "$ENDPOINT", fmt.Sprintf("'/api/v1/items/%d'", 1+n%12),

@@ -37,14 +37,16 @@ func (d *server) refresh(times int) (askings []asking) {
 	return askings
 }
 
-// whileRowsArrive runs work beside a steady stream of the lots.
+// whileRowsArrive runs work beside a steady stream of the lots, and then waits for the last of those.
 func (d *server) whileRowsArrive(lots [][][]byte, work func()) {
 	ctx, done := context.WithCancel(d.s.Context())
-	var producer sync.WaitGroup
-	defer producer.Wait()
 	defer done()
+	var producer sync.WaitGroup
 	producer.Go(func() { d.feed.pace(ctx, lots, arrivingRate, func(int, int64, time.Time) {}) })
 	work()
+	done()
+	producer.Wait()
+	d.await(func(api.Status) bool { return d.visible(d.conn) == d.feed.ends })
 }
 
 // arriving returns lots that follow a work's table.
@@ -128,6 +130,7 @@ func (s *suite) timeProjections(askings []asking) {
 // stopAfterIngest measures ingest with all that the daemon has built, and then on the same table with nothing.
 func (d *server) stopAfterIngest(builtFor string) {
 	s, lots := d.s, d.s.round(d.work, 10)
+	d.awaitChoice()
 	with := d.ingestOf(lots).cpu
 	d.stop()
 	plain := d.work
@@ -136,6 +139,18 @@ func (d *server) stopAfterIngest(builtFor string) {
 	defer bare.stop()
 	without := bare.ingestOf(lots).cpu
 	s.atLeast(0.6, with/without, "Ingest with all that was built for "+builtFor+", against nothing built", perCPUSecond(with, without))
+}
+
+// awaitChoice waits until the daemon has built all that the queries so far call for.
+func (d *server) awaitChoice() {
+	const quiet = 3 * time.Second
+	since := time.Now()
+	d.await(func(status api.Status) bool {
+		if !settled(status, 0) {
+			since = time.Now()
+		}
+		return time.Since(since) > quiet
+	})
 }
 
 func (d *server) listBuilt(title string) {

@@ -14,8 +14,8 @@ import (
 // eventsInterests are what people ask of the events, one after another. No two group or filter by the same columns.
 var eventsInterests = []vocabulary{
 	{keys: []string{"country", "endpoint", "hour(time)"}, filters: []string{"time >= $HOUR", "bytes > 300 + $N"}},
-	{keys: []string{"shard", "method", "cached"}, filters: []string{"latency > 5 + $N / 10", "device < 1000 + $N"}},
-	{keys: []string{"user_id % 1000", "status", "minute(time)"}, filters: []string{"amount > 2 + $N / 100", "bytes % 500 > $N"}},
+	{keys: []string{"shard", "method", "cached"}, filters: []string{"latency > 5 + $TENS", "device < 1000 + $N"}},
+	{keys: []string{"user_id % 1000", "status", "minute(time)"}, filters: []string{"amount > 2 + $HUNDREDS", "bytes % 500 > $N"}},
 }
 
 // watch keeps the most that the self-built synopses have taken, and how often each has been built.

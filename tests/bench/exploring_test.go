@@ -21,7 +21,7 @@ var (
 			"count(*)", "avg(delay)", "sum(distance)", "avg(distance)", "max(delay)", "sum(greatest(delay, 0))", "median(distance)",
 			"avg(CASE WHEN delay > 15 THEN 1 ELSE 0 END)",
 		},
-		filters: []string{"date >= $DAY", "origin = $ORIGIN", "destination = $ORIGIN", "distance > 300 + $N", "delay > $N / 10"},
+		filters: []string{"date >= $DAY", "origin = $ORIGIN", "destination = $ORIGIN", "distance > 300 + $N", "delay > $TENS"},
 	}
 	eventsVocabulary = vocabulary{
 		keys: []string{"country", "endpoint", "method", "status", "hour(time)", "date_trunc('day', time)", "shard"},
@@ -29,7 +29,7 @@ var (
 			"count(*)", "avg(latency)", "sum(bytes)", "sum(amount)", "max(latency)", "avg(amount)", "median(latency)",
 			"avg(CASE WHEN status >= 500 THEN 1 ELSE 0 END)",
 		},
-		filters: []string{"time >= $HOUR", "country = $COUNTRY", "endpoint = $ENDPOINT", "bytes > 300 + $N", "latency > 5 + $N / 10"},
+		filters: []string{"time >= $HOUR", "country = $COUNTRY", "endpoint = $ENDPOINT", "bytes > 300 + $N", "latency > 5 + $TENS"},
 	}
 	retailVocabulary = vocabulary{
 		keys: []string{
@@ -41,7 +41,7 @@ var (
 			"avg(CASE WHEN quantity < 0 THEN 1 ELSE 0 END)",
 		},
 		filters: []string{
-			"invoice_date >= $SINCE", "country = $MARKET", "stock_code = $PRODUCT", "quantity > $N / 10", "unit_price > $N / 100",
+			"invoice_date >= $SINCE", "country = $MARKET", "stock_code = $PRODUCT", "quantity > $TENS", "unit_price > $HUNDREDS",
 		},
 	}
 )
