@@ -64,8 +64,8 @@ func (t *table) KeptLeavers(ctx context.Context) (int64, error) {
 
 // Forget implements basetable.Leavers.
 func (t *table) Forget(ctx context.Context, upTo basetable.Batch) error {
-	t.copying.RLock()
-	defer t.copying.RUnlock()
+	t.copying.Lock()
+	defer t.copying.Unlock()
 	forgotten, err := readTerm[basetable.Batch](ctx, t, forgottenTerm)
 	if err != nil || forgotten >= upTo {
 		return err

@@ -11,6 +11,7 @@ import (
 	"github.com/stratad/stratad/internal/row"
 	"github.com/stretchr/testify/assert"
 	"github.com/stretchr/testify/require"
+	"golang.org/x/sync/errgroup"
 )
 
 func TestUpdatesFindRowsThatHaveMovedInTheFile(t *testing.T) {
@@ -57,5 +58,12 @@ tables: [{name: t, topic: t, key: id, columns: {id: bigint, %s: bigint}}]`, name
 		require.NoError(t, err)
 		assert.Equal(t, fmt.Sprint("2010 2010 ", 900*2+500*3+110*4+500*5), sums.Columns[0].Text(0))
 		assert.EqualValues(t, 2010, at.Rows)
+
+		// An erasure and a checkpoint may both forget the replaced rows.
+		var group errgroup.Group
+		for range 8 {
+			group.Go(func() error { return opened.Forget(ctx, at.Batch) })
+		}
+		require.NoError(t, group.Wait())
 	}
 }

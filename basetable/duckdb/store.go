@@ -26,7 +26,8 @@ type Store struct {
 	// writes is shared by transactions that write. A checkpoint fails beside one, and a forced one would hold up queries.
 	writes sync.RWMutex
 	// copying is held by Rewrite, which needs the leavers to bring its copy up to date. It is taken before writes.
-	copying sync.RWMutex
+	// Forget holds it too, since two at once would conflict.
+	copying sync.Mutex
 	// opened has the keys of the tables that may have readers, who count on their columns' types.
 	opened sync.Map
 }

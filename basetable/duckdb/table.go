@@ -19,8 +19,9 @@ type table struct {
 	// name is the table's key in the stratad schema, as an SQL string.
 	name string
 	// gone is the relation of its leavers.
-	gone            string
-	writes, copying *sync.RWMutex
+	gone    string
+	writes  *sync.RWMutex
+	copying *sync.Mutex
 
 	keyed bool
 	// def is for comparing keys.
