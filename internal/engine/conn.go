@@ -146,33 +146,28 @@ func whole(ctx context.Context) nextBatch {
 
 // Stream runs one statement and hands its rows to fn in order, in batches of bounded size.
 func (c *Conn) Stream(ctx context.Context, sql string, fn func(*row.Batch) error) error {
-	return inPieces(fn, fresh, c.streaming(ctx, sql))
+	read := func(next nextBatch) (*row.Batch, error) { return c.read(ctx, sql, duck.ExecutePreparedStreaming, next) }
+	return inPieces(read, keeping(fn))
 }
 
-func (c *Conn) streaming(ctx context.Context, sql string) func(nextBatch) (*row.Batch, error) {
-	return func(next nextBatch) (*row.Batch, error) { return c.read(ctx, sql, duck.ExecutePreparedStreaming, next) }
-}
-
-// fresh and emptied each return the batch that follows a full one.
-func fresh(b *row.Batch) *row.Batch { return row.NewBatch(b.Schema) }
-
-func emptied(b *row.Batch) *row.Batch {
-	b.Truncate(0)
-	return b
-}
-
-func inPieces(fn func(*row.Batch) error, after func(*row.Batch) *row.Batch, read func(nextBatch) (*row.Batch, error)) error {
+// inPieces hands each full batch to fn, which returns an empty one to go on with.
+func inPieces(read func(nextBatch) (*row.Batch, error), fn nextBatch) error {
 	last, err := read(func(b *row.Batch) (*row.Batch, error) {
 		if b.Len() < streamRows && b.Size() < streamBytes {
 			return b, nil
 		}
-		err := fn(b)
-		return after(b), err
+		return fn(b)
 	})
 	if err != nil || last.Len() == 0 {
 		return err
 	}
-	return fn(last)
+	_, err = fn(last)
+	return err
+}
+
+// keeping lets fn keep its batches.
+func keeping(fn func(*row.Batch) error) nextBatch {
+	return func(b *row.Batch) (*row.Batch, error) { return row.NewBatch(b.Schema), fn(b) }
 }
 
 type execution = func(duck.PreparedStatement, *duck.Result) duck.State

@@ -16,6 +16,7 @@ import (
 
 	duck "github.com/duckdb/duckdb-go-bindings"
 	"github.com/stratad/stratad/internal/row"
+	"golang.org/x/sync/errgroup"
 	"golang.org/x/sync/semaphore"
 )
 
@@ -237,15 +238,28 @@ func (db *DB) Read(
 // Stream runs one statement on any connection, as Conn.Stream does.
 func (db *DB) Stream(ctx context.Context, sql string, fn func(*row.Batch) error) error {
 	if db.isRemote(sql) {
-		return inPieces(fn, fresh, func(next nextBatch) (*row.Batch, error) { return db.remote.Read(ctx, sql, next) })
+		return inPieces(db.reading(ctx, sql), keeping(fn))
 	}
 	return db.With(func(c *Conn) error { return c.Stream(ctx, sql, fn) })
 }
 
-// Visit is Stream for a caller that keeps nothing of a batch, whose memory then serves for the next.
+func (db *DB) reading(ctx context.Context, sql string) func(nextBatch) (*row.Batch, error) {
+	return func(next nextBatch) (*row.Batch, error) { return db.Read(ctx, sql, next) }
+}
+
+// Visit is Stream for a caller that keeps nothing of a batch. It reads the next while fn has one, in two batches' memory.
 func (db *DB) Visit(ctx context.Context, sql string, fn func(*row.Batch) error) error {
-	if db.isRemote(sql) {
-		return db.Stream(ctx, sql, fn)
-	}
-	return db.With(func(c *Conn) error { return inPieces(fn, emptied, c.streaming(ctx, sql)) })
+	var visiting errgroup.Group
+	var visited *row.Batch
+	err := inPieces(db.reading(ctx, sql), func(full *row.Batch) (*row.Batch, error) {
+		if err := visiting.Wait(); err != nil {
+			return nil, err
+		}
+		visiting.Go(func() error { return fn(full) })
+		spare := cmp.Or(visited, row.NewBatch(full.Schema))
+		spare.Truncate(0)
+		visited = full
+		return spare, nil
+	})
+	return cmp.Or(visiting.Wait(), err)
 }
