@@ -177,6 +177,27 @@ func TestAKeyedTableKeepsTheLastRowThatAWriterSent(t *testing.T) {
 	}
 }
 
+func TestChangeEventsOfOneTimeKeepTheWritersOrder(t *testing.T) {
+	t.Parallel()
+	cluster, r := fake(t, "127.0.0.1:0")
+	r.Create(3)
+	r.Table = "key: id, envelope: debezium, columns: {id: int, x: int}"
+	client := kafka.NewClient(config.Kafka{Brokers: cluster.ListenAddrs()})
+	defer client.Reset()
+	writer, err := client.NewWriter(t.Context(), r.Topic)
+	require.NoError(t, err)
+	defer writer.Close()
+	var values [][]byte
+	for x := range 6000 {
+		values = append(values, fmt.Appendf(nil, `{"op":"u","ts_us":1700000000000000,"after":{"id":%d,"x":%d}}`, x%3000, x))
+	}
+	require.NoError(t, writer.Write(t.Context(), values))
+	r.Start()
+	awaitMessages(r, len(values))
+	assert.Equal(t, "3000", r.Values("SELECT min(x) FROM t"))
+	r.Expect(3000, 0)
+}
+
 func TestAWriteThatIsRetriedLandsOnce(t *testing.T) {
 	t.Parallel()
 	var armed atomic.Bool

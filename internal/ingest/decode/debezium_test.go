@@ -64,8 +64,13 @@ func TestATableWithAKeyTakesNoItemsOfAnArray(t *testing.T) {
 			"7", `{"id":7,"items":[]}`, "!"+remedy,
 			"7", `{"id":7,"items":{"sku":"a"}}`, "a|7",
 			"", `[{"id":7,"items":{"sku":"a"}},{"id":8,"items":{"sku":"b"}}]`, "a|7;b|8",
+			"", `{"id":7,"items":[{"sku":"a"}]}`, "!"+remedy,
 		)
 	}
+	expectChanges(t, configured(t, "rows_path: events, key: id, columns: {id: int}"), nil,
+		"", `{"events":[{"id":1},{"id":2}]}`, "1;2",
+		"7", `{"events":[{"id":1},{"id":2}]}`, "!"+remedy,
+	)
 }
 
 func TestADeleteByAColumnThatWasNotLoggedIsRejected(t *testing.T) {

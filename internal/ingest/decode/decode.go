@@ -20,6 +20,7 @@ import (
 	"context"
 	"errors"
 	"fmt"
+	"slices"
 
 	"github.com/stratad/stratad/config"
 	"github.com/stratad/stratad/internal/ingest/kafka"
@@ -105,6 +106,8 @@ func (d *Decoder) Message(ctx context.Context, m *kafka.Message, columns []row.C
 	case d.csv != nil:
 		rows, err = d.csv.decode(text, columns)
 	default:
+		// With no key and no parent's field, an array is only a batch of rows.
+		d.json.replaces = d.table.Keyed() && (len(m.Key) > 0 || slices.ContainsFunc(d.table.Columns, isParents))
 		rows, err = d.json.decode(text, columns)
 	}
 	if err != nil {
@@ -112,6 +115,8 @@ func (d *Decoder) Message(ctx context.Context, m *kafka.Message, columns []row.C
 	}
 	return rows, d.keys.fillOwn(ctx, m, columns, rows)
 }
+
+func isParents(c config.Column) bool { return c.From == config.FromMessage }
 
 // Decode is Message for a value alone.
 func (d *Decoder) Decode(ctx context.Context, value []byte, columns []row.Column) (rows int, err error) {

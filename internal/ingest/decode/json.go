@@ -25,9 +25,10 @@ type jsonFormat struct {
 	wrapper  *wrapper
 	envelope *envelope
 
-	keyed bool
-	marks *[]row.Mark
-	rows  int
+	// replaces is true where the message may be a later version of another.
+	replaces bool
+	marks    *[]row.Mark
+	rows     int
 }
 
 // level is an object that holds rows.
@@ -49,7 +50,6 @@ func newJSON(table config.Table, marks *[]row.Mark) *jsonFormat {
 		way = []string{"after"}
 	}
 	d := &jsonFormat{reader: reader{defs: table.Columns}, levels: make([]level, len(way)), marks: marks}
-	d.keyed = table.Keyed()
 	for k := range d.levels {
 		l := &d.levels[k]
 		l.way.path = strings.Join(way[:k], ".")
@@ -140,7 +140,7 @@ func (d *jsonFormat) each(k, i, depth int) int {
 	case d.at(i) == 'n':
 		return d.word(i, "null")
 	case d.at(i) == '[' && (k == len(d.levels) || len(d.levels[k].way.positions) == 0):
-		if d.keyed && k > 0 {
+		if d.replaces && k > 0 {
 			return d.fail(errKeyedItems)
 		}
 		i, more := d.open(i, depth)

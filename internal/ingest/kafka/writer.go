@@ -1,6 +1,7 @@
 package kafka
 
 import (
+	"bytes"
 	"context"
 	"fmt"
 	"time"
@@ -59,6 +60,10 @@ func (c *Client) NewWriter(ctx context.Context, topic string) (*Writer, error) {
 
 // Write returns once every replica has the messages. After an error, some of them may be there.
 func (w *Writer) Write(ctx context.Context, values [][]byte) error {
+	// A change event's own time takes the place of ours, so only one partition keeps the order of those that tie.
+	if len(values) > 0 && bytes.Contains(values[0], []byte(`"ts_us"`)) {
+		w.partitions = 1
+	}
 	records, stamp := make([]*kgo.Record, len(values)), time.Now().Truncate(time.Millisecond)
 	for i, value := range values {
 		if i > 0 && w.sent%runMessages == 0 {
