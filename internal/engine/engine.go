@@ -6,6 +6,7 @@
 package engine
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -247,7 +248,8 @@ func (db *DB) reading(ctx context.Context, sql string) func(nextBatch) (*row.Bat
 	return func(next nextBatch) (*row.Batch, error) { return db.Read(ctx, sql, next) }
 }
 
-// Visit is Stream for a caller that keeps nothing of a batch. It reads the next while fn has one, in two batches' memory.
+// Visit is Stream for a caller that keeps nothing of a batch.
+// It reads the next while fn has one, in two batches' memory.
 func (db *DB) Visit(ctx context.Context, sql string, fn func(*row.Batch) error) error {
 	var visiting errgroup.Group
 	var visited *row.Batch

@@ -18,6 +18,7 @@ const (
 	Truncated
 	// Unchanged keeps the stored value of one column, which is NULL in the row. A row may have several.
 	Unchanged
-	// Moved follows a Deleted row whose key has changed, and has the new key. Unchanged then keeps the old key's values.
+	// Moved follows a Deleted row whose key has changed, and has the new key.
+	// Unchanged then keeps the old key's values.
 	Moved
 )

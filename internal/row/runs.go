@@ -2,7 +2,8 @@ package row
 
 import "slices"
 
-// Runs sorts rows by their group, at a cost that follows the rows and not the number of groups. It does so only when asked for them.
+// Runs sorts rows by their group, at a cost that follows the rows and not the number of groups.
+// It does so only when asked for them.
 type Runs struct {
 	groupOf []int32 // by row
 	count   int

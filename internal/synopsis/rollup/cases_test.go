@@ -8,6 +8,7 @@ import (
 	"github.com/stratad/stratad/internal/query/answer"
 	"github.com/stratad/stratad/internal/testutil/testbed"
 	"github.com/stretchr/testify/assert"
+	"github.com/stretchr/testify/require"
 )
 
 func TestADistinctCountIsTheSameOverAnyRangeThatHoldsItsRows(t *testing.T) {
@@ -122,12 +123,22 @@ rollups: [{name: banded, table: hits, group_by: [page, "least(ms // 10, 50) AS b
 	bed.Load("hits", `SELECT 'p' || i % 3 AS page, nullif(i % 700, 9) AS ms FROM range(5000) t(i)`)
 	// The last band has NULLs beside its values.
 	for filter, route := range map[string]answer.Kind{
-		"ms < 200": answer.Rollup, "ms BETWEEN 30 AND 119 AND page = 'p1'": answer.Rollup, "ms < 40 OR (page = 'p2' AND ms < 90)": answer.Rollup,
-		"ms > 699": answer.Rollup, "ms < 205": answer.Base, "ms >= 200": answer.Base, "ms IS NULL": answer.Base, "ms IS NOT NULL": answer.Base,
+		"ms < 200": answer.Rollup, "ms BETWEEN 30 AND 119 AND page = 'p1'": answer.Rollup,
+		"ms < 40 OR (page = 'p2' AND ms < 90)": answer.Rollup,
+		"ms > 699":                             answer.Rollup, "ms < 205": answer.Base, "ms >= 200": answer.Base,
+		"ms IS NULL": answer.Base, "ms IS NOT NULL": answer.Base,
 	} {
 		sql := "SELECT page, count(*), sum(ms) FROM hits WHERE " + filter + " GROUP BY 1"
 		a := bed.Ask(sql)
 		assert.Equal(t, route, a.Route.Kind, "%s: %s", filter, a.Route.Reason)
 		assert.ElementsMatch(t, testbed.Lines(bed.Truth(t.Context(), sql)), testbed.Lines(a), filter)
 	}
+}
+
+func TestARollupOfNoColumnIsBuiltFromRowsThatAreThere(t *testing.T) {
+	bed := visitsBed(t, visits)
+	require.NoError(t, bed.Reconfigure(visits+"\n  - {name: whole, table: visits, group_by: []}"))
+	bed.Settle()
+	assert.Equal(t, []string{"4320"}, testbed.Lines(bed.Ask("SELECT count(*) FROM whole")))
+	assert.Empty(t, bed.Differences())
 }

@@ -109,7 +109,8 @@ const (
 	all
 )
 
-// conditions returns a term for each part, which gives its verdict. Only a range of a column that is cut can pass some rows.
+// conditions returns a term for each part, which gives its verdict.
+// Only a range of a column that is cut can pass some rows.
 func (q *Query) conditions(parts []*ast.Expr) (terms []*term, err error) {
 	literal := func(v verdict) *ast.Expr { return &ast.Expr{Kind: ast.Number, Name: fmt.Sprint(v)} }
 	for _, part := range parts {
@@ -118,7 +119,8 @@ func (q *Query) conditions(parts []*ast.Expr) (terms []*term, err error) {
 			args[0] = covered
 		} else {
 			d := q.set.Decide(part)
-			lacking := slices.ContainsFunc(q.set.Match([]*ast.Expr{part}).Missing, func(column string) bool { return !q.cuts(column) })
+			missing := q.set.Match([]*ast.Expr{part}).Missing
+			lacking := slices.ContainsFunc(missing, func(column string) bool { return !q.cuts(column) })
 			if lacking || (d.All == ast.False && d.None == ast.False) {
 				return nil, q.uncovered(part)
 			}

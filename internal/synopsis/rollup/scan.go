@@ -45,7 +45,8 @@ func (l *live) takeAll(ctx context.Context, base basetable.Reader, upTo basetabl
 		*l = *l.def.newLive(l.limit) // a fold counts the rows on which an expression fails
 	}
 	sql := "SELECT " + ast.Idents(l.def.neededColumns()) + " FROM " + base.Relation(upTo, []string{row.PriorityColumn})
-	if err := l.takeRows(ctx, func(fn func(*row.Batch) error) error { return local.db.Visit(ctx, sql, fn) }); err != nil {
+	visit := func(fn func(*row.Batch) error) error { return l.def.Base.Visit(ctx, sql, fn) }
+	if err := l.takeRows(ctx, visit); err != nil {
 		return err
 	}
 	l.RowsSeen, l.BytesSeen = 0, 0
@@ -75,6 +76,9 @@ func (d *Definition) neededColumns() []string {
 			}
 			needed = append(needed, set.Expr(i).Expr.Columns()...)
 		}
+	}
+	if len(needed) == 0 {
+		return []string{row.PriorityColumn} // its rows must still be counted
 	}
 	return slices.DeleteFunc(all, func(name string) bool { return !slices.Contains(needed, name) })
 }
@@ -135,7 +139,9 @@ func (l *live) sketchFrom(rows int) error {
 	if u := l.unsketched; u != nil && len(u.groups) >= rows {
 		l.runs.Reset(u.groups, l.index.count)
 		for k, items := range u.items {
-			l.def.withBuilder(k, func(builder sketch.Builder) { l.sketchBytes += extend(&l.sketches[k], builder, items, &l.runs) })
+			l.def.withBuilder(k, func(builder sketch.Builder) {
+				l.sketchBytes += extend(&l.sketches[k], builder, items, &l.runs)
+			})
 			u.items[k] = items[:0]
 		}
 		u.groups = u.groups[:0]

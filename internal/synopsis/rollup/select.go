@@ -76,7 +76,7 @@ func (q *Query) selectGroups() error {
 	}
 	q.skipsEdges = true
 	if q.edgeRows > max(CheapEdgeRows, wholeRows/edgeCost) && !q.scope.Alone {
-		return fmt.Errorf("too many of the rows are in buckets of %s that the filter cuts through", q.set.Names()[q.cut])
+		return fmt.Errorf("too many rows are in buckets of %s that the filter cuts through", q.set.Names()[q.cut])
 	}
 	return nil
 }

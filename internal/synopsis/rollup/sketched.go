@@ -71,7 +71,9 @@ func (m *sketched) absorb(other measure, into []int32, n int) {
 func (m *sketched) add(values *row.Column, into []int32, n int) {
 	m.ofEdges.grow(n)
 	m.runs.Reset(into, n)
-	m.Definition.withBuilder(m.column, func(builder sketch.Builder) { extend(&m.ofEdges, builder, builder.Items(values), &m.runs) })
+	m.Definition.withBuilder(m.column, func(builder sketch.Builder) {
+		extend(&m.ofEdges, builder, builder.Items(values), &m.runs)
+	})
 }
 
 // sketchesPerWorker is as many as are worth a goroutine.

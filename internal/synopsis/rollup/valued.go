@@ -128,7 +128,9 @@ func (m *valued) absorb(other measure, into []int32, n int) {
 	m.grow(n)
 	for i, count := range o.counts {
 		to := into[i]
-		m.counts[to], m.integers[to], m.floats[to] = m.counts[to]+count, m.integers[to].Add(o.integers[i]), m.floats[to]+o.floats[i]
+		m.counts[to] += count
+		m.floats[to] += o.floats[i]
+		m.integers[to] = m.integers[to].Add(o.integers[i])
 	}
 	for i, e := range m.extremes {
 		entries, groups := o.extremes[i].found()
@@ -158,7 +160,8 @@ func (m *valued) settle(o *operand, n int) {
 }
 
 func (m *valued) noteDistinct(values *row.Column, w weighed) {
-	m.distinct.Assign([]row.Column{row.Of(row.Int32.Type(), w.into), values.Take(w.entries)}, nil, make([]int32, len(w.into)))
+	columns := []row.Column{row.Of(row.Int32.Type(), w.into), values.Take(w.entries)}
+	m.distinct.Assign(columns, nil, make([]int32, len(w.into)))
 }
 
 func (m *valued) read(_ context.Context, n int) (results []result, err error) {

@@ -87,7 +87,8 @@ func (b Bands) key() string {
 // mostBandings bounds the kinds of bands that one table is known to need.
 const mostBandings = 200
 
-// bandsLike returns the workload's bands that serve for some others, which it may have widened. It is nil if there is no room.
+// bandsLike returns the workload's bands that serve for some others, which it may have widened.
+// It is nil if there is no room.
 func (w *Workload) bandsLike(b Bands) *Bands {
 	i := slices.IndexFunc(w.bandings, func(known *Bands) bool {
 		return known.Column == b.Column && known.with(b).digits() <= max(known.digits(), b.digits(), commonDigits)

@@ -68,7 +68,8 @@ type proposer struct {
 
 // Candidates returns those that are built, and the new ones that demands have asked for at least so many times.
 func (w *Workload) Candidates(now time.Time, t Table, leastAsked int) []Candidate {
-	p := &proposer{Workload: w, now: now, of: t, leastAsked: leastAsked, demands: w.sorted(), byName: map[string]Candidate{}, tried: map[string]bool{}}
+	p := &proposer{Workload: w, now: now, of: t, leastAsked: leastAsked, demands: w.sorted()}
+	p.byName, p.tried = map[string]Candidate{}, map[string]bool{}
 	for _, d := range p.demands {
 		d.lifted = d.shape.needs(&t)
 		if d.strata != nil {
@@ -130,6 +131,13 @@ func (p *proposer) rollupOf(n *needs) Spec {
 
 // fits reports whether a rollup of some needs, less their sketches, would be small enough.
 func (p *proposer) fits(n *needs) bool {
+	banded := map[string]bool{}
+	for _, t := range n.keys {
+		if t.bands != nil && banded[t.bands.Column] {
+			return false // a rollup goes by one kind of bands for each column
+		}
+		banded[t.columns[0]] = banded[t.columns[0]] || t.bands != nil
+	}
 	c := Candidate{Spec: Spec{Keys: n.groupBy(), Totals: names(n.totals)}}
 	c.sizeRollup(p.of)
 	return c.Bytes > 0

@@ -26,7 +26,8 @@ const clearlyLess = 0.85
 // One part in growingRoom of the budgets is for what is built to grow into.
 const growingRoom = 12
 
-// foreseenPayback is how many times more a saving must be, where it is a forecast. Else each few new queries would start a build.
+// foreseenPayback is how many times more a saving must be, where it is a forecast.
+// Else each few new queries would start a build.
 const foreseenPayback = 6
 
 // Choice is a candidate that is kept, and the demands that it is kept for.

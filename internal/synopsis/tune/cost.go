@@ -25,7 +25,8 @@ const (
 	rollupBuilding, keyBuilding, totalBuilding = 5 * time.Nanosecond, 4 * time.Nanosecond, 2 * time.Nanosecond
 	sketchBuilding, sampleBuilding             = 8 * time.Nanosecond, 300 * time.Nanosecond
 	groupBuilding                              = 5 * time.Microsecond
-	// With fewer rows for each group than engineReduction it is quicker to fold them all, at foldedBuilding times the cost.
+	// With fewer rows for each group than engineReduction it is quicker to fold them all, at
+	// foldedBuilding times the cost.
 	engineReduction, foldedBuilding = 50, 4
 )
 

@@ -10,7 +10,8 @@
 // [Workload.Candidates] proposes a rollup for each set of keys that demands repeat, and for unions of those sets.
 // A union serves several shapes, and also the queries to come that mix the same columns in other ways.
 // Where many queries come only once, such mixes are made up and counted as demands too. A column of many values that is
-// only compared with round limits is cut into [Bands]. The demands that would still need too many groups get a sample instead.
+// only compared with round limits is cut into [Bands].
+// The demands that would still need too many groups get a sample instead.
 //
 // [Choose] then takes candidates one by one, each time the one that saves most waiting for its part of the
 // two budgets: memory, and the time that folding a row adds to ingest. What is built stays unless another set

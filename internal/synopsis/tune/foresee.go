@@ -39,7 +39,8 @@ func foreseen(demands []*demand, now time.Time, t *Table) (mixed []*demand) {
 	return mixed
 }
 
-// pick draws one of the demands. A draw gives the same one as they grow, unless it gives a new one, so the choice is steady.
+// pick draws one of the demands.
+// A draw gives the same one as they grow, unless it gives a new one, so the choice is steady.
 func pick(demands []*demand, draw int) *demand {
 	lot := func(d *demand) uint64 { return rand.NewPCG(uint64(draw), d.number).Uint64() }
 	return slices.MinFunc(demands, func(a, b *demand) int { return cmp.Compare(lot(a), lot(b)) })

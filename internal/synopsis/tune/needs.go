@@ -92,7 +92,8 @@ func (n *needs) simplify() {
 
 var maskSeed = maphash.MakeSeed()
 
-// columnMask has a bit for each column of the keys and buckets, and its lowest. It rules out most pairs of needs at once.
+// columnMask has a bit for each column of the keys and buckets, and its lowest.
+// It rules out most pairs of needs at once.
 func (n *needs) columnMask() uint64 {
 	if n.mask == 0 {
 		n.mask = 1

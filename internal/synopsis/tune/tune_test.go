@@ -55,9 +55,8 @@ func (s *site) scanFrom(limit, times int, group, filtered string) {
 	}
 }
 
-// choose builds what is chosen, and returns the kind and the keys of each.
-func (s *site) choose(t *testing.T) (chosen []string) {
-	choices := Choose(s.Candidates(s.now, Table{
+func (s *site) table() Table {
+	return Table{
 		Rows: tableRows, RowBytes: 40, MostBytes: s.budget.Bytes, Built: s.built, Unfit: func(string) bool { return false },
 		Count: func(columns []string) (int64, bool) {
 			count := int64(1)
@@ -67,7 +66,12 @@ func (s *site) choose(t *testing.T) (chosen []string) {
 			}
 			return count, true
 		},
-	}, 2), s.budget)
+	}
+}
+
+// choose builds what is chosen, and returns the kind and the keys of each.
+func (s *site) choose(t *testing.T) (chosen []string) {
+	choices := Choose(s.Candidates(s.now, s.table(), 2), s.budget)
 	var bytes int64
 	var folding time.Duration
 	s.built = nil
@@ -102,9 +106,21 @@ func TestRoundLimitsOnManyValuesGetBands(t *testing.T) {
 	assert.Equal(t, []string{"kind", "shop"}, s.built[1-banded].Keys, "a column of few values is a key as it is")
 }
 
+func TestNoRollupHasTwoKindsOfBandsOfOneColumn(t *testing.T) {
+	s := newSite(2e9, 700)
+	s.scanFrom(1001, 4, "kind", "price")
+	s.scanFrom(5e7, 1, "kind", "price")
+	s.scanFrom(6e7, 1, "kind", "price")
+	for _, c := range s.Candidates(s.now, s.table(), 2) {
+		assert.LessOrEqual(t, len(c.Bands), 1, c.Keys)
+	}
+	assert.Len(t, s.bandings, 2)
+}
+
 func TestTheBandsOfALimit(t *testing.T) {
 	for limit, want := range map[string][2]int{
-		"0": {1, 0}, "15": {2, 0}, "-15.5": {2, -1}, "1000": {4, 3}, "0.025": {-1, -3}, "99.99": {2, -2}, "123.45": {}, "1e300": {},
+		"0": {1, 0}, "15": {2, 0}, "-15.5": {2, -1}, "1000": {4, 3},
+		"0.025": {-1, -3}, "99.99": {2, -2}, "123.45": {}, "1e300": {},
 	} {
 		b, ok := bandsFor("price", false, &ast.Expr{Kind: ast.Number, Name: limit})
 		assert.Equal(t, want, [2]int{b.Top, b.Step}, limit)
