@@ -127,17 +127,23 @@ func (s *suite) timeProjections(askings []asking) {
 	s.against("The same against ClickHouse with six hand-made projections", askings, projected)
 }
 
-// stopAfterIngest measures ingest with all that the daemon has built, and then on the same table with nothing.
+// stopAfterIngest measures ingest with all that the daemon has built, and on the same table with nothing.
+// The two take turns, since a shared machine's speed drifts.
 func (d *server) stopAfterIngest(builtFor string) {
-	s, lots := d.s, d.s.round(d.work, 10)
 	d.awaitChoice()
-	with := d.ingestOf(lots).cpu
-	d.stop()
-	plain := d.work
+	s, plain := d.s, d.work
 	plain.auto = false
 	bare := s.serve(plain, s.bare(plain), "")
 	defer bare.stop()
-	without := bare.ingestOf(lots).cpu
+	defer d.stop()
+	seconds := map[*server]float64{}
+	for round, turns := range [][]*server{{d, bare}, {bare, d}} {
+		lots := s.round(plain, 10+round)
+		for _, daemon := range turns {
+			seconds[daemon] += 1 / daemon.ingestOf(lots).cpu / 2
+		}
+	}
+	with, without := 1/seconds[d], 1/seconds[bare]
 	s.atLeast(0.6, with/without, "Ingest with all that was built for "+builtFor+", against nothing built", perCPUSecond(with, without))
 }
 

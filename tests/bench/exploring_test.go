@@ -82,8 +82,11 @@ func (s *suite) autoExploring() {
 		d := s.undeclared(w)
 		var askings []asking
 		for n, q := range w.exploring.explorations(count, *seedFlag) {
-			askings = append(askings, d.put(q, n))
 			time.Sleep(thinking)
+			askings = append(askings, d.put(q, n))
+			if n >= warming {
+				askings[n].pause = thinking
+			}
 		}
 		d.annotate(askings)
 		d.listBuilt("What the daemon built for exploring " + w.name)

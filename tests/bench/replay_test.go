@@ -33,6 +33,8 @@ type asking struct {
 	n    int
 	rows [][][]byte
 	took [peerKinds]time.Duration
+	// pause is the rest that stratad had before it, and that the peers get. An idle machine is slower to start.
+	pause time.Duration
 	// These come from the query log.
 	route, reason string
 	batch         int64
@@ -104,6 +106,7 @@ func (p *duckPeer) insert(messages [][]byte) {
 
 // replay times DuckDB on a query, and holds our answer to the promise. Wrong groups or rows fail the run.
 func (p *duckPeer) replay(a *asking) {
+	time.Sleep(a.pause)
 	started := time.Now()
 	truth := p.query(a.sql(p.table, a.n))
 	a.took[plainDuckDB] = time.Since(started)
@@ -150,6 +153,7 @@ func (s *suite) timeClickHouse(w work, askings []asking) {
 	peer := s.clickHouseOf(w, "plain")
 	peer.run("Native", "SELECT * FROM peer."+w.name+" WHERE NOT ignore(*) FORMAT Null")
 	for i, a := range askings {
+		time.Sleep(a.pause)
 		askings[i].took[plainClickHouse] = peer.run("Native", a.sql("peer."+w.name, a.n)).Wall
 	}
 }

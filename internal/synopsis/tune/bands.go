@@ -57,6 +57,12 @@ func bandsFor(column string, whole bool, limit *ast.Expr) (Bands, bool) {
 
 func (b Bands) digits() int { return b.Top - b.Step }
 
+// roomy leaves room for larger limits, where that costs few bands.
+func (b Bands) roomy() Bands {
+	b.Top = max(b.Top, b.Step+leastDigits)
+	return b
+}
+
 func (b Bands) with(other Bands) Bands {
 	b.Top, b.Step, b.Reach = max(b.Top, other.Top), min(b.Step, other.Step), max(b.Reach, other.Reach)
 	return b
@@ -100,7 +106,6 @@ func (w *Workload) bandsLike(b Bands) *Bands {
 	case len(w.bandings) == mostBandings:
 		return nil
 	}
-	b.Top = max(b.Top, b.Step+leastDigits)
 	w.bandings = append(w.bandings, &b)
 	return &b
 }

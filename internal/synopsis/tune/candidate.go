@@ -262,8 +262,22 @@ func (p *proposer) candidate(s Spec, name string, built *Built) Candidate {
 		}
 		c.Serves = append(c.Serves, service)
 	}
-	c.Foreseen = p.exploring || !slices.ContainsFunc(c.Serves, func(s Service) bool { return s.Asked > 1 })
+	repeated := slices.ContainsFunc(c.Serves, func(s Service) bool { return s.Asked > 1 })
+	c.Foreseen = p.exploring || !repeated
+	if !p.exploring && !repeated && built == nil && p.leastAsked > 1 && c.rash() {
+		c.Bytes = 0
+	}
 	return c
+}
+
+// rash reports whether queries that have each come once are too little to go by. One limit does not tell which
+// bands the next will need, and a long build holds up all that are chosen after it.
+func (c *Candidate) rash() bool {
+	var scans time.Duration
+	for _, s := range c.Serves {
+		scans += s.Scan
+	}
+	return c.Bands != nil || (c.Rollup && !c.FewGroups && scans < c.Building)
 }
 
 // sampleAnswer returns the time of a demand's mean wait with a sample: by the share of its queries that it has left to scan, once that is known.

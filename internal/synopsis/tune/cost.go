@@ -27,7 +27,7 @@ const (
 	groupBuilding                              = 5 * time.Microsecond
 	// With fewer rows for each group than engineReduction it is quicker to fold them all, at
 	// foldedBuilding times the cost.
-	engineReduction, foldedBuilding = 50, 4
+	engineReduction, foldedBuilding = 50, 6
 )
 
 // What answering a query takes, roughly.
@@ -61,7 +61,7 @@ const groupBytes, keyBytes, totalBytes, sketchBytes = 32, 8, 40, 40
 const SampledRowBytes = 28
 
 // FoldingBudget returns how much may be added to the ingest of a row with so many columns: about two thirds again.
-func FoldingBudget(columns int) time.Duration { return time.Duration(420 + 60*columns) }
+func FoldingBudget(columns int) time.Duration { return time.Duration(330 + 90*columns) }
 
 func (s Spec) sketches() int { return len(s.Distinct) + len(s.Quantiles) }
 

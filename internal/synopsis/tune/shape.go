@@ -29,13 +29,13 @@ func (s *shape) needs(t *Table) *needs {
 	}
 	for column, bands := range s.ranges {
 		own := newTerm([]string{column}, 0)
-		if bands == nil || t == nil || !t.worthBanding(*bands) {
+		if bands == nil || t == nil || !t.worthBanding(bands.roomy()) {
 			n.keys[ast.Name(column)] = own
 			continue
 		}
 		n.totals[column] = own // the rollup tells a band's ends by them
-		own.bands = new(*bands)
-		n.keys[bands.key()] = own
+		own.bands = new(bands.roomy())
+		n.keys[own.bands.key()] = own
 	}
 	return n.withValuesOf(s.values)
 }
