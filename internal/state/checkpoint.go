@@ -154,6 +154,12 @@ func (s *Store) Load(name string) (Header, Content, error) {
 	return m.Header, content, nil
 }
 
+// Lacks reports whether a name surely has no checkpoint.
+func (s *Store) Lacks(name string) bool {
+	_, err := s.manifest(name)
+	return errors.Is(err, ErrNoCheckpoint)
+}
+
 // Drop deletes a name's checkpoint. Its parts go with the next Save.
 func (s *Store) Drop(name string) error {
 	if err := s.reserve(0); err != nil {

@@ -129,6 +129,9 @@ func (k *Keeper) conclude(ctx context.Context, j *job, at basetable.Position, st
 }
 
 func (k *Keeper) restore(ctx context.Context, m *member, at basetable.Position) error {
+	if k.store.Lacks(k.checkpointName(m.def)) {
+		return state.ErrNoCheckpoint // and need not wait while others are saved
+	}
 	k.saving.Lock() // a save drops the parts that it replaces
 	header, content, err := k.store.Load(k.checkpointName(m.def))
 	k.saving.Unlock()

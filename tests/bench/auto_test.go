@@ -28,8 +28,11 @@ func (s *suite) autoDashboards() {
 
 // refresh asks a work's panels so many times.
 func (d *server) refresh(times int) (askings []asking) {
-	for n, started := 0, time.Now(); n < times; n++ {
-		time.Sleep(time.Until(started.Add(time.Duration(n) * refreshEvery)))
+	var next time.Time
+	for n := range times {
+		// One that is late is not made up for by a burst.
+		time.Sleep(time.Until(next))
+		next = time.Now().Add(refreshEvery)
 		for _, q := range d.work.panels {
 			askings = append(askings, d.put(q, n))
 		}
