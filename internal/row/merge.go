@@ -49,6 +49,7 @@ type Regrouping struct {
 func (t *Totals) Regroup(column int) *Regrouping { return &Regrouping{from: t, column: column} }
 
 func (r *Regrouping) grow(n int) {
+	r.merged = slices.Grow(r.merged, max(n-len(r.merged), 0))
 	for len(r.merged) < n {
 		r.merged = append(r.merged, total{min: math.MaxInt64, max: math.MinInt64})
 	}

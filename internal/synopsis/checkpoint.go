@@ -35,8 +35,8 @@ func (k *Keeper) keepCheckpointing(ctx context.Context, every time.Duration) {
 		if err := k.Checkpoint(); err != nil {
 			k.log.Warn("cannot checkpoint; a restart will take longer", zap.Error(err))
 		}
-		// Large checkpoints come less often, so that they take a tenth of the time at most.
-		wait = max(every, 9*time.Since(started))
+		// Large checkpoints come less often, so that they take a thirtieth of the time at most.
+		wait = max(every, 29*time.Since(started))
 	}
 }
 

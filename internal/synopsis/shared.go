@@ -10,7 +10,7 @@ import (
 // They have many keys and totals in common, so the first does that work for all. Nobody may change a result.
 type Shared map[sharedKey]Values
 
-// Values is an expression's value for each row, or, where Codes is set, its distinct values and each row's among them.
+// Values is an expression's value for each row. Where Codes is set, the rows are in classes, and it has theirs.
 type Values struct {
 	row.Column
 	Codes []int32

@@ -111,9 +111,7 @@ func (l *live) unexpired(ctx context.Context, now time.Time) ([]int32, error) {
 	if d.bucketed() {
 		// A bucket goes whole, so the one that the cutoff falls in stays.
 		if outlives {
-			b := &row.Batch{}
-			b.Add(d.time.Name, column)
-			codes, err := d.evaluate(ctx, l.def.Engine, b)
+			codes, err := d.bucketsOf(ctx, l.def.Engine, column)
 			if err != nil {
 				return nil, err
 			}

@@ -2,6 +2,7 @@ package rollup
 
 import (
 	"context"
+	"fmt"
 	"math"
 
 	"github.com/stratad/stratad/internal/engine"
@@ -41,9 +42,10 @@ func (d *dictionary) bucketed() bool { return d.time.Name != "" }
 // dimension gives rows their codes.
 type dimension struct {
 	dictionary
-	set   qcs.Set
-	index *row.KeyIndex
-	// step is a time in which the bucket cannot change. Only one row of each new step goes to the engine.
+	set    qcs.Set
+	schema row.Schema
+	index  *row.KeyIndex
+	// step is a time in which the bucket cannot change. Only one time of each new step goes to the engine.
 	step   int64
 	byStep map[int64]int32
 }
@@ -55,7 +57,8 @@ const (
 
 func newDimension(set qcs.Set, schema row.Schema) *dimension {
 	t := set.Expr(0).Type
-	d := &dimension{dictionary: dictionary{values: row.Column{Type: t}}, set: set, index: row.NewKeyIndex([]row.Type{t}, math.MaxInt32)}
+	d := &dimension{dictionary: dictionary{values: row.Column{Type: t}}, set: set, schema: schema}
+	d.index = row.NewKeyIndex([]row.Type{t}, math.MaxInt32)
 	if column, seconds, ok := set.Buckets(0); ok {
 		d.time, d.step, d.byStep = schema[schema.Index(column)], seconds*1e6, map[int64]int32{}
 	}
@@ -72,11 +75,23 @@ func (d *dimension) intern(values row.Column, skip []bool) []int32 {
 	return codes
 }
 
-// assign returns the rows' codes, with row.NoKey where the expression fails.
-func (d *dimension) assign(ctx context.Context, db *engine.DB, b *row.Batch) ([]int32, error) {
+// assign writes the rows' codes, with row.NoKey where the expression fails.
+func (d *dimension) assign(ctx context.Context, db *engine.DB, b *row.Batch, codes []int32) error {
+	distinguish := d.distinctValues
 	if d.bucketed() {
-		return d.assignBuckets(ctx, db, b)
+		distinguish = d.distinctSteps
 	}
+	known, of, err := distinguish(ctx, db, b)
+	// A row that fails has row.NoKey, which is -1.
+	known = append([]int32{row.NoKey}, known...)
+	for i, value := range of {
+		codes[i] = known[value+1]
+	}
+	return err
+}
+
+// distinctValues returns the codes of the values that the rows have, and each row's place among those.
+func (d *dimension) distinctValues(ctx context.Context, db *engine.DB, b *row.Batch) (codes, of []int32, err error) {
 	own, err := synopsis.Once(ctx, b, "codes of "+d.set.Expr(0).SQL, func() (synopsis.Values, error) {
 		values, failed, err := evaluate(ctx, db, d.set, b)
 		if err != nil {
@@ -87,18 +102,21 @@ func (d *dimension) assign(ctx context.Context, db *engine.DB, b *row.Batch) ([]
 		return synopsis.Values{Column: index.Keys()[0], Codes: codes}, nil
 	})
 	if err != nil {
-		return nil, err
+		return nil, nil, err
 	}
-	// A row that fails has row.NoKey, which is -1.
-	known, codes := append([]int32{row.NoKey}, d.intern(own.Column, nil)...), make([]int32, b.Len())
-	for i, code := range own.Codes {
-		codes[i] = known[code+1]
-	}
-	return codes, nil
+	return d.intern(own.Column, nil), own.Codes, nil
 }
 
-func (d *dimension) evaluate(ctx context.Context, db *engine.DB, b *row.Batch) ([]int32, error) {
-	values, failed, err := evaluate(ctx, db, d.set, b)
+// bucketsOf returns the codes of some times.
+func (d *dimension) bucketsOf(ctx context.Context, db *engine.DB, times row.Column) ([]int32, error) {
+	b := row.NewBatch(d.schema.Prioritised())
+	for i := range b.Columns {
+		for range times.Len() {
+			b.Columns[i].AppendNull()
+		}
+	}
+	*b.Column(d.time.Name) = times
+	values, failed, err := compute(ctx, db, d.set, b)
 	if err != nil {
 		return nil, err
 	}
@@ -131,60 +149,72 @@ func compute(ctx context.Context, db *engine.DB, set qcs.Set, b *row.Batch) (val
 	return columns[0], failed, nil
 }
 
-func (d *dimension) assignBuckets(ctx context.Context, db *engine.DB, b *row.Batch) ([]int32, error) {
+// distinctSteps returns the codes of the steps that the rows' times fall in, and each row's place among those.
+func (d *dimension) distinctSteps(ctx context.Context, db *engine.DB, b *row.Batch) (codes, of []int32, err error) {
 	if len(d.byStep) > mostSteps {
 		clear(d.byStep)
 	}
-	steps, firstRows, spans, stepOf := d.findSteps(b.Column(d.time.Name))
-	var unknown, rows []int32
-	for i, step := range steps {
-		if _, ok := d.byStep[step]; !ok {
-			unknown, rows = append(unknown, int32(i)), append(rows, firstRows[i])
+	own, _ := synopsis.Once(ctx, b, fmt.Sprint("steps of ", d.time.Name, " by ", d.step), func() (synopsis.Values, error) {
+		return d.findSteps(b.Column(d.time.Name)), nil
+	})
+	ends := micros(&own.Column)
+	spanOf := func(i int32) span { return span{ends[2*i], ends[2*i+1], !own.IsNull(int(2 * i))} }
+	var unknown, firsts []int32
+	for i := range int32(len(ends) / 2) {
+		if _, ok := d.byStep[d.stepOf(spanOf(i))]; !ok {
+			unknown, firsts = append(unknown, i), append(firsts, 2*i)
 		}
 	}
 	if unknown != nil {
-		codes, err := d.evaluate(ctx, db, b.Take(rows))
-		if err != nil {
-			return nil, err
+		if codes, err = d.bucketsOf(ctx, db, own.Take(firsts)); err != nil {
+			return nil, nil, err
 		}
 		for k, i := range unknown {
-			d.byStep[steps[i]] = codes[k]
+			d.byStep[d.stepOf(spanOf(i))] = codes[k]
 		}
 	}
-	codes := make([]int32, len(steps))
-	for i, step := range steps {
-		if codes[i] = d.byStep[step]; codes[i] != row.NoKey {
-			d.widen(codes[i], spans[i])
+	codes = make([]int32, len(ends)/2)
+	for i := range int32(len(codes)) {
+		if codes[i] = d.byStep[d.stepOf(spanOf(i))]; codes[i] != row.NoKey {
+			d.widen(codes[i], spanOf(i))
 		}
 	}
-	return gather(stepOf[:0], codes, stepOf), nil
+	return codes, own.Codes, nil
 }
 
 func (d *dimension) widen(code int32, by span) { *d.spans.edit(code) = d.spans.at(code).with(by) }
 
-// findSteps returns the steps that the times fall in, each with its first row and its span, and which of them each row is in.
-func (d *dimension) findSteps(times *row.Column) (steps []int64, firstRows []int32, spans []span, stepOf []int32) {
-	const nullStep = math.MinInt64
+// stepOf returns the start of the step that a span lies in.
+func (d *dimension) stepOf(s span) int64 {
+	if !s.seen {
+		return math.MinInt64
+	}
+	return s.first - (s.first%d.step+d.step)%d.step
+}
+
+// findSteps returns the first and the last time of each step that the times fall in, and which step each row is in.
+func (d *dimension) findSteps(times *row.Column) synopsis.Values {
 	numbers, current := map[int64]int32{}, int32(-1)
-	stepOf = make([]int32, times.Len())
-	var start int64 // of the current step
-	for i, t := range micros(times) {
-		if null := times.IsNull(i); null || current < 0 || !spans[current].seen || uint64(t-start) >= uint64(d.step) {
-			start = t - (t%d.step+d.step)%d.step
-			step := start
-			if null {
-				step = nullStep
-			}
+	stepOf, all := make([]int32, times.Len()), micros(times)
+	var ends []int32 // rows
+	var start int64  // of the current step
+	seen := false
+	for i, t := range all {
+		if null := times.IsNull(i); null || !seen || uint64(t-start) >= uint64(d.step) {
+			start, seen = d.stepOf(span{t, t, !null}), !null
 			var known bool
-			if current, known = numbers[step]; !known {
-				current, numbers[step] = int32(len(steps)), int32(len(steps))
-				steps, firstRows, spans = append(steps, step), append(firstRows, int32(i)), append(spans, span{t, t, !null})
+			if current, known = numbers[start]; !known {
+				current, numbers[start] = int32(len(numbers)), int32(len(numbers))
+				ends = append(ends, int32(i), int32(i))
 			}
 		}
-		s := &spans[current]
-		stepOf[i], s.first, s.last = current, min(s.first, t), max(s.last, t)
+		if stepOf[i] = current; t < all[ends[2*current]] {
+			ends[2*current] = int32(i)
+		} else if t > all[ends[2*current+1]] {
+			ends[2*current+1] = int32(i)
+		}
 	}
-	return steps, firstRows, spans, stepOf
+	return synopsis.Values{Column: times.Take(ends), Codes: stepOf}
 }
 
 // micros returns dates or timestamps as timestamps.

@@ -108,9 +108,11 @@ func (l *live) sortIntoGroups(ctx context.Context, b *row.Batch) (*row.Batch, er
 	if err != nil || b.Len() == 0 {
 		return b, err
 	}
-	codes := make([][]int32, len(l.dimensions))
+	codes, scratch := make([][]int32, len(l.dimensions)), row.NewScratch()
+	defer scratch.Release()
 	for i, d := range l.dimensions {
-		if codes[i], err = d.assign(ctx, l.def.Engine, b); err != nil {
+		codes[i] = row.Borrow[int32](scratch, b.Len())
+		if err := d.assign(ctx, l.def.Engine, b, codes[i]); err != nil {
 			return nil, fmt.Errorf("evaluate group_by: %w", err)
 		}
 	}

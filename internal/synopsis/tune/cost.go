@@ -60,8 +60,8 @@ const groupBytes, keyBytes, totalBytes, sketchBytes = 32, 8, 40, 40
 // SampledRowBytes is what a sample keeps for a row beside its values: its priority twice, its cell, and evicted rows.
 const SampledRowBytes = 28
 
-// FoldingBudget returns how much may be added to the ingest of a row with so many columns: about two thirds again.
-func FoldingBudget(columns int) time.Duration { return time.Duration(330 + 90*columns) }
+// FoldingBudget returns how much may be added to the ingest of a row with so many columns: about half again.
+func FoldingBudget(columns int) time.Duration { return time.Duration(300 + 75*columns) }
 
 func (s Spec) sketches() int { return len(s.Distinct) + len(s.Quantiles) }
 
