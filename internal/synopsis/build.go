@@ -13,6 +13,7 @@ import (
 )
 
 const (
+	isNew       = "it is new or the daemon has just started"
 	buildFailed = "the build failed and will be tried again: "
 	retryAfter  = 10 * time.Second
 	// Catching up holds ingest only for the last few batches, or the last of these rounds.
@@ -53,6 +54,7 @@ func (k *Keeper) work(ctx context.Context, m *member) {
 type job struct {
 	m       *member
 	fresh   bool
+	source  string
 	reason  string
 	waiters []chan<- error
 	build   func(context.Context, basetable.Reader, basetable.Position) (Live, error)
@@ -79,13 +81,31 @@ func (k *Keeper) begin(first *member) (jobs []*job, at basetable.Position) {
 		}
 	}
 	for _, m := range members {
-		j := &job{m: m, fresh: m.fresh, reason: m.wanted, waiters: m.waiters, build: m.def.Build}
+		j := &job{m: m, fresh: m.fresh, source: "the base table", reason: m.wanted, waiters: m.waiters, build: m.def.Build}
 		if view := m.refiller(); view != nil {
 			j.build = view.Refill
+		} else if derive := k.derivation(m); derive != nil {
+			j.source = "another synopsis"
+			j.build = func(ctx context.Context, _ basetable.Reader, _ basetable.Position) (Live, error) { return derive(ctx) }
 		}
 		jobs, m.fresh, m.waiters = append(jobs, j), false, nil
 	}
 	return jobs, k.position
+}
+
+// derivation returns nil but for a first build. One that is asked for, or follows a failure, goes to the base table.
+func (k *Keeper) derivation(m *member) func(context.Context) (Live, error) {
+	deriver, ok := m.def.(Deriver)
+	if !ok || m.wanted != isNew || len(m.waiters) > 0 {
+		return nil
+	}
+	var sound []View
+	for _, other := range k.members {
+		if other.live != nil && other.wanted == "" {
+			sound = append(sound, other.view)
+		}
+	}
+	return deriver.Derivation(sound)
 }
 
 func (k *Keeper) tryCheckpoint(ctx context.Context, m *member, at basetable.Position) {
@@ -110,7 +130,7 @@ func (k *Keeper) conclude(ctx context.Context, j *job, at basetable.Position, st
 	}
 	switch {
 	case err == nil:
-		log.Info("built from the base table", zap.String("reason", reason), zap.Int64("rows", at.Rows), zap.Duration("took", time.Since(started)))
+		log.Info("built from "+j.source, zap.String("reason", reason), zap.Int64("rows", at.Rows), zap.Duration("took", time.Since(started)))
 	case ctx.Err() != nil:
 		err = ErrStopped
 	case errors.Is(err, errRowsChanged):

@@ -142,7 +142,7 @@ func (k *Keeper) Define(defs []Definition) {
 			return m.def.Name() == def.Name() && m.def.Fingerprint() == def.Fingerprint()
 		})
 		if i < 0 {
-			k.members = append(k.members, &member{def: def, wanted: "it is new or the daemon has just started", fresh: true})
+			k.members = append(k.members, &member{def: def, wanted: isNew, fresh: true})
 			continue
 		}
 		k.members, old = append(k.members, old[i]), slices.Delete(old, i, i+1)

@@ -40,6 +40,12 @@ type Definition interface {
 	Restore(content state.Content) (Live, error)
 }
 
+// Deriver is a Definition whose first build another synopsis may spare its scan.
+type Deriver interface {
+	// Derivation returns what makes it from one of the views, as of their batch, or nil if none will do.
+	Derivation(views []View) func(context.Context) (Live, error)
+}
+
 // Folder takes in batches.
 type Folder interface {
 	// Fold takes in rows whose schema starts as the table's Prioritised, and keeps no
@@ -101,7 +107,7 @@ type Member struct {
 	Reason string
 	// View is nil while it is Building.
 	View View
-	// Builds counts those from the base table, and not a start from a checkpoint.
+	// Builds does not count a start from a checkpoint.
 	Builds int64
 }
 

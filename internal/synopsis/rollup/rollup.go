@@ -85,16 +85,19 @@ func (d *Definition) withBuilder(k int, use func(sketch.Builder)) {
 
 // Build starts from the outlived groups, and folds in the base table's rows.
 func (d *Definition) Build(ctx context.Context, base basetable.Reader, at basetable.Position) (synopsis.Live, error) {
-	limit := d.Config.MemoryLimit
-	if d.Room != nil {
-		limit = min(limit, d.Room())
-	}
-	l, err := d.build(ctx, base, at.Batch, limit)
+	l, err := d.build(ctx, base, at.Batch, d.buildLimit())
 	if err != nil {
 		return nil, err
 	}
 	l.limit = d.Config.MemoryLimit
 	return l, nil
+}
+
+func (d *Definition) buildLimit() int64 {
+	if d.Room == nil {
+		return d.Config.MemoryLimit
+	}
+	return min(d.Config.MemoryLimit, d.Room())
 }
 
 func (d *Definition) build(ctx context.Context, base basetable.Reader, upTo basetable.Batch, limit int64) (*live, error) {

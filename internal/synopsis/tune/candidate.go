@@ -34,8 +34,9 @@ type Candidate struct {
 	// Bytes is its memory, and Folding what it adds to the ingest of a row. Groups counts its groups or its strata.
 	Bytes, Groups int64
 	Folding       time.Duration
-	// Building is how long it takes to make.
+	// Building is how long it takes to make. Derived is true if that is from a finer rollup.
 	Building time.Duration
+	Derived  bool
 	Serves   []Service
 }
 
@@ -242,7 +243,8 @@ func (p *proposer) candidate(s Spec, name string, built *Built) Candidate {
 		return c
 	}
 	// A larger sample takes the place of the smaller one.
-	c.Built, c.Folding, c.Building = c.Built || s.Growth > 0, c.folding(c.Groups), c.building(p.of.Rows)
+	c.Built, c.Folding = c.Built || s.Growth > 0, c.folding(c.Groups)
+	c.Building, c.Derived = c.building(p.of)
 	for i, d := range p.demands {
 		if !suits(kept, s.Rollup, d) || d.misses[name] >= mostMisses {
 			continue

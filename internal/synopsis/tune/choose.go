@@ -14,7 +14,7 @@ type Budget struct {
 	Bytes int64
 	// Folding is by table.
 	Folding map[string]time.Duration
-	// LeastSaving is the time that a new synopsis must stand to save.
+	// LeastSaving is the time that a new synopsis must stand to save, if it takes a scan to build.
 	LeastSaving time.Duration
 	// Payback is the least share of its building time that it must stand to save, too.
 	Payback float64
@@ -171,11 +171,14 @@ func (c *chooser) worth(candidate Candidate) float64 {
 			gain, seconds = gain+s.Weight*(wait(now)-wait(s.Answer)), seconds+s.Weight*(now-s.Answer).Seconds()
 		}
 	}
-	payback := c.Payback
+	least := c.Payback * candidate.Building.Seconds()
 	if candidate.Foreseen {
-		payback *= foreseenPayback
+		least *= foreseenPayback
 	}
-	if !candidate.Built && seconds <= max(c.LeastSaving.Seconds(), payback*candidate.Building.Seconds()) {
+	if !candidate.Derived {
+		least = max(least, c.LeastSaving.Seconds())
+	}
+	if !candidate.Built && seconds <= least {
 		return 0
 	}
 	if candidate.Built {

@@ -25,6 +25,8 @@ const (
 	rollupBuilding, keyBuilding, totalBuilding = 5 * time.Nanosecond, 4 * time.Nanosecond, 2 * time.Nanosecond
 	sketchBuilding, sampleBuilding             = 8 * time.Nanosecond, 300 * time.Nanosecond
 	groupBuilding                              = 5 * time.Microsecond
+	// groupMerging is for each group of a finer rollup, from which it is made with no scan.
+	groupMerging = 200 * time.Nanosecond
 	// With fewer rows for each group than engineReduction it is quicker to fold them all, at
 	// foldedBuilding times the cost.
 	engineReduction, foldedBuilding = 50, 6
@@ -33,8 +35,8 @@ const (
 // What answering a query takes, roughly.
 const (
 	// A query of a new shape must be parsed and bound.
-	quickAnswer, firstAnswer = 500 * time.Microsecond, 3 * time.Millisecond
-	groupAnswer              = 3 * time.Nanosecond
+	quickAnswer, firstAnswer = 400 * time.Microsecond, 3 * time.Millisecond
+	groupAnswer              = 5 * time.Nanosecond
 	sketchAnswer             = 150 * time.Nanosecond
 	// A sample's estimate is the second best answer. Some will fall short, and scan after all.
 	sampleAnswer, sampleScans = 3 * time.Millisecond, 4
@@ -84,7 +86,18 @@ func (s Spec) folding(count int64) time.Duration {
 	return time.Duration(float64(perRow) + groups/(groups+batchRows)*float64(perGroup) + copied)
 }
 
-func (c *Candidate) building(rows int64) time.Duration {
+// building returns how long it takes to make, and whether a finer rollup spares it the scan.
+func (c *Candidate) building(t Table) (took time.Duration, derived bool) {
+	took = c.scanning(t.Rows)
+	for _, b := range t.Built {
+		if b.Groups > 0 && !c.Built && b.holds(c.Spec) {
+			took, derived = min(took, time.Duration(b.Groups)*groupMerging), true
+		}
+	}
+	return took, derived
+}
+
+func (c *Candidate) scanning(rows int64) time.Duration {
 	if !c.Rollup {
 		return time.Duration(rows) * sampleBuilding
 	}

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"hash/crc32"
 	"regexp"
+	"slices"
 	"strings"
 
 	"github.com/stratad/stratad/config"
@@ -48,6 +49,15 @@ func (s Spec) Name() string {
 	stem := strings.Join(append([]string{"auto", kind}, words...), "_")
 	meaning := fmt.Sprintf("%q %q %d", s.Table, [][]string{s.Keys, s.Totals, s.Distinct, s.Quantiles}, s.Growth)
 	return fmt.Sprintf("%.50s_%08x", stem, crc32.ChecksumIEEE([]byte(meaning)))
+}
+
+// holds reports whether both are rollups, and it has every key, total and sketch of the other.
+func (s Spec) holds(other Spec) bool {
+	has := func(own, needed []string) bool {
+		return !slices.ContainsFunc(needed, func(item string) bool { return !slices.Contains(own, item) })
+	}
+	return s.Rollup && other.Rollup && has(s.Keys, other.Keys) && has(s.Totals, other.Totals) &&
+		has(s.Distinct, other.Distinct) && has(s.Quantiles, other.Quantiles)
 }
 
 // Options returns its keys as config takes them.

@@ -155,6 +155,15 @@ func TestOneRollupServesShapesThatEachCameOnce(t *testing.T) {
 	assert.Equal(t, []string{"rollup city kind shop"}, s.choose(t))
 }
 
+func TestASmallSavingIsWorthARollupThatTakesNoScan(t *testing.T) {
+	s := newSite(512e6, 700)
+	s.scanFrom(7, 3, "shop", "price")
+	require.Len(t, s.choose(t), 1)
+	s.built[0].Groups *= 10 // as if the estimate had been low
+	s.scan(2, "shop", "shop")
+	assert.Contains(t, s.choose(t), "rollup shop")
+}
+
 func TestOneUniformSampleServesSeveralKindsOfFewGroups(t *testing.T) {
 	s := newSite(512e6, 150) // time to fold only one
 	for _, group := range []string{"shop", "city", "kind"} {
