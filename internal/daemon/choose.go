@@ -84,7 +84,7 @@ func (d *Daemon) Advise(ctx context.Context) (api.Advice, error) {
 	}
 	built, _ := d.reviewSelfBuilt()
 	d.takeQueries(ctx)
-	d.tuner.chosenAt = time.Time{}
+	d.tuner.due = true // the next look would miss what this has taken in
 	budget := tune.Budget{Bytes: cmp.Or(d.current.Load().Auto.MemoryLimit, config.DefaultAutoMemory)}
 	budget.Folding = d.tuner.foldingBudgets()
 	for _, c := range d.choose(ctx, built, budget, 0, 1) {

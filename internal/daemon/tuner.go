@@ -20,7 +20,7 @@ const (
 	resting, mostRest = 8, 2 * time.Second
 	// A table has one build under way and one waiting. Later ones are chosen with what has been learnt by then.
 	mostPending = 2
-	// reviewEvery is how often the choice is made again when no query has scanned.
+	// reviewEvery is how often the choice is made again while queries come, but none is slow.
 	reviewEvery = 10 * time.Second
 	// An answer that takes slowAnswer may come from a synopsis that is finer than it needs.
 	slowAnswer = 10 * time.Millisecond
@@ -52,6 +52,8 @@ type tuner struct {
 	chosenAt time.Time
 	choice   time.Duration
 	due      bool
+	// asked is true once a query has come since.
+	asked bool
 }
 
 // observed is an aggregation that has been answered.
@@ -142,13 +144,13 @@ func (d *Daemon) Tune(ctx context.Context) error {
 		bytes += b.Bytes
 	}
 	sound := bytes <= room && len(built) == len(t.list())
-	if sound && (t.busy(built) || (!t.due && time.Since(t.chosenAt) < reviewEvery)) {
+	if sound && (t.busy(built) || (!t.due && (!t.asked || time.Since(t.chosenAt) < reviewEvery))) {
 		return nil
 	}
 	started := time.Now()
 	budget := tune.Budget{Bytes: room, Folding: t.foldingBudgets(), LeastSaving: leastSaving, Payback: payback}
 	choices := d.choose(ctx, built, budget, leastRows, leastAsked)
-	t.chosenAt, t.choice, t.due = time.Now(), time.Since(started), false
+	t.chosenAt, t.choice, t.due, t.asked = time.Now(), time.Since(started), false, false
 	if ctx.Err() != nil {
 		return context.Cause(ctx)
 	}
@@ -276,6 +278,7 @@ func (d *Daemon) take(o observed, fresh bool) (slow bool) {
 		}
 	}
 	scan := table.workload.Add(o.Query, ready)
+	t.asked = true
 	if used >= 0 && fresh {
 		t.update(func(built *[]selfBuilt) {
 			b := &(*built)[used]

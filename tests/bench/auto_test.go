@@ -152,7 +152,7 @@ func (d *server) stopAfterIngest(builtFor string) {
 
 // awaitChoice waits until the daemon has built all that the queries so far call for.
 func (d *server) awaitChoice() {
-	const quiet = 3 * time.Second
+	const quiet = 12 * time.Second // it may take ten to look at the last of them
 	since := time.Now()
 	d.await(func(status api.Status) bool {
 		if !settled(status, 0) {

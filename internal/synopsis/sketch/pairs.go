@@ -22,13 +22,16 @@ func appendPair(sketch []byte, step Item, count uint64) []byte {
 // splice is Extend for a few items, which it sorts. It copies the pairs between theirs as they are.
 func splice(sketch []byte, items []Item) []byte {
 	slices.Sort(items)
+	for len(items) > 0 && items[0] == 0 {
+		items = items[1:]
+	}
+	if len(items) == 0 {
+		return sketch
+	}
 	out := make([]byte, 0, len(sketch)+2*len(items)+4)
 	// The pairs before read have been seen, of which the last had item. Those before copied are in out.
 	var item Item
 	read, copied := 0, 0
-	for len(items) > 0 && items[0] == 0 {
-		items = items[1:]
-	}
 	for len(items) > 0 && read < len(sketch) {
 		step, count, size := uint64(sketch[read]), uint64(sketch[read+1]), 2
 		if step|count >= 0x80 {

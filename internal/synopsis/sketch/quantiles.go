@@ -124,7 +124,8 @@ func (q *Quantiles) Merge(sketch []byte) {
 
 // Extend implements Builder.
 func (q *Quantiles) Extend(sketch []byte, items []Item) []byte {
-	if 16*len(items) < len(sketch) {
+	const quickToSort = 8
+	if len(items) <= max(quickToSort, len(sketch)/16) {
 		q.few = append(q.few[:0], items...)
 		return splice(sketch, q.few)
 	}

@@ -30,7 +30,15 @@ func texts(values ...string) *row.Column {
 	return c
 }
 
-func of(b sketch.Builder, c *row.Column) []byte { return b.Extend(nil, b.Items(c)) }
+// of returns the sketch of a column, and leaves the builder with it.
+func of(b sketch.Builder, c *row.Column) []byte {
+	made := b.Extend(nil, b.Items(c))
+	b.Reset()
+	if made != nil {
+		b.Merge(made)
+	}
+	return made
+}
 
 func count(t *testing.T, sketches ...[]byte) int64 {
 	n, err := sketch.Union(sketches).Count()
