@@ -8,6 +8,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"strings"
 	"sync"
 	"syscall"
@@ -85,6 +86,8 @@ type Process struct {
 	exited  chan struct{}
 }
 
+var crashed = regexp.MustCompile(`(?m)^(SIG[A-Z]+|panic|fatal error): `)
+
 // NewProcess readies a daemon. Its YAML gets $HTTP replaced with a free address.
 func NewProcess(t testing.TB, yaml string) *Process {
 	p := &Process{T: t, Dir: Dir(t), HTTP: FreeAddress(t)}
@@ -93,7 +96,12 @@ func NewProcess(t testing.TB, yaml string) *Process {
 	t.Cleanup(func() {
 		if p.Kill(); t.Failed() {
 			log, _ := os.ReadFile(p.LogFile)
-			t.Logf("the daemon's log ends:\n%s", log[max(0, len(log)-4000):])
+			// A crash says most at its start.
+			from := max(0, len(log)-4000)
+			if crash := crashed.FindIndex(log); crash != nil {
+				from = crash[0]
+			}
+			t.Logf("from the daemon's log:\n%s", log[from:min(from+4000, len(log))])
 		}
 	})
 	return p
