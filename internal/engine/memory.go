@@ -13,7 +13,7 @@ type workingMemoryKey struct{}
 // So memory_linux.cpp stands between DuckDB and both of its heaps, and counts. What the process has allocated,
 // less what the pools hold, may grow by this many bytes while users' statements run. Past that, the thread
 // that is growing is refused its allocation, and DuckDB fails its statement as "Out of Memory".
-// A commit or a checkpoint is never refused.
+// A commit, a rollback or a checkpoint is never refused, not even by a full pool.
 func WithWorkingMemory(ctx context.Context, bytes int64) context.Context {
 	return context.WithValue(ctx, workingMemoryKey{}, bytes)
 }

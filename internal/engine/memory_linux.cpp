@@ -13,7 +13,7 @@
 #include <new>
 
 // The Go module has DuckDB's C header alone, so what we use of its C++ is declared here.
-// A change of name fails the link, and stratadMemoryWatch checks the one layout.
+// A change of name fails the link, and stratadMemoryWatch checks the layouts.
 namespace duckdb {
 class ClientContext;
 struct PrivateAllocatorData;
@@ -33,6 +33,13 @@ struct Allocator {
 
 struct BufferPool {
 	uint64_t GetUsedMemory(bool flush) const;
+
+	void **virtuals;
+};
+
+struct EvictionResult {
+	bool success;
+	void *reservation[4]; // of no bytes after a failure
 };
 
 struct DatabaseInstance {
@@ -41,8 +48,11 @@ struct DatabaseInstance {
 };
 } // namespace duckdb
 
-// These are only looked for on the stack.
 extern "C" {
+duckdb::EvictionResult evictBlocks(duckdb::BufferPool *, void *context, uint8_t tag, uint64_t bytes, uint64_t limit, void *reusable)
+    asm("_ZN6duckdb10BufferPool11EvictBlocksENS_12QueryContextENS_9MemoryTagEmmPNS_10unique_ptrINS_10FileBufferESt14default_deleteIS4_ELb1EEE");
+
+// These are only looked for on the stack.
 void duckdb_prepare();
 void duckdb_execute_prepared();
 void duckdb_execute_prepared_streaming();
@@ -50,6 +60,7 @@ void duckdb_fetch_chunk();
 void runQueryTask() asm("_ZN6duckdb12ExecutorTask7ExecuteENS_17TaskExecutionModeE");
 void commit() asm("_ZN6duckdb22DuckTransactionManager17CommitTransactionERNS_13ClientContextERNS_11TransactionE");
 void rollBack() asm("_ZN6duckdb22DuckTransactionManager19RollbackTransactionERNS_11TransactionE");
+void cleanUp() asm("_ZN6duckdb22DuckTransactionManager19CleanupTransactionsEv");
 void checkpoint() asm("_ZN6duckdb22DuckTransactionManager10CheckpointERNS_13ClientContextEb");
 }
 
@@ -98,21 +109,50 @@ bool isAmong(_Unwind_Ptr address, std::initializer_list<void (*)()> functions) {
 	return std::any_of(functions.begin(), functions.end(), [=](auto f) { return _Unwind_Ptr(f) == address; });
 }
 
-// canFail reports whether an exception from here would fail one statement and no more. In a commit or a checkpoint
-// it would end the database, and in a call from one of our Go functions, where the walk stops, the process.
-bool canFail() {
-	bool caught = false;
+// What an exception from some place would end. In a call from one of our Go functions it is the process.
+enum Victim { statement, database, process };
+
+Victim victim() {
+	Victim found = process; // the walk stops at a Go function
 	auto visit = [](_Unwind_Context *frame, void *result) {
 		_Unwind_Ptr function = _Unwind_GetRegionStart(frame);
+		Victim &found = *static_cast<Victim *>(result);
 		if (isAmong(function, {runQueryTask, duckdb_prepare, duckdb_execute_prepared, duckdb_execute_prepared_streaming,
 		                       duckdb_fetch_chunk})) {
-			*static_cast<bool *>(result) = true;
-			return _URC_NORMAL_STOP;
+			found = statement;
+		} else if (isAmong(function, {commit, rollBack, cleanUp, checkpoint})) {
+			found = database;
 		}
-		return isAmong(function, {commit, rollBack, checkpoint}) ? _URC_NORMAL_STOP : _URC_NO_REASON;
+		return found == process ? _URC_NO_REASON : _URC_NORMAL_STOP;
 	};
-	_Unwind_Backtrace(visit, &caught);
-	return caught && std::uncaught_exceptions() == 0;
+	_Unwind_Backtrace(visit, &found);
+	return found;
+}
+
+bool canFail() { return victim() == statement && std::uncaught_exceptions() == 0; }
+
+// makeRoom lets the end of a transaction pass the limit of a pool that queries have filled.
+// If it failed there, DuckDB would close the database, or keep pointers to the transaction's freed memory.
+duckdb::EvictionResult makeRoom(BufferPool *pool, void *context, uint8_t tag, uint64_t bytes, uint64_t limit, void *reusable) {
+	duckdb::EvictionResult result = evictBlocks(pool, context, tag, bytes, limit, reusable);
+	if (result.success || victim() != database) {
+		return result;
+	}
+	return evictBlocks(pool, context, tag, bytes, UINT64_MAX, reusable);
+}
+
+// evictThrough gives a pool a copy of its virtual table, with makeRoom in it. The caller holds the mutex.
+bool evictThrough(BufferPool &pool) {
+	constexpr int header = 2, functions = 5, evicting = 3;
+	static void *copy[header + functions];
+	if (pool.virtuals[evicting] == reinterpret_cast<void *>(evictBlocks)) {
+		if (copy[header] == nullptr) {
+			std::copy_n(pool.virtuals - header, header + functions, copy);
+			copy[header + evicting] = reinterpret_cast<void *>(makeRoom);
+		}
+		pool.virtuals = copy + header;
+	}
+	return pool.virtuals == copy + header;
 }
 
 // isToBlame reports whether a step would leave users' statements past their allowance, with this thread among the
@@ -221,9 +261,9 @@ const void *stratadMemoryWatch(void *handle) {
 	duckdb::ClientContext &context = **static_cast<duckdb::ClientContext **>(handle);
 	Allocator &shared = Allocator::DefaultAllocator();
 	Allocator &own = Allocator::Get(context);
-	const BufferPool *pool = &duckdb::DatabaseInstance::GetDatabase(context).GetBufferPool();
+	BufferPool *pool = &duckdb::DatabaseInstance::GetDatabase(context).GetBufferPool();
 	std::lock_guard<std::mutex> lock(mutex);
-	if (poolCount == maxPools || !countThrough(shared) || !countThrough(own)) {
+	if (poolCount == maxPools || !countThrough(shared) || !countThrough(own) || !evictThrough(*pool)) {
 		return nullptr;
 	}
 	pools[poolCount++] = pool;

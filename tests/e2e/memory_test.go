@@ -40,11 +40,9 @@ func smallDaemon(t *testing.T) (s *testbed.Stream, dsn string) {
 	return s, "host=" + s.Dir + "/data port=5433"
 }
 
-func TestNoQueryTakesTheProcessPastItsBound(t *testing.T) {
-	t.Parallel()
-	s, dsn := smallDaemon(t)
-	// Ingest and small queries go on beside them.
-	ctx, stop := context.WithCancel(t.Context())
+// keepBusy has ingest and small queries go on until stop is called.
+func keepBusy(t *testing.T, s *testbed.Stream) (stop func()) {
+	ctx, cancel := context.WithCancel(t.Context())
 	var others errgroup.Group
 	others.Go(func() (err error) {
 		for ; ctx.Err() == nil && err == nil; time.Sleep(50 * time.Millisecond) {
@@ -53,6 +51,16 @@ func TestNoQueryTakesTheProcessPastItsBound(t *testing.T) {
 		}
 		return err
 	})
+	return func() {
+		cancel()
+		require.NoError(t, others.Wait())
+	}
+}
+
+func TestNoQueryTakesTheProcessPastItsBound(t *testing.T) {
+	t.Parallel()
+	s, dsn := smallDaemon(t)
+	stop := keepBusy(t, s)
 	for _, sql := range []string{
 		"SELECT len(range(100000000))",
 		"SELECT len(range(100000000 + id)) FROM events",
@@ -85,9 +93,28 @@ func TestNoQueryTakesTheProcessPastItsBound(t *testing.T) {
 	_, err := s.Query(t.Context(), "SELECT len(range(100000000))")
 	require.ErrorContains(t, err, "engine.memory_limit (256 MB)")
 	stop()
-	require.NoError(t, others.Wait())
 	assert.Equal(t, "1000000", s.Value("SELECT len(range(1000000))"))
 	require.NoError(t, s.Send(1000))
+	s.Check()
+	s.Stop()
+}
+
+func TestACommitThatFindsThePoolFullHarmsNothing(t *testing.T) {
+	t.Parallel()
+	s, _ := smallDaemon(t)
+	var sending errgroup.Group
+	for range 30 {
+		sending.Go(func() (err error) {
+			for i := 0; i < 20 && err == nil; i++ {
+				time.Sleep(5 * time.Millisecond)
+				err = s.Send(10)
+			}
+			return err
+		})
+		_, err := s.Query(t.Context(), "SELECT length(string_agg(repeat('x', 1000) || i)) FROM range(3000000) t(i)")
+		require.ErrorContains(t, err, "engine.memory_limit")
+		require.NoError(t, sending.Wait())
+	}
 	s.Check()
 	s.Stop()
 }

@@ -15,6 +15,7 @@ import (
 	"testing"
 	"time"
 
+	"github.com/gofrs/flock"
 	"github.com/prometheus/procfs"
 	"github.com/stratad/stratad/internal/api"
 	"github.com/stretchr/testify/assert"
@@ -26,6 +27,12 @@ var binary = sync.OnceValues(func() (string, error) {
 		return path, nil
 	}
 	// `go tool` keeps what it links in the build cache, so test packages share one binary.
+	// They take turns, since it cannot be run while another writes it.
+	turn := flock.New(filepath.Join(os.TempDir(), fmt.Sprintf("stratad-link-%d.lock", os.Getuid())))
+	if err := turn.Lock(); err != nil {
+		return "", err
+	}
+	defer turn.Close()
 	out, err := exec.CommandContext(context.Background(), "go", "tool", "-n", "stratad").Output()
 	if exit, ok := errors.AsType[*exec.ExitError](err); ok {
 		err = fmt.Errorf("%w: %s", err, exit.Stderr)
