@@ -258,7 +258,7 @@ func (p *proposer) candidate(s Spec, name string, built *Built) Candidate {
 		}
 		service := Service{Demand: i, Asked: d.asked, Weight: d.weightAt(p.now), Scan: d.scan}
 		if s.Rollup {
-			service.Answer = c.rollupAnswer(d)
+			service.Answer = c.rollupAnswer(d, d.asked >= p.leastAsked)
 		} else {
 			service.Answer = p.sampleAnswer(s, name, d)
 		}

@@ -109,12 +109,12 @@ func (c *Candidate) scanning(rows int64) time.Duration {
 	return (time.Duration(rows)*perRow + time.Duration(c.Groups)*groupBuilding) * time.Duration(1+c.sketches())
 }
 
-func (c *Candidate) rollupAnswer(d *demand) time.Duration {
+func (c *Candidate) rollupAnswer(d *demand, repeats bool) time.Duration {
 	perGroup := groupAnswer
 	if c.sketches() > 0 && d.lifted.sketches() > 0 {
 		perGroup += sketchAnswer
 	}
-	if d.asked <= 1 {
+	if !repeats {
 		return firstAnswer + time.Duration(c.Groups)*perGroup
 	}
 	return quickAnswer + time.Duration(c.Groups)*perGroup
