@@ -223,10 +223,13 @@ func (l *live) place(codes [][]int32, n int, outlived bool) []int32 {
 		l.sketches[k].grow(count)
 	}
 	l.stamps = grown(l.stamps, (count+segmentGroups-1)/segmentGroups)
-	last := int32(-1)
+	touched := make([]bool, len(l.stamps)) // a flag is much quicker to write than a string
 	for _, g := range groups {
-		if segment := g / segmentGroups; segment != last {
-			l.stamps[segment], last = l.stamp, segment
+		touched[uint32(g)/segmentGroups] = true
+	}
+	for segment, is := range touched {
+		if is {
+			l.stamps[segment] = l.stamp
 		}
 	}
 	return groups
