@@ -156,13 +156,16 @@ func (p *proposer) proposeRollups() {
 	seen, small := map[string]bool{}, p.smallKeys()
 	for _, keys := range p.merged() {
 		keys = p.withKeys(keys, small)
-		if seen[keys.String()] {
-			continue
+		// Beside fine keys a column may make few more groups than its bands, and needs no totals.
+		for _, keys := range []*needs{keys, keys.unbanded()} {
+			if seen[keys.String()] {
+				continue
+			}
+			seen[keys.String()] = true
+			// Sketches make a rollup several times larger and slower, so each comes with and without them.
+			p.proposeRollup(widened(keys, p.demands, false))
+			p.proposeRollup(widened(keys, p.demands, true))
 		}
-		seen[keys.String()] = true
-		// Sketches make a rollup several times larger and slower, so each comes with and without them.
-		p.proposeRollup(widened(keys, p.demands, false))
-		p.proposeRollup(widened(keys, p.demands, true))
 	}
 }
 

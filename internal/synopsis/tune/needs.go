@@ -167,6 +167,17 @@ func (n *needs) withGroupsOf(other *needs) *needs {
 	return finer
 }
 
+// unbanded returns its groups, with each column that it has bands of as a key in their place.
+func (n *needs) unbanded() *needs {
+	columns := newNeeds()
+	for _, t := range n.keys {
+		if t.bands != nil {
+			columns.keys[t.asKeys[0]] = newTerm(t.columns, 0)
+		}
+	}
+	return n.withGroupsOf(columns)
+}
+
 // cutsTime reports whether a text of groupBy is that of buckets.
 func cutsTime(key string) bool {
 	return strings.HasPrefix(key, "date_trunc(") || strings.HasPrefix(key, "time_bucket(")
