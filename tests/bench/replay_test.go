@@ -3,6 +3,7 @@
 package bench
 
 import (
+	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
@@ -11,6 +12,7 @@ import (
 	"strings"
 	"time"
 
+	"github.com/jackc/pgx/v5/pgconn"
 	"github.com/stratad/stratad/internal/ingest/devbroker"
 	"github.com/stratad/stratad/internal/sql/ast"
 	"github.com/stretchr/testify/require"
@@ -44,9 +46,20 @@ type asking struct {
 
 func (q query) aggregates() bool { return strings.Contains(q.items, "(") }
 
+const outOfMemory, refused = "53200", "refused"
+
 func (d *server) put(q query, n int) asking {
 	a := asking{query: q, n: n}
-	a.rows, a.took[ours] = d.s.ask(d.conn, q.sql(d.work.name, n))
+	sql, started := q.sql(d.work.name, n), time.Now()
+	results, err := d.conn.Exec(d.s.Context(), sql).ReadAll()
+	a.took[ours] = time.Since(started)
+	// The scan for a median of very many rows needs more than the default memory. That is reported.
+	if reported, ok := errors.AsType[*pgconn.PgError](err); ok && reported.Code == outOfMemory {
+		a.route = refused
+		return a
+	}
+	require.NoError(d.s, err, sql)
+	a.rows = results[0].Rows
 	return a
 }
 
@@ -58,7 +71,9 @@ func (d *server) annotate(askings []asking) {
 	for i, entry := range logged {
 		a := &askings[i]
 		require.Equal(d.s, strings.TrimSpace(a.sql(d.work.name, a.n)), strings.TrimSpace(string(entry[0])))
-		a.route, a.reason, a.batch = string(entry[1]), string(entry[2]), int64(number(d.s, string(entry[3])))
+		if a.route != refused {
+			a.route, a.reason, a.batch = string(entry[1]), string(entry[2]), int64(number(d.s, string(entry[3])))
+		}
 	}
 }
 
@@ -110,9 +125,11 @@ func (p *duckPeer) replay(a *asking) {
 	started := time.Now()
 	truth := p.query(a.sql(p.table, a.n))
 	a.took[plainDuckDB] = time.Since(started)
-	if a.aggregates() {
+	switch {
+	case a.route == refused:
+	case a.aggregates():
 		a.off = p.worstError(a.query, a.n, a.rows, truth) > defaultError
-	} else {
+	default:
 		p.checkTopRows(a)
 	}
 }
@@ -187,7 +204,7 @@ func (s *suite) compared(what string, timed, all []asking) {
 	if *clickHouseFlag {
 		s.against("The same against ClickHouse", timed, plainClickHouse)
 	}
-	routes, off := map[string]int{}, 0
+	routes, off, refusals := map[string]int{}, 0, 0
 	for _, a := range timed {
 		routes[a.route]++
 	}
@@ -195,6 +212,13 @@ func (s *suite) compared(what string, timed, all []asking) {
 		if a.off {
 			off++
 		}
+		if a.route == refused {
+			refusals++
+		}
+	}
+	if refusals > 0 {
+		s.measures.add("Queries refused for memory", fmt.Sprint(routes[refused], " of them timed"),
+			fmt.Sprintf("%d of %d", refusals, len(all)), "0 timed", verdicts[routes[refused] == 0])
 	}
 	s.measures.add("Answers with a value off by over 10%", "the timed ones came from "+strings.Trim(strings.TrimPrefix(fmt.Sprint(routes), "map"), "[]"),
 		fmt.Sprintf("%d of %d", off, len(all)), "", "")
