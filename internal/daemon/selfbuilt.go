@@ -143,7 +143,7 @@ func measured(spec tune.Spec, m synopsis.Member) (tune.Built, bool) {
 		b.Bytes, b.Groups = v.Bytes(), int64(v.StrataCount())
 		return b, v.OverflowRows() == 0
 	case *rollup.View:
-		b.Bytes, b.Groups = max(v.Bytes, 1), int64(v.Groups-v.Empty)
+		b.Bytes, b.Groups, b.Mergeable = max(v.Bytes, 1), int64(v.Groups-v.Empty), v.Mergeable()
 		return b, v.Unusable() == ""
 	}
 	return b, !m.Failed()

@@ -52,7 +52,7 @@ type tuner struct {
 	chosenAt time.Time
 	choice   time.Duration
 	due      bool
-	// asked is true once a query has come since.
+	// asked is true once a query has come since, or what is built has grown too slow to fold.
 	asked bool
 }
 
@@ -140,8 +140,10 @@ func (d *Daemon) Tune(ctx context.Context) error {
 		return d.keepSelfBuilt(ctx, nil)
 	}
 	var bytes int64
+	folding := t.foldingBudgets()
 	for _, b := range built {
-		bytes += b.Bytes
+		bytes, folding[b.Table] = bytes+b.Bytes, folding[b.Table]-b.Folding()
+		t.asked = t.asked || folding[b.Table] < 0
 	}
 	sound := bytes <= room && len(built) == len(t.list())
 	if sound && (t.busy(built) || (!t.due && (!t.asked || time.Since(t.chosenAt) < reviewEvery))) {

@@ -61,6 +61,8 @@ void runQueryTask() asm("_ZN6duckdb12ExecutorTask7ExecuteENS_17TaskExecutionMode
 void commit() asm("_ZN6duckdb22DuckTransactionManager17CommitTransactionERNS_13ClientContextERNS_11TransactionE");
 void rollBack() asm("_ZN6duckdb22DuckTransactionManager19RollbackTransactionERNS_11TransactionE");
 void cleanUp() asm("_ZN6duckdb22DuckTransactionManager19CleanupTransactionsEv");
+void checkpointPart() asm("_ZN6duckdb14CheckpointTask11ExecuteTaskEv");
+void vacuum() asm("_ZN6duckdb10VacuumTask11ExecuteTaskEv");
 void checkpoint() asm("_ZN6duckdb22DuckTransactionManager10CheckpointERNS_13ClientContextEb");
 }
 
@@ -120,7 +122,7 @@ Victim victim() {
 		if (isAmong(function, {runQueryTask, duckdb_prepare, duckdb_execute_prepared, duckdb_execute_prepared_streaming,
 		                       duckdb_fetch_chunk})) {
 			found = statement;
-		} else if (isAmong(function, {commit, rollBack, cleanUp, checkpoint})) {
+		} else if (isAmong(function, {commit, rollBack, cleanUp, checkpoint, checkpointPart, vacuum})) {
 			found = database;
 		}
 		return found == process ? _URC_NO_REASON : _URC_NORMAL_STOP;

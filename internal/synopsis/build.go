@@ -82,9 +82,11 @@ func (k *Keeper) begin(first *member) (jobs []*job, at basetable.Position) {
 	}
 	for _, m := range members {
 		j := &job{m: m, fresh: m.fresh, source: "the base table", reason: m.wanted, waiters: m.waiters, build: m.def.Build}
+		derive := k.derivation(m)
+		m.derived = derive != nil
 		if view := m.refiller(); view != nil {
 			j.build = view.Refill
-		} else if derive := k.derivation(m); derive != nil {
+		} else if m.derived {
 			j.source = "another synopsis"
 			j.build = func(ctx context.Context, _ basetable.Reader, _ basetable.Position) (Live, error) { return derive(ctx) }
 		}
@@ -193,6 +195,9 @@ func (k *Keeper) install(ctx context.Context, m *member, live Live, at basetable
 	m.live, m.view = live, live.View()
 	if rest > 0 {
 		m.builds++
+		if m.derived {
+			began = 0 // its source may hold traces of deleted rows
+		}
 		m.builtAt, m.repairAfter = began, time.Now().Add(repairRest*rest)
 	}
 	if len(m.waiters) == 0 {

@@ -61,8 +61,10 @@ type member struct {
 	fresh     bool
 	notBefore time.Time
 	builds    int64
-	// builtAt is the batch as of which live was built, or 0 if it is from a checkpoint.
+	// builtAt is the batch as of which live was built, or 0 if it is from a checkpoint or another synopsis.
 	builtAt basetable.Batch
+	// derived is true if its latest build is from another synopsis.
+	derived bool
 	// repairAfter is when it may next be built for its marked values.
 	repairAfter time.Time
 	// waiters are told the outcome of the next build to start.

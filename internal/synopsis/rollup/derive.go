@@ -39,13 +39,16 @@ func (d *Definition) contents() []string {
 	return append(columns, spans...)
 }
 
+// Mergeable reports whether its groups are the base table's rows, no more and no less.
+func (v *View) Mergeable() bool { return v.Unusable() == "" && v.Outlived == 0 && !v.disturbed() }
+
 // Derivation implements synopsis.Deriver. A self-built rollup can merge the groups of one that has all its columns.
 func (d *Definition) Derivation(views []synopsis.View) func(context.Context) (synopsis.Live, error) {
 	var finer *View
 	own := d.contents()
 	for _, view := range views {
 		v, ok := view.(*View)
-		if !ok || v.Unusable() != "" || v.Outlived > 0 || v.disturbed() || (finer != nil && finer.Groups <= v.Groups) {
+		if !ok || !v.Mergeable() || (finer != nil && finer.Groups <= v.Groups) {
 			continue
 		}
 		held := v.Definition.contents()

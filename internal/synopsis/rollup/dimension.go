@@ -189,6 +189,9 @@ func (d *dimension) stepOf(s span) int64 {
 	if !s.seen {
 		return math.MinInt64
 	}
+	if s.first < math.MinInt64+d.step {
+		return s.first // -infinity, whose step would wrap around to infinity's
+	}
 	return s.first - (s.first%d.step+d.step)%d.step
 }
 

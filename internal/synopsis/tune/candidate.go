@@ -23,6 +23,8 @@ type Built struct {
 	Spec
 	// Bytes and Groups are measured. They are 0 until it is ready.
 	Bytes, Groups int64
+	// Mergeable is true of a rollup that others can be made from.
+	Mergeable bool
 }
 
 // Candidate is a synopsis that could be kept.

@@ -90,7 +90,7 @@ func (s Spec) folding(count int64) time.Duration {
 func (c *Candidate) building(t Table) (took time.Duration, derived bool) {
 	took = c.scanning(t.Rows)
 	for _, b := range t.Built {
-		if b.Groups > 0 && !c.Built && b.holds(c.Spec) {
+		if b.Mergeable && !c.Built && b.holds(c.Spec) {
 			took, derived = min(took, time.Duration(b.Groups)*groupMerging), true
 		}
 	}

@@ -76,7 +76,7 @@ func (s *site) choose(t *testing.T) (chosen []string) {
 	var folding time.Duration
 	s.built = nil
 	for _, c := range choices {
-		s.built, bytes, folding = append(s.built, Built{c.Spec, c.Bytes, c.Groups}), bytes+c.Bytes, folding+c.Folding
+		s.built, bytes, folding = append(s.built, Built{c.Spec, c.Bytes, c.Groups, c.Rollup}), bytes+c.Bytes, folding+c.Folding
 		chosen = append(chosen, map[bool]string{true: "rollup ", false: "sample "}[c.Rollup]+strings.Join(c.Keys, " "))
 	}
 	require.LessOrEqual(t, bytes, s.budget.Bytes)
