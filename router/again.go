@@ -30,24 +30,25 @@ func (s *Session) query(ctx context.Context, statement *parse.Statement) (*answe
 	return s.queryOnce(ctx, statement)
 }
 
-// queryAmongOthers gives a second try to a query that ran out of memory beside others, since one of those may have taken it all.
+// queryAmongOthers tries again a query that ran out of memory beside others, since one of those may have taken it all.
 func (s *Session) queryAmongOthers(ctx context.Context, statement *parse.Statement) (*answer.Answer, error) {
-	const patience, pause = 2 * time.Second, 20 * time.Millisecond
+	const mostTries, patience, pause = 4, 2 * time.Second, 20 * time.Millisecond
 	l := s.router.limiter
-	exhausted := l.exhausted.Load()
-	a, err := s.queryOnce(ctx, statement)
-	if failure, _ := errors.AsType[*answer.Failure](err); failure == nil || failure.Code != answer.OutOfMemory {
-		return a, err
-	}
 	scanning := func() bool { running, _ := l.base.Load(); return running > 0 }
-	ours := l.exhausted.Add(1)
-	if ours == exhausted+1 && !scanning() {
-		return a, err
+	for tries := 1; ; tries++ {
+		exhausted := l.exhausted.Load()
+		a, err := s.queryOnce(ctx, statement)
+		if failure, _ := errors.AsType[*answer.Failure](err); failure == nil || failure.Code != answer.OutOfMemory {
+			return a, err
+		}
+		ours := l.exhausted.Add(1)
+		if tries == mostTries || (ours == exhausted+1 && !scanning()) {
+			return a, err
+		}
+		for since := time.Now(); scanning() && l.exhausted.Load() == ours && time.Since(since) < patience && ctx.Err() == nil; {
+			time.Sleep(pause)
+		}
 	}
-	for since := time.Now(); scanning() && l.exhausted.Load() == ours && time.Since(since) < patience && ctx.Err() == nil; {
-		time.Sleep(pause)
-	}
-	return s.queryOnce(ctx, statement)
 }
 
 // checkOvertaken fails if an answer may mix a snapshot from before a delete with base rows from after it.
